@@ -1,0 +1,1 @@
+"""A static checker for hipBLASLt and hipSPARSELt library logic."""

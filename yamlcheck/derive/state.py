@@ -1,0 +1,41 @@
+"""What a pass is, what it works on, and how it stops the derivation."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..schema.gpus import Gpu
+from .operands import Operand
+from .problem import Problem
+
+# A solution under upstream's key names. A key that starts with WORKING carries a value from
+# one pass to a later one and is not part of the result. Lists and mappings in it are shared
+# with other solutions, so a pass replaces them and never changes them in place.
+State = dict[str, Any]
+WORKING = "~"
+
+Pass = Callable[[State, Problem, Gpu], None]
+
+
+class Stop(Exception):
+    """Ends the derivation for the reason that `rejects/*.json` lists under `reason`.
+
+    `numbers` fill the fields of the message that are not state or ProblemType keys.
+    """
+
+    def __init__(self, reason: str, operand: Operand | None = None, **numbers: object) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.operand = operand
+        self.numbers = numbers
+
+
+class Rejected(Stop):
+    """A build refuses the solution."""
+
+
+class Crashed(Stop):
+    """A build dies of an exception, or never finishes."""
+
+
+class Unconfirmed(Stop):
+    """What a build does from here on is not modelled."""

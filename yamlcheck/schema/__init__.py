@@ -1,0 +1,1 @@
+"""Facts about TensileLite, kept in `data/` and read through typed accessors."""

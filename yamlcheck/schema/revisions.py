@@ -1,0 +1,122 @@
+"""Revisions of TensileLite: the tables in force, and which of upstream's changes are in."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from .parameters import NO_DEFAULT, Parameter, read_parameters
+from .tables import table
+
+BASE = "2026-07"
+LATEST = "latest"
+CHANGES: Mapping[str, Mapping[str, Any]] = table("changes")
+
+
+class Revision:
+    """`changes` are applied. Of those in `unsure`, applied or not, nobody knows whether upstream has them."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        parameters: Mapping[str, Parameter],
+        problem_parameters: Mapping[str, Parameter],
+        support_defaults: Mapping[str, Any],
+        gemm_types: Iterable[str],
+        changes: Iterable[str] = (),
+        unsure: Iterable[str] = (),
+        guessed: bool = False,
+    ) -> None:
+        self.name = name
+        self.parameters = parameters
+        self.problem_parameters = problem_parameters
+        self.support_defaults = support_defaults
+        self.gemm_types = frozenset(gemm_types)
+        self.changes = frozenset(changes)
+        self.unsure = frozenset(unsure)
+        # True when neither a flag nor a checkout names the revision, so the tables may not be upstream's.
+        self.guessed = guessed
+        self.defaults = _defaults(parameters)
+        self.problem_defaults = _defaults(problem_parameters)
+
+    def surely_has(self, change: str) -> bool:
+        return change in self.changes and change not in self.unsure
+
+    def but(self, name: str, **replaced: Any) -> "Revision":
+        """A copy with some constructor arguments replaced."""
+        kept = {key: value for key, value in vars(self).items() if key not in ("name", "defaults", "problem_defaults")}
+        return Revision(name, **{**kept, **replaced})
+
+
+def _defaults(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    return {key: parameter.default for key, parameter in parameters.items() if parameter.default is not NO_DEFAULT}
+
+
+@cache
+def base_revision() -> Revision:
+    return Revision(
+        BASE,
+        parameters=read_parameters(table("parameters")["parameters"]),
+        problem_parameters=read_parameters(table("problem_type")["parameters"]),
+        support_defaults=table("parameters")["support"],
+        gemm_types=table("problem_type")["gemm_types"],
+    )
+
+
+@cache
+def latest_revision() -> Revision:
+    base, newer = base_revision(), table("latest")
+    return base.but(
+        LATEST,
+        parameters={**base.parameters, **read_parameters(newer["parameters"])},
+        problem_parameters={**base.problem_parameters, **read_parameters(newer["problem_parameters"])},
+        support_defaults={**base.support_defaults, **newer["support"]},
+        gemm_types=[*base.gemm_types, *newer.get("gemm_types", ())],
+        changes=CHANGES,
+    )
+
+
+def named_revision(name: str) -> Revision:
+    return {BASE: base_revision, LATEST: latest_revision}[name]()
+
+
+@cache
+def newer_keys() -> frozenset[str]:
+    """Solution and ProblemType keys that only a revision after the base writes."""
+    base, latest = base_revision(), latest_revision()
+    added = (latest.parameters.keys() - base.parameters.keys()) | (
+        latest.problem_parameters.keys() - base.problem_parameters.keys()
+    )
+    return frozenset(added.union(*(change["evidence"] for change in CHANGES.values())))
+
+
+def revision_from_evidence(entries: Iterable[tuple[Any, Any]]) -> Revision:
+    """The best guess for a file outside any checkout, from its distinct (key, value) pairs."""
+    newer = newer_keys()
+    retyped = _newer_types()
+    return _guess(frozenset(key for key, value in entries if key in newer or (key, type(value)) in retyped))
+
+
+@cache
+def _newer_types() -> frozenset[tuple[str, type]]:
+    latest = latest_revision().parameters
+    return frozenset(
+        (key, kind)
+        for key, old in base_revision().parameters.items()
+        for kind in latest[key].types
+        if kind not in old.types
+    )
+
+
+@cache
+def _guess(evidence: frozenset[str]) -> Revision:
+    latest = latest_revision()
+    proved = {name for name, change in CHANGES.items() if evidence.intersection(change["evidence"])}
+    unsure = CHANGES.keys() - proved
+    support = {**latest.support_defaults, **base_revision().support_defaults}
+    if evidence:
+        return latest.but(LATEST, support_defaults=support, unsure=unsure, guessed=True)
+    # The newer tables only widen types and values, so they accept whatever either revision does.
+    defaults = base_revision().defaults
+    parameters = {key: row._replace(default=defaults.get(key, NO_DEFAULT)) for key, row in latest.parameters.items()}
+    return latest.but(BASE, parameters=parameters, support_defaults=support, changes=(), unsure=unsure, guessed=True)
