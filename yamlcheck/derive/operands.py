@@ -49,6 +49,14 @@ class _Keys:
         self.reorderGRInstForDTV = f"reorderGRInstForDTV{name}"
         self.tailLoopOpt = f"tailLoopOpt{name}"
         self.AssertFreeElementMultiple = f"AssertFree{side}ElementMultiple"
+        self.inputVWWasAuto = f"_inputVW{name}_was_auto"
+        self.MatrixInstSize = ("MatrixInstM", "MatrixInstN")[side]
+        self.MatrixInstBlocks = ("MatrixInstBM", "MatrixInstBN")[side]
+        # Working keys.
+        self.AutoGlobalRead = f"~AutoGlobalRead{name}"  # present if the width was left to the derivation
+        self.AutoPadBlock = f"~AutoPadBlock{name}"
+        self.BankShift = f"~BankShift{name}"
+        self.LoadExtents = f"~LoadExtents{name}"
 
 
 @cache
@@ -74,6 +82,7 @@ class Operand(_Keys):
     ) -> None:
         vars(self).update(_keys(name, side))
         self.name = name
+        self.is_matrix = name in ("A", "B")
         self.side = side  # 0 along M, 1 along N: the index into MIWaveTile and MIWaveGroup
         self.tlu = tlu  # M or N, not K, is contiguous in global memory
         self.data_type = data_type  # as stored in global memory
@@ -82,3 +91,7 @@ class Operand(_Keys):
         self.swizzled = swizzled
         self.sparse = sparse
         self.scales = scales  # set when mx_block is
+
+    def absent_scales(self) -> "Operand":
+        """A stand-in for the scales of an operand that has none, for the keys that a build reads regardless."""
+        return Operand(f"MXS{self.name}", self.side, tlu=self.tlu, data_type=self.data_type, mac_type=self.mac_type)

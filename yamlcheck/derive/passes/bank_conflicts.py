@@ -1,0 +1,167 @@
+"""The search for a padding under which gfx1250 reads a tile-major operand without LDS bank conflicts.
+
+Every element size has its own read instruction, and so its own pattern of addresses. Addresses are in bytes.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+_BANKS = 64
+_BANK_BYTES = 4
+_MMA_ROWS = 16
+_BLOCKS = (8, 16, 32, 64, 128, 256, 512, 1024)  # what a TDM descriptor can hold
+# A descriptor holds longer pads too, but they only go round the banks again.
+_PADS = range(_BANK_BYTES, _BANKS * _BANK_BYTES + 1, _BANK_BYTES)
+
+
+class Padding(NamedTuple):
+    """`pad` elements follow every `block` bytes, and the operand starts `shift` bytes late."""
+
+    block: int = 0
+    pad: int = 0
+    shift: int = 0
+
+
+def _padded(addresses: Iterable[int], block: int, pad: int) -> list[int]:
+    return [address + address // block * pad for address in addresses]
+
+
+def _conflict_free(addresses: Sequence[int], size: int) -> bool:
+    """Whether reads of `size` bytes at these addresses can all be served at once."""
+    taken = set()
+    for address in addresses:
+        for byte in range(address, address + size, _BANK_BYTES):
+            bank = byte // _BANK_BYTES % _BANKS
+            if bank in taken:
+                return False
+            taken.add(bank)
+    return True
+
+
+def _leanest(blocks: Iterable[int], row_bytes: int, suits: Callable[[int, int], bool]) -> tuple[int, int]:
+    """The block and pad, in bytes, that waste least. A block is whole rows or divides one; earlier ones win ties."""
+    best = (0, 0)
+    for block in blocks:
+        if row_bytes % block and block % row_bytes:
+            continue
+        for pad in _PADS:
+            if best[0] and pad * best[0] >= best[1] * block:
+                break
+            if suits(block, pad):
+                best = (block, pad)
+                break
+    return best
+
+
+class _TransposingReads(NamedTuple):
+    """The 64-bit transposing reads of 4-bit and 8-bit elements: one for each wave and instruction offset."""
+
+    lanes: list[int]
+    waves: list[int]
+    offsets: set[int]
+
+    def suit(self, shift: int, least_aligned: int, block: int, pad: int) -> bool:
+        """Whether no read conflicts, and enough of them are 8-byte aligned, which serves the whole wave at once."""
+        aligned = 0
+        steps = _padded(self.offsets, block, pad)  # padded apart from the lanes' addresses, as the kernel does
+        for wave in self.waves:
+            starts = _padded((wave + lane for lane in self.lanes), block, pad)
+            for step in steps:
+                read = [start + step + shift for start in starts]
+                if any(address % _BANK_BYTES for address in read):
+                    return False
+                whole = not any(address % 8 for address in read)
+                if not all(_conflict_free(part, 8) for part in ([read] if whole else [read[:16], read[16:]])):
+                    return False
+                aligned += whole
+        return aligned >= least_aligned
+
+
+@lru_cache(maxsize=1024)
+def narrow_padding(bits: int, macro_tile: int, wave_tile: int, waves: int) -> Padding:
+    """For 4-bit and 8-bit elements. Best is every read aligned, then some; last, the base moves by half a read."""
+    if bits == 4:
+        lanes = [(k + row) * macro_tile // 2 for k in (0, 32, 8, 40) for row in range(8)]
+        depths: Sequence[int] = (0, 16, 64, 80)
+    else:
+        lanes = [(k + row) * macro_tile + column for k in (0, 4, 16, 20) for column in (0, 8) for row in range(4)]
+        depths = (0, 8, 32, 40, 64, 72, 96, 104)
+    tiles, mma_bytes = max(wave_tile, 1), _MMA_ROWS * bits // 8
+    reads = _TransposingReads(
+        lanes,
+        waves=[wave * mma_bytes for wave in range(max(waves, 1))],
+        offsets={
+            macro_tile // tiles * n * bits // 8 + k * macro_tile * bits // 8 for n in range(tiles) for k in depths
+        },
+    )
+    blocks = [block for block in _BLOCKS if block >= mma_bytes]
+    for shift, least_aligned in ((0, len(reads.waves) * len(reads.offsets)), (0, 1), (_BANK_BYTES, 0)):
+        block, pad = _leanest(blocks, macro_tile * bits // 8, partial(reads.suit, shift, least_aligned))
+        if block:
+            return Padding(block, pad * 8 // bits, shift)
+    return Padding()
+
+
+@lru_cache(maxsize=1024)
+def half_padding(
+    macro_tile: int, wave_tile: int, waves: int, vector_width: int, inputs: int, read_width: int
+) -> Padding:
+    """For 16-bit elements, whose 128-bit transposing read serves 16 lanes at a time."""
+    row_bytes, size = 2 * macro_tile, 16
+    lanes = [k * row_bytes + column for column in (0, size) for k in range(8)]
+    starts = {
+        2 * _MMA_ROWS * (wave + tile * waves * vector_width) + k * row_bytes
+        for k in (0, inputs - inputs % read_width)
+        for tile in range(max(wave_tile, 1))
+        for wave in range(max(waves, 1))
+    }
+
+    def suits(block: int, pad: int) -> bool:
+        for start in starts:
+            read = _padded((start + lane for lane in lanes), block, pad)
+            if any(address % size for address in read) or not _conflict_free(read, size):
+                return False
+        return True
+
+    # The first guess follows the largest power of two in the number of MMA tiles. Without one, nothing is searched.
+    tiles = macro_tile // _MMA_ROWS
+    block, pad = size * (tiles & -tiles), size
+    if block not in _BLOCKS[2:]:
+        return Padding()
+    if not suits(block, pad):
+        block, pad = _leanest(_BLOCKS[1:], row_bytes, suits)
+    return Padding(block, pad // 2)
+
+
+@lru_cache(maxsize=1024)
+def single_padding(
+    macro_tile: int, wave_tile: int, waves: int, vector_width: int, inputs: int, read_width: int, emulated: bool
+) -> Padding:
+    """For 32-bit elements, which all 32 lanes read at once without transposing."""
+    row_bytes, mma_bytes = 4 * macro_tile, 4 * _MMA_ROWS * vector_width
+    lanes = [k * row_bytes + 4 * vector_width * column for k in (0, read_width) for column in range(_MMA_ROWS)]
+    depths = [read_width * (n + n // read_width if emulated else n) for n in range(inputs // read_width)]
+    starts = {
+        mma_bytes * (wave + vector * waves) + 4 * element + k * row_bytes
+        for vector in range(max(wave_tile // vector_width, 1))
+        for wave in range(max(waves, 1))
+        for element in range(max(vector_width, 1))
+        for k in depths
+    } or {mma_bytes * wave for wave in range(max(waves, 1))}
+
+    def suits(block: int, pad: int) -> bool:
+        return all(_conflict_free(_padded((start + lane for lane in lanes), block, pad), 4) for start in starts)
+
+    if suits(_BLOCKS[-1], 0):
+        return Padding()
+    block, pad = _leanest(reversed(_BLOCKS), row_bytes, suits)
+    return Padding(block, pad // 4)
+
+
+def scale_padding(instruction_depth: int, mx_block: int, vector_width: int) -> Padding:
+    """MX scales have one padding, for when a lane's scales come to a multiple of 32 bytes."""
+    if mx_block <= 0 or vector_width < 4:
+        return Padding()
+    lane_bytes = instruction_depth // mx_block * vector_width
+    return Padding(256, 16) if lane_bytes and lane_bytes % 32 == 0 else Padding()

@@ -1,0 +1,59 @@
+"""Scheduling choices that depend on how the operands reach LDS."""
+
+from ...schema.gpus import Gpu
+from ..problem import Problem
+from ..state import State
+
+# Matrix instructions in one iteration of a wave; a 32-row instruction counts double.
+_WORTH_CROSSING_BARRIER = 16
+_ENOUGH_TO_CROSS_BARRIER = 8
+# Up to so many 16-row instructions, gfx950 needs so many address increments beside each.
+_INCREMENTS = ((16, 3), (32, 2))
+
+
+def lds_write_code(s: State, p: Problem, gpu: Gpu) -> None:
+    """A kernel has no LDS writes if every tensor goes straight to LDS or to registers, or is moved by TDM."""
+    if (
+        (s["DirectToVgprA"] or s["DirectToLdsA"])
+        and (s["DirectToVgprB"] or s["DirectToLdsB"])
+        and (not p.sparse or s["DirectToLdsMetadata"] or s["DirectToVgprSparseMetadata"])
+    ):
+        s["NoLdsWriteCode"] = all(s[x.DirectToVgpr] or s[x.DirectToLds] for x in (p.a.scales, p.b.scales) if x)
+    else:
+        s["NoLdsWriteCode"] = s["enableTDMA"] and s["enableTDMB"]
+
+
+def scale_shadow_limit(s: State, p: Problem, gpu: Gpu) -> None:
+    """Only MX scales have a load limit of their own."""
+    if not p.has_mx:
+        s["Use64bShadowLimitMX"] = False
+
+
+def _instructions_per_iteration(s: State) -> int:
+    tile = s["MIWaveTile"]
+    count: int = tile[0] * tile[1] * (s["DepthU"] // (s["MatrixInstK"] * s["LocalSplitU"]))
+    return count
+
+
+def reads_over_barrier(s: State, p: Problem, gpu: Gpu) -> None:
+    """Direct-to-LDS prefetches may be scheduled past the barrier when the loop is long enough to gain by it."""
+    wanted = s["ScheduleGROverBarrier"]
+    if not s["EnableMatrixInstruction"]:
+        s["ScheduleGROverBarrier"] = 0
+    elif wanted:
+        work = _instructions_per_iteration(s) * (2 if s["MatrixInstM"] == 32 else 1)
+        prefetch = s["PrefetchGlobalRead"]
+        if wanted == -1:
+            wanted = int(prefetch >= 3 and work >= _WORTH_CROSSING_BARRIER)
+        direct = s["NoLdsWriteCode"] and not (s["DirectToVgprA"] or s["DirectToVgprB"])
+        s["ScheduleGROverBarrier"] = wanted if direct and prefetch >= 2 and work >= _ENOUGH_TO_CROSS_BARRIER else 0
+
+
+def address_increments(s: State, p: Problem, gpu: Gpu) -> None:
+    """A short gfx950 loop, or one with MX scales to advance, packs more address increments beside each instruction."""
+    if s["MinGRIncPerMfma"] != -1:
+        return
+    s["MinGRIncPerMfma"] = 1
+    if gpu.name == "gfx950" and s["EnableMatrixInstruction"] and s["MatrixInstM"] == 16 and s["MatrixInstB"] == 1:
+        instructions = 0 if p.has_mx else _instructions_per_iteration(s)
+        s["MinGRIncPerMfma"] = next((count for most, count in _INCREMENTS if instructions <= most), 1)
