@@ -16,10 +16,26 @@ WORKING = "~"
 Pass = Callable[[State, Problem, Gpu], None]
 
 
+def plain_state(state: State) -> dict[str, Any]:
+    """The state as JSON values, without its working keys."""
+    return {str(key): _plain(value) for key, value in state.items() if not str(key).startswith(WORKING)}
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return str(value)
+
+
 class Stop(Exception):
     """Ends the derivation for the reason that `rejects/*.json` lists under `reason`.
 
-    `numbers` fill the fields of the message that are not state or ProblemType keys.
+    `numbers` fill the fields of the message that are not state or ProblemType keys. Those called
+    `key` and `other_key` name keys, which are blamed before the ones that the catalogue lists.
     """
 
     def __init__(self, reason: str, operand: Operand | None = None, **numbers: object) -> None:

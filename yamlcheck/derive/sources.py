@@ -1,0 +1,185 @@
+"""Traces the keys that a rule reads back to the inputs that someone wrote, by the table in `sources.json`."""
+
+import json
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..schema.gpus import Gpu
+from ..schema.parameters import Parameter
+from ..schema.revisions import Revision
+from .outcome import Culprit
+from .problem import Problem
+from .state import State
+
+MOST_CULPRITS = 10
+_MOST_SUMS = 4
+_LONGEST_TEXT = 160
+_TERM = re.compile(r"([A-Za-z_]\w*)(?:\[(\d)\])?")
+_ABSENT = object()
+# Inputs of a matrix kernel that no parameter table describes. A number gives the length of a list.
+_STORED_INPUTS = {
+    **{"MIBlock": 6, "MIWaveGroup": 2, "MIWaveTile": 2, "WorkGroup": 3, "ThreadTile": 2, "MacroTile": 2},
+    **{"ClusterDim": 2, "ISA": 3, "MatrixInstruction": 0},
+}
+
+
+class Source(NamedTuple):
+    """Where a key's value comes from. With `formula`, `keys` are its terms."""
+
+    keys: tuple[str, ...]
+    formula: str = ""
+
+
+class _Table(NamedTuple):
+    derived: dict[str, Source]  # computed whatever is stored
+    overridden: dict[str, Source]  # inputs that the derivation may replace
+
+
+@cache
+def source_table(matrix: bool) -> _Table:
+    """The table for matrix kernels or for MAC kernels, with every operand's twin spelt out."""
+    with open(os.path.join(os.path.dirname(__file__), "sources.json"), encoding="utf-8") as file:
+        rows = json.load(file)
+    derived = {**rows["derived"], **rows["matrix" if matrix else "mac"]}
+    return _Table(dict(_twins(derived)), dict(_twins(rows["overridden"])))
+
+
+def _twins(rows: dict[str, Any]) -> Iterator[tuple[str, Source]]:
+    for key, row in rows.items():
+        text = row if isinstance(row, str) else " ".join(row)
+        for name, side in (("A", "0"), ("B", "1")) if "@" in key or "#" in key else (("", ""),):
+            own_key, own = (part.replace("@", name).replace("#", side) for part in (key, text))
+            if isinstance(row, str):
+                yield own_key, Source(tuple(term[1] for term in _TERM.finditer(own)), own)
+            else:
+                yield own_key, Source(tuple(own.split()))
+
+
+def spell(value: object) -> str:
+    """A value as a logic file would have it."""
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    text = str(value) or '""'
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
+
+
+class Tracer:
+    """One stopped derivation: the state that it began with and the state that it had reached."""
+
+    def __init__(self, start: State, state: State, problem: Problem, gpu: Gpu, revision: Revision) -> None:
+        self.start = start
+        self.state = state
+        self.values = {**state, **problem.values, "gpu": gpu.name}
+        self._problem = problem
+        self._revision = revision
+        self._table = source_table(bool(state.get("EnableMatrixInstruction", "MIBlock" in state)))
+
+    def trace(self, keys: Iterable[str]) -> tuple[tuple[Culprit, ...], tuple[str, ...]]:
+        """The inputs behind these keys, the likeliest culprit first, and the sums that lead from them."""
+        keys = list(dict.fromkeys(keys))
+        found = self._walk(keys)
+        # An impossible value is a better suspect than a possible one, and a default is the least likely.
+        ranked = sorted(found, key=lambda key: (not self.is_unlisted(key), self._is_bystander(key, keys)))
+        culprits = [Culprit(key, self._in_problem(key), self._label(key, found[key])) for key in ranked]
+        return tuple(culprits[:MOST_CULPRITS]), tuple(self._sums(keys))[:_MOST_SUMS]
+
+    def inputs_behind(self, keys: Iterable[str]) -> list[str]:
+        return list(self._walk(list(keys)))
+
+    def input(self, key: str) -> Any:
+        return (self._problem.values if self._in_problem(key) else self.start).get(key, _ABSENT)
+
+    def is_malformed(self, key: str) -> bool:
+        """Whether an input is not even the right kind of thing, such as text for a number or too short a list."""
+        value = self.input(key)
+        if value is _ABSENT:
+            return False
+        if key in _STORED_INPUTS:
+            numbers = isinstance(value, list) and all(isinstance(item, int) for item in value)
+            return not numbers or len(value) < _STORED_INPUTS[key]
+        kinds = self._parameter(key).types or ((int,) if key.startswith("MIInputPerThread") else ())
+        return bool(kinds) and not isinstance(value, (*kinds, int) if {bool, float} & {*kinds} else kinds)
+
+    def is_unlisted(self, key: str) -> bool:
+        """Whether an input has a value that upstream's tuning would never give it."""
+        value = self.input(key)
+        if value is _ABSENT:
+            return False
+        if self.is_malformed(key):
+            return True
+        if key.startswith("MI") and key not in self._revision.parameters:
+            return any(isinstance(n, int) and n < 1 for n in (value if isinstance(value, list) else [value]))
+        return not self._parameter(key).allows(value)
+
+    def _parameter(self, key: str) -> Parameter:
+        revision = self._revision
+        return (revision.problem_parameters if self._in_problem(key) else revision.parameters).get(key, Parameter())
+
+    def _in_problem(self, key: str) -> bool:
+        return key in self._problem.values
+
+    def _is_bystander(self, key: str, named: list[str]) -> bool:
+        return key not in named and self.input(key) == self._parameter(key).default
+
+    def _source(self, key: str) -> Source | None:
+        if key in self._table.derived:
+            return self._table.derived[key]
+        if self.start.get(key, _ABSENT) != self.state.get(key, _ABSENT):
+            return self._table.overridden.get(key)
+        return None
+
+    def _walk(self, keys: list[str]) -> dict[str, str]:
+        """Each input behind the keys, the nearest first, with the key that it was reached from."""
+        found: dict[str, str] = {}
+        seen = set(keys)
+        queue = deque((key, key) for key in keys)
+        while queue:
+            key, origin = queue.popleft()
+            if key not in self._table.derived:
+                found[key] = origin
+            source = self._source(key)
+            fresh = [term for term in dict.fromkeys(source.keys if source else ()) if term not in seen]
+            seen.update(fresh)
+            # A plain formula does not make its terms any less direct a cause.
+            if source and source.formula:
+                queue.extendleft((term, origin) for term in reversed(fresh))
+            else:
+                queue.extend((term, origin) for term in fresh)
+        return found
+
+    def _label(self, key: str, origin: str) -> str:
+        if origin != key:
+            return f"gives {origin.lstrip('_')} = {spell(self.values[origin])}" if origin in self.values else ""
+        if not self._in_problem(key) and key in self.start and self.start[key] != self.state.get(key):
+            return f"becomes {spell(self.state.get(key))}"
+        return ""
+
+    def _sums(self, keys: list[str]) -> Iterator[str]:
+        pending = list(keys)
+        for key in pending:
+            source = self._table.derived.get(key)
+            if not (source and source.formula):
+                continue
+            pending += [term for term in source.keys if term not in pending]
+            if not _TERM.fullmatch(source.formula) and (numbers := self._worked(key, source.formula)):
+                yield f"{key} = {source.formula} = {numbers} = {self.state[key]}"
+
+    def _worked(self, key: str, formula: str) -> str | None:
+        """The formula with its numbers in, if they do come to the key's value. A stored copy or a variant may not."""
+        try:
+            worked = _TERM.sub(lambda term: f"{_item(self.values[term[1]], term[2]):d}", formula)
+            first, *rest = worked.split()
+            total = int(first)
+            for sign, number in zip(rest[::2], rest[1::2], strict=True):
+                total = total * int(number) if sign == "*" else total // int(number)
+        except (LookupError, TypeError, ValueError, ZeroDivisionError):
+            return None
+        return worked if total == self.state.get(key) else None
+
+
+def _item(value: Any, index: str | None) -> Any:
+    return value if index is None else value[int(index)]
