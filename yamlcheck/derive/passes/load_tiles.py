@@ -1,6 +1,6 @@
 """How a thread's loads are arranged over a tile: so many along the contiguous side, so many across it.
 
-LSC and LSP are the elements that one round of loads covers in those two directions; LVC and LVP are the same in vectors.
+LSC and LSP are the elements that one round of loads covers in those directions; LVC and LVP are the same in vectors.
 """
 
 from functools import lru_cache
@@ -115,12 +115,14 @@ def register_load_depth(s: State, x: Operand) -> int:
 
 def _register_loads(s: State, x: Operand) -> int:
     """The loads along the contiguous side that a lane needs to fetch its own inputs."""
+    needed: int
     if x.tlu and not s[x.enableGLTr]:
-        return int(ceil(s[x.MIWaveTile] / s[x.GlobalReadVectorWidth]))
-    depth = register_load_depth(s, x)
-    if depth == 0:
+        needed, covered = s[x.MIWaveTile], int(s[x.GlobalReadVectorWidth])
+    else:
+        needed, covered = s[x.DepthU], register_load_depth(s, x)
+    if covered == 0:
         raise Crashed("direct-to-vgpr-load-covers-nothing", x)
-    return int(ceil(s[x.DepthU] / depth))
+    return ceil(needed / covered)
 
 
 def _packed_loads(s: State, x: Operand) -> int:
