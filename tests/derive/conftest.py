@@ -1,0 +1,68 @@
+"""Shared by the derivation's tests: the fixture kernels, and upstream's own code where a copy is at hand."""
+
+import importlib
+import sys
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import yaml
+
+from yamlcheck.derive import Deriver
+from yamlcheck.schema.revisions import BASE, named_revision
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+KERNELS = REPOSITORY / "fixtures" / "kernels"
+SHARED = REPOSITORY.parent / "shared"
+
+
+class Kernel(NamedTuple):
+    gpu: str
+    problem: dict
+    solution: dict
+    revision: str
+
+    def derive(self, custom_kernel=None):
+        return Deriver(self.problem, self.gpu, {}, named_revision(self.revision)).derive(self.solution, custom_kernel)
+
+
+@cache
+def _document(fixture):
+    return yaml.safe_load((KERNELS / f"{fixture}.yaml").read_text(encoding="utf-8"))
+
+
+def _kernel(fixture, set=None, problem=None, drop=(), gpu=None, revision=BASE):
+    document = _document(fixture)
+    solution = {key: value for key, value in {**document["Solutions"][0], **(set or {})}.items() if key not in drop}
+    return Kernel(
+        gpu or document["ArchitectureName"], {**document["ProblemType"], **(problem or {})}, solution, revision
+    )
+
+
+@pytest.fixture(scope="session")
+def kernel():
+    """`kernel("mfma", set={...}, problem={...}, drop=[...], gpu="gfx950", revision="latest")` is an edited fixture."""
+    return _kernel
+
+
+@pytest.fixture(scope="session")
+def families():
+    return sorted(path.stem for path in KERNELS.glob("*.yaml"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "seeds" / "Solution.py").is_file():
+        pytest.skip(f"upstream's Solution.py and its harness are not in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def upstream(shared):
+    """Runs upstream's Solution.py on a Kernel."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "dont_write_bytecode", True)
+        patch.syspath_prepend(shared / "reference")
+        reference = importlib.import_module("reference")
+    return lambda kernel: reference.derive(kernel.solution, kernel.problem, kernel.gpu)
