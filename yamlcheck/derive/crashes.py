@@ -11,6 +11,7 @@ from .state import WORKING, Crashed, Pass, State
 
 _FAULTS: dict[type, str] = {ZeroDivisionError: "a division by zero", IndexError: "a list that is too short"}
 _RECENT_KEYS = 12
+_MATRIX_FEATURES = ("UseSubtileImpl", "DirectToVgprA", "DirectToVgprB", "DirectToLds", "HalfPLR", "TDMInst")
 
 
 class _Recorder(dict[str, Any]):
@@ -37,7 +38,7 @@ def keys_read(passes: Sequence[Pass], start: State, p: Problem, gpu: Gpu) -> lis
 def diagnose(error: Exception, read: list[str], tracer: Tracer) -> tuple[Crashed, list[str]]:
     """The crash to report, and further keys to blame for it."""
     if isinstance(error, KeyError) and read and error.args == (read[0],) and read[0] not in tracer.state:
-        return Crashed("missing-key", key=read[0]), []
+        return _missing(read, tracer), []
     recent = read[:_RECENT_KEYS]
     for key in tracer.inputs_behind(read):
         if tracer.is_malformed(key):
@@ -48,3 +49,11 @@ def diagnose(error: Exception, read: list[str], tracer: Tracer) -> tuple[Crashed
         if tracer.is_unlisted(key):
             return Crashed("value-unusable", key=key, value=tracer.input(key)), recent[:1]
     return Crashed("arithmetic-fault", error=_FAULTS.get(type(error), type(error).__name__)), recent
+
+
+def _missing(read: list[str], tracer: Tracer) -> Crashed:
+    if read[0].startswith(("MI", "MatrixInst")) and tracer.state.get("EnableMatrixInstruction") == 0:
+        for key in tracer.inputs_behind(read):
+            if key in _MATRIX_FEATURES and tracer.start.get(key):
+                return Crashed("matrix-feature-in-mac-kernel", key=key, needed=read[0])
+    return Crashed("missing-key", key=read[0])

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .catalogue import reasons
+from .inputs import SPELLINGS
 from .outcome import Culprit, Failure
 from .sources import Tracer, spell
 from .state import Stop
@@ -18,15 +19,25 @@ def explain(stop: Stop, tracer: Tracer, suspects: Sequence[str] = ()) -> Failure
         return text.replace("@", stop.operand.name).replace("#", str(stop.operand.side)) if stop.operand else text
 
     named = [str(stop.numbers[field]) for field in ("key", "other_key") if field in stop.numbers]
-    culprits, arithmetic = tracer.trace([*named, *map(for_operand, reason.keys), *suspects])
+    listed = [for_operand(key) for key in reason.keys if "@" not in key or tracer.knows(for_operand(key))]
+    culprits, arithmetic = tracer.trace([*named, *listed, *suspects])
     values = {**tracer.values, **stop.numbers}
     return Failure(
         stop.reason,
         fill(for_operand(reason.message), values),
         fill(for_operand(reason.help), values),
-        culprits,
+        _as_written(culprits, tracer.state.get(SPELLINGS, {})),
         arithmetic,
     )
+
+
+def _as_written(culprits: tuple[Culprit, ...], spellings: Mapping[str, Sequence[str]]) -> tuple[Culprit, ...]:
+    """Blame the keys that the solution has, not the older ones that they were translated to."""
+    found: dict[str, Culprit] = {}
+    for culprit in culprits:
+        for written in [Culprit(key) for key in spellings.get(culprit.key, ())] or [culprit]:
+            found.setdefault(written.key, written)
+    return tuple(found.values())
 
 
 def without_state(stop: Stop, culprits: tuple[Culprit, ...]) -> Failure:

@@ -6,6 +6,7 @@ from .passes import (
     cache_hints,
     clusters,
     conversions,
+    custom_kernels,
     custom_schedule,
     edges,
     epilogue,
@@ -179,6 +180,7 @@ _LAST_WORD: tuple[Pass, ...] = (
 )
 
 PASSES: tuple[Pass, ...] = (
+    custom_kernels.kernel_source,
     *_TILE,
     *_SUBTILES,
     *_DIVISION_OF_WORK,

@@ -20,10 +20,16 @@ _MOST_SUMS = 4
 _LONGEST_TEXT = 160
 _TERM = re.compile(r"([A-Za-z_]\w*)(?:\[(\d)\])?")
 _ABSENT = object()
-# Inputs of a matrix kernel that no parameter table describes. A number gives the length of a list.
-_STORED_INPUTS = {
-    **{"MIBlock": 6, "MIWaveGroup": 2, "MIWaveTile": 2, "WorkGroup": 3, "ThreadTile": 2, "MacroTile": 2},
-    **{"ClusterDim": 2, "ISA": 3, "MatrixInstruction": 0},
+_LIST_LENGTHS = {
+    "MIBlock": 6,
+    "MIWaveGroup": 2,
+    "MIWaveTile": 2,
+    "WorkGroup": 3,
+    "ThreadTile": 2,
+    "MacroTile": 2,
+    "ClusterDim": 2,
+    "ISA": 3,
+    "MatrixInstruction": 0,
 }
 
 
@@ -44,8 +50,8 @@ def source_table(matrix: bool) -> _Table:
     """The table for matrix kernels or for MAC kernels, with every operand's twin spelt out."""
     with open(os.path.join(os.path.dirname(__file__), "sources.json"), encoding="utf-8") as file:
         rows = json.load(file)
-    derived = {**rows["derived"], **rows["matrix" if matrix else "mac"]}
-    return _Table(dict(_twins(derived)), dict(_twins(rows["overridden"])))
+    derived = dict([*_twins(rows["derived"]), *_twins(rows["matrix" if matrix else "mac"])])
+    return _Table(derived, dict(_twins(rows["overridden"])))
 
 
 def _twins(rows: dict[str, Any]) -> Iterator[tuple[str, Source]]:
@@ -82,10 +88,16 @@ class Tracer:
         """The inputs behind these keys, the likeliest culprit first, and the sums that lead from them."""
         keys = list(dict.fromkeys(keys))
         found = self._walk(keys)
-        # An impossible value is a better suspect than a possible one, and a default is the least likely.
-        ranked = sorted(found, key=lambda key: (not self.is_unlisted(key), self._is_bystander(key, keys)))
-        culprits = [Culprit(key, self._in_problem(key), self._label(key, found[key])) for key in ranked]
-        return tuple(culprits[:MOST_CULPRITS]), tuple(self._sums(keys))[:_MOST_SUMS]
+        # An impossible value is the best suspect. After it comes one that disagrees with a stored result.
+        moved = self._walk([key for key in keys if self._has_moved(key)])
+        still = self._walk([key for key in keys if self._has_stayed(key)]).keys() - moved.keys() - {*keys}
+        ranked = sorted(found, key=lambda key: (not self.is_unlisted(key), key in still))[:MOST_CULPRITS]
+        culprits = (Culprit(key, self._in_problem(key), self._label(key, found[key])) for key in ranked)
+        return tuple(culprits), tuple(self._sums(keys))[:_MOST_SUMS]
+
+    def knows(self, key: str) -> bool:
+        """A rule for any operand may name a twin that does not exist, such as TransposeMetadata."""
+        return key in self.values or key in self._table.derived
 
     def inputs_behind(self, keys: Iterable[str]) -> list[str]:
         return list(self._walk(list(keys)))
@@ -98,9 +110,9 @@ class Tracer:
         value = self.input(key)
         if value is _ABSENT:
             return False
-        if key in _STORED_INPUTS:
+        if key in _LIST_LENGTHS:
             numbers = isinstance(value, list) and all(isinstance(item, int) for item in value)
-            return not numbers or len(value) < _STORED_INPUTS[key]
+            return not numbers or len(value) < _LIST_LENGTHS[key]
         kinds = self._parameter(key).types or ((int,) if key.startswith("MIInputPerThread") else ())
         return bool(kinds) and not isinstance(value, (*kinds, int) if {bool, float} & {*kinds} else kinds)
 
@@ -122,8 +134,12 @@ class Tracer:
     def _in_problem(self, key: str) -> bool:
         return key in self._problem.values
 
-    def _is_bystander(self, key: str, named: list[str]) -> bool:
-        return key not in named and self.input(key) == self._parameter(key).default
+    def _has_stayed(self, key: str) -> bool:
+        """Whether a derived key comes out as the solution stores it, so that its inputs were hardly edited."""
+        return key in self._table.derived and key in self.start and self.start[key] == self.state.get(key)
+
+    def _has_moved(self, key: str) -> bool:
+        return self._source(key) is not None and not self._has_stayed(key)
 
     def _source(self, key: str) -> Source | None:
         if key in self._table.derived:

@@ -55,3 +55,7 @@ class Crashed(Stop):
 
 class Unconfirmed(Stop):
     """What a build does from here on is not modelled."""
+
+
+class Described(Exception):
+    """The solution is accepted as it stands: its kernel is written by hand, and there is nothing to derive."""
