@@ -1,11 +1,15 @@
 """The state that a derivation starts from: a solution over its defaults, under what its file dictates."""
 
 from collections.abc import Mapping
+from sys import intern
 from typing import Any
 
 from ..schema.gpus import Gpu
-from ..schema.revisions import Revision
+from ..schema.revisions import Revision, base_revision
 from .state import Crashed, State
+
+LAYERS = "~Layers"  # the file's defaults, the solution and its custom kernel's settings, each as written
+SPELLINGS = "~Spellings"  # for a key that the passes read, the keys that the solution says it with
 
 _CODE_OBJECT_VERSION = "4"
 # A build derives every solution afresh, whatever these say.
@@ -18,12 +22,18 @@ class Inputs:
     def __init__(self, defaults: Mapping[str, Any], gpu: Gpu | None, revision: Revision) -> None:
         self._isa = list(gpu.isa) if gpu else None
         self._support = dict(revision.support_defaults)
-        self._template = {
+        self._defaults = defaults
+        template = {
             "ISA": self._isa,
             "CodeObjectVersion": _CODE_OBJECT_VERSION,
             "InternalSupportParams": self._support,
+            **base_revision().defaults,  # the passes still read keys that a later revision has retired
+            **revision.defaults,
             **defaults,
+            **_RESET,
         }
+        # A state keeps the template's key objects, and interned ones are looked up without comparing text.
+        self._template = {intern(key) if type(key) is str else key: value for key, value in template.items()}
 
     def state(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None = None) -> State:
         s = {**self._template, **solution, **_RESET}
@@ -32,6 +42,7 @@ class Inputs:
         if kernel is not None:
             _lay_over(s, kernel)
         s.pop("ProblemType", None)
+        s[LAYERS] = (self._defaults, solution, kernel)
         return s
 
     def complete_support(self, s: State) -> None:

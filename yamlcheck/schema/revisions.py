@@ -26,6 +26,7 @@ class Revision:
         changes: Iterable[str] = (),
         unsure: Iterable[str] = (),
         guessed: bool = False,
+        other_keys: Iterable[str] = (),
     ) -> None:
         self.name = name
         self.parameters = parameters
@@ -36,6 +37,7 @@ class Revision:
         self.unsure = frozenset(unsure)
         # True when neither a flag nor a checkout names the revision, so the tables may not be upstream's.
         self.guessed = guessed
+        self.other_keys = frozenset(other_keys)  # names that a checkout's code uses, parameters or not
         self.defaults = _defaults(parameters)
         self.problem_defaults = _defaults(problem_parameters)
 
@@ -87,7 +89,8 @@ def newer_keys() -> frozenset[str]:
     added = (latest.parameters.keys() - base.parameters.keys()) | (
         latest.problem_parameters.keys() - base.problem_parameters.keys()
     )
-    return frozenset(added.union(*(change["evidence"] for change in CHANGES.values())))
+    # An old parameter among the evidence counts only with a value of a new type.
+    return frozenset(added.union(*(change["evidence"] for change in CHANGES.values())) - base.parameters.keys())
 
 
 def revision_from_evidence(entries: Iterable[tuple[Any, Any]]) -> Revision:

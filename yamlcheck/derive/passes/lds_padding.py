@@ -70,10 +70,8 @@ def _is_16_row_instruction(s: State) -> bool:
 
 def pad_blocks(s: State, p: Problem, gpu: Gpu) -> None:
     """An automatic block is what lies between the addresses that neighbouring lanes read."""
-    s["LdsBlockSizePerPadMXSA"], s["LdsBlockSizePerPadMXSB"] = (
-        scale_pad_block(s, gpu, p.a, p.a.scales) if p.a.scales else 0,
-        scale_pad_block(s, gpu, p.b, p.b.scales) if p.b.scales else 0,
-    )
+    s["LdsBlockSizePerPadMXSA"] = scale_pad_block(s, gpu, p.a, p.a.scales) if p.a.scales else 0
+    s["LdsBlockSizePerPadMXSB"] = scale_pad_block(s, gpu, p.b, p.b.scales) if p.b.scales else 0
     for x in p.ab:
         s[x.AutoPadBlock] = s[x.LdsBlockSizePerPad] == -1
         s[x.LdsBlockSizePerPad] = pad_block(s, gpu, x)
@@ -173,7 +171,7 @@ def _read_registers(s: State, p: Problem, x: Operand) -> int:
     return registers // 2 if p.sparse and x is p.sparse_operand else registers
 
 
-def _read_pad(s: State, p: Problem, gpu: Gpu, x: Operand) -> int:
+def read_pad(s: State, p: Problem, gpu: Gpu, x: Operand) -> int:
     """One LDS read of a K-major tile, or two where a 16-row instruction would still conflict."""
     pad: int = s[x.LocalReadVectorWidth]
     if p.sparse and x is p.sparse_operand:
@@ -204,7 +202,7 @@ def _operand_pad(s: State, p: Problem, gpu: Gpu, x: Operand) -> int:
 def _k_major_pad(s: State, p: Problem, gpu: Gpu, x: Operand) -> int:
     load_width: int = s[x.GlobalReadVectorWidth]
     if not s[x.DirectToLds]:
-        return max(load_width, _read_pad(s, p, gpu, x))
+        return max(load_width, read_pad(s, p, gpu, x))
     if x.tlu:
         return 0
     lanes_share_a_load = s[x.VectorWidth] * s["DepthU"] < load_width * s["WavefrontSize"]
@@ -248,7 +246,7 @@ def _metadata_pad(s: State, p: Problem, gpu: Gpu) -> int:
         elif not s["TransposeLDSMetadata"]:
             pad = s[x.VectorWidth] // 4
         else:
-            pad = 0 if s["DirectToLdsMetadata"] else max(s[x.GlobalReadVectorWidth], _read_pad(s, p, gpu, x)) // 4
+            pad = 0 if s["DirectToLdsMetadata"] else max(s[x.GlobalReadVectorWidth], read_pad(s, p, gpu, x)) // 4
     if pad < 0:
         raise Crashed("pad-negative", p.metadata, pad=pad)
     return pad

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...schema.gpus import Gpu
+from ..operands import Operand
 from ..problem import Problem
 from ..state import Crashed, Rejected, State
 
@@ -41,16 +42,19 @@ SUBTILES = {
 
 def subtile_partitions(s: State, p: Problem, gpu: Gpu) -> None:
     """On gfx950, a load that fills several subtiles must not run over into the next partition of K."""
-    if not s["UseSubtileImpl"] or gpu.name != "gfx950":
-        return
+    if s["UseSubtileImpl"] and gpu.name == "gfx950":
+        for x in p.ab:
+            check_partitions(s, x)
+
+
+def check_partitions(s: State, x: Operand) -> None:
     waves = s["MIWaveGroup"]
-    for x in p.ab:
-        shape = SUBTILES[s[x.ABTilePair]]
-        across, partitions = shape.grid(s[x.MacroTile], s[x.DepthU], waves[x.side])
-        if not partitions:
-            raise Crashed("subtile-too-shallow", x, needed=shape.depth)
-        if s[x.MacroTile] % MMA_ROWS or s[x.DepthU] % shape.mma_depth:
-            raise Crashed("subtile-partial-mma-tile", x, rows=MMA_ROWS, depth=shape.mma_depth)
-        filled = shape.per_load(waves[x.side], waves[0] * waves[1])
-        if filled > 1 and partitions > 1 and across % int(filled):
-            raise Rejected("subtile-load-overruns-partition", x, across=across, filled=int(filled), parts=partitions)
+    shape = SUBTILES[s[x.ABTilePair]]
+    across, partitions = shape.grid(s[x.MacroTile], s[x.DepthU], waves[x.side])
+    if not partitions:
+        raise Crashed("subtile-too-shallow", x, needed=shape.depth)
+    if s[x.MacroTile] % MMA_ROWS or s[x.DepthU] % shape.mma_depth:
+        raise Crashed("subtile-partial-mma-tile", x, rows=MMA_ROWS, depth=shape.mma_depth)
+    filled = shape.per_load(waves[x.side], waves[0] * waves[1])
+    if filled > 1 and partitions > 1 and across % int(filled):
+        raise Rejected("subtile-load-overruns-partition", x, across=across, filled=int(filled), parts=partitions)

@@ -14,8 +14,11 @@ _BLOCK_STEP = 256  # automatic blocks are multiples of this
 
 def tdm_iterate_mode(s: State, p: Problem, gpu: Gpu) -> None:
     """An operand whose pad block is too long for a descriptor is moved block by block, or gets narrower vectors."""
-    if not s["TDMInst"] or not s["EnableMatrixInstruction"] or p.sparse:
-        return
+    if s["TDMInst"] and s["EnableMatrixInstruction"] and not p.sparse:
+        choose_iterate_mode(s, p)
+
+
+def choose_iterate_mode(s: State, p: Problem) -> None:
     mask = s["TDMIterateMode"]
     if mask == -1:
         s["TDMIterateMode"] = mask = sum(
