@@ -1,7 +1,7 @@
 """The tensors that a kernel loads, so that a rule for A and B is written once."""
 
 from functools import cache
-from typing import Any
+from sys import intern
 
 from ..schema.data_types import DataType
 
@@ -60,8 +60,9 @@ class _Keys:
 
 
 @cache
-def _keys(name: str, side: int) -> dict[str, Any]:
-    return vars(_Keys(name, side))
+def _keys(name: str, side: int) -> dict[str, str]:
+    # Interned, so that a look-up in the state compares addresses and not text.
+    return {attribute: intern(key) for attribute, key in vars(_Keys(name, side)).items()}
 
 
 class Operand(_Keys):

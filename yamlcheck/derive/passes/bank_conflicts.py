@@ -13,6 +13,8 @@ _MMA_ROWS = 16
 _BLOCKS = (8, 16, 32, 64, 128, 256, 512, 1024)  # what a TDM descriptor can hold
 # A descriptor holds longer pads too, but they only go round the banks again.
 _PADS = range(_BANK_BYTES, _BANKS * _BANK_BYTES + 1, _BANK_BYTES)
+# Under every padding, reads that start this far apart have the same conflicts and the same alignment.
+_PERIOD = 4 * _BLOCKS[-1]
 
 
 class Padding(NamedTuple):
@@ -25,6 +27,20 @@ class Padding(NamedTuple):
 
 def _padded(addresses: Iterable[int], block: int, pad: int) -> list[int]:
     return [address + address // block * pad for address in addresses]
+
+
+def _multiples(step: int, count: int) -> Iterable[int]:
+    """At least one, and no more than it takes for them to repeat."""
+    return (step * n for n in range(min(max(count, 1), _PERIOD)))
+
+
+def _sums(*terms: Iterable[int]) -> set[int]:
+    """The distinct places within a period that are reached by taking one offset from each term."""
+    places = {0}
+    for term in terms:
+        offsets = {offset % _PERIOD for offset in term}
+        places = {(place + offset) % _PERIOD for place in places for offset in offsets}
+    return places
 
 
 def _conflict_free(addresses: Sequence[int], size: int) -> bool:
@@ -58,24 +74,26 @@ class _TransposingReads(NamedTuple):
     """The 64-bit transposing reads of 4-bit and 8-bit elements: one for each wave and instruction offset."""
 
     lanes: list[int]
-    waves: list[int]
+    waves: set[int]
     offsets: set[int]
 
-    def suit(self, shift: int, least_aligned: int, block: int, pad: int) -> bool:
-        """Whether no read conflicts, and enough of them are 8-byte aligned, which serves the whole wave at once."""
-        aligned = 0
-        steps = _padded(self.offsets, block, pad)  # padded apart from the lanes' addresses, as the kernel does
+    def suit(self, shift: int, enough: Callable[[set[bool]], bool], block: int, pad: int) -> bool:
+        """Whether no read conflicts, and `enough` are 8-byte aligned, which serves both halves of a wave at once."""
+        aligned = set()
+        phases: set[int] = set()
         for wave in self.waves:
-            starts = _padded((wave + lane for lane in self.lanes), block, pad)
-            for step in steps:
-                read = [start + step + shift for start in starts]
-                if any(address % _BANK_BYTES for address in read):
+            starts = _padded([wave + lane for lane in self.lanes], block, pad)
+            if not (_conflict_free(starts[:16], 8) and _conflict_free(starts[16:], 8)):
+                return False
+            # The kernel pads an offset apart from the lanes' addresses, so it moves them all alike.
+            phases = phases or {(step + shift) % 8 for step in _padded(self.offsets, block, pad)}
+            for phase in phases:
+                misalignments = {(start + phase) % 8 for start in starts}
+                whole_wave = misalignments == {0}
+                if not misalignments <= {0, _BANK_BYTES} or (whole_wave and not _conflict_free(starts, 8)):
                     return False
-                whole = not any(address % 8 for address in read)
-                if not all(_conflict_free(part, 8) for part in ([read] if whole else [read[:16], read[16:]])):
-                    return False
-                aligned += whole
-        return aligned >= least_aligned
+                aligned.add(whole_wave)
+        return enough(aligned)
 
 
 @lru_cache(maxsize=1024)
@@ -88,16 +106,14 @@ def narrow_padding(bits: int, macro_tile: int, wave_tile: int, waves: int) -> Pa
         lanes = [(k + row) * macro_tile + column for k in (0, 4, 16, 20) for column in (0, 8) for row in range(4)]
         depths = (0, 8, 32, 40, 64, 72, 96, 104)
     tiles, mma_bytes = max(wave_tile, 1), _MMA_ROWS * bits // 8
-    reads = _TransposingReads(
-        lanes,
-        waves=[wave * mma_bytes for wave in range(max(waves, 1))],
-        offsets={
-            macro_tile // tiles * n * bits // 8 + k * macro_tile * bits // 8 for n in range(tiles) for k in depths
-        },
+    offsets = _sums(
+        (column * bits // 8 for column in _multiples(macro_tile // tiles, tiles)),
+        (k * macro_tile * bits // 8 for k in depths),
     )
+    reads = _TransposingReads(lanes, _sums(_multiples(mma_bytes, waves)), offsets)
     blocks = [block for block in _BLOCKS if block >= mma_bytes]
-    for shift, least_aligned in ((0, len(reads.waves) * len(reads.offsets)), (0, 1), (_BANK_BYTES, 0)):
-        block, pad = _leanest(blocks, macro_tile * bits // 8, partial(reads.suit, shift, least_aligned))
+    for shift, enough in ((0, all), (0, any), (_BANK_BYTES, bool)):
+        block, pad = _leanest(blocks, macro_tile * bits // 8, partial(reads.suit, shift, enough))
         if block:
             return Padding(block, pad * 8 // bits, shift)
     return Padding()
@@ -110,12 +126,11 @@ def half_padding(
     """For 16-bit elements, whose 128-bit transposing read serves 16 lanes at a time."""
     row_bytes, size = 2 * macro_tile, 16
     lanes = [k * row_bytes + column for column in (0, size) for k in range(8)]
-    starts = {
-        2 * _MMA_ROWS * (wave + tile * waves * vector_width) + k * row_bytes
-        for k in (0, inputs - inputs % read_width)
-        for tile in range(max(wave_tile, 1))
-        for wave in range(max(waves, 1))
-    }
+    starts = _sums(
+        _multiples(2 * _MMA_ROWS, waves),
+        _multiples(2 * _MMA_ROWS * waves * vector_width, wave_tile),
+        (0, (inputs - inputs % read_width) * row_bytes),
+    )
 
     def suits(block: int, pad: int) -> bool:
         for start in starts:
@@ -141,14 +156,12 @@ def single_padding(
     """For 32-bit elements, which all 32 lanes read at once without transposing."""
     row_bytes, mma_bytes = 4 * macro_tile, 4 * _MMA_ROWS * vector_width
     lanes = [k * row_bytes + 4 * vector_width * column for k in (0, read_width) for column in range(_MMA_ROWS)]
-    depths = [read_width * (n + n // read_width if emulated else n) for n in range(inputs // read_width)]
-    starts = {
-        mma_bytes * (wave + vector * waves) + 4 * element + k * row_bytes
-        for vector in range(max(wave_tile // vector_width, 1))
-        for wave in range(max(waves, 1))
-        for element in range(max(vector_width, 1))
-        for k in depths
-    } or {mma_bytes * wave for wave in range(max(waves, 1))}
+    starts = _sums(_multiples(mma_bytes, waves))
+    vectors, reads = wave_tile // vector_width, inputs // read_width
+    if reads > 0:
+        depths = (read_width * (n + n // read_width if emulated else n) for n in _multiples(1, reads))
+        rows = (k * row_bytes for k in depths)
+        starts = _sums(starts, _multiples(mma_bytes * waves, vectors), _multiples(4, vector_width), rows)
 
     def suits(block: int, pad: int) -> bool:
         return all(_conflict_free(_padded((start + lane for lane in lanes), block, pad), 4) for start in starts)

@@ -10,7 +10,7 @@ from ..problem import Problem
 from ..state import Crashed, Rejected, State
 
 # UseBias and UseScaleAlphaVec name the sides that a vector may run along.
-_VECTOR_SIDES = {1: ("MacroTile0",), 2: ("MacroTile1",), 3: ("MacroTile0", "MacroTile1")}
+_ALONG_M, _ALONG_N, _EITHER = 1, 2, 3
 _AMAX_VALUES_PER_HALF_WAVE = 4
 
 
@@ -34,15 +34,6 @@ def main_loop_lds(s: State, p: Problem, gpu: Gpu) -> None:
     s["~LdsBytes"] = max(s["~LdsTileBytes"], s["~LdsReductionBytes"], s["~LdsFloor"])
 
 
-def _vector_bytes(s: State, p: Problem, sides: int) -> int:
-    """A vector is staged in rounds of one element for every thread."""
-    length = 0
-    for key in _VECTOR_SIDES.get(sides, ()):
-        length = max(length, s[key])
-    rounds = ceil(length / (s["SubGroup0"] * s["SubGroup1"]))
-    return int(s["NumThreads"] * p.compute_type.bytes * rounds)
-
-
 def _bias_gradient_bytes(s: State, p: Problem) -> int:
     """A bias gradient that sums A or B over K keeps one partial sum for each group of lanes."""
     if p.values["BiasSrc"] == "D":
@@ -53,15 +44,18 @@ def _bias_gradient_bytes(s: State, p: Problem) -> int:
 
 
 def epilogue_lds(s: State, p: Problem, gpu: Gpu) -> None:
-    """The bias and the scale vectors are staged in LDS side by side."""
-    values, size = p.values, 0
-    if values["UseBias"]:
-        size = _bias_gradient_bytes(s, p) if values["Gradient"] else _vector_bytes(s, p, values["UseBias"])
-    if values["UseScaleAlphaVec"]:
-        size += _vector_bytes(s, p, values["UseScaleAlphaVec"])
+    """The bias and the scale vectors are staged in LDS side by side, in rounds of one element for every thread."""
+    values, loaders = p.values, s["SubGroup0"] * s["SubGroup1"]
+    m, n = ceil(s["MacroTile0"] / loaders), ceil(s["MacroTile1"] / loaders)
+    rounds_for = {_ALONG_M: m, _ALONG_N: n, _EITHER: max(m, n)}
+    rounds, gradient = rounds_for.get(values["UseScaleAlphaVec"], 0), 0
     if values["UseScaleAB"] == "Vector":
-        size += _vector_bytes(s, p, 1) + _vector_bytes(s, p, 2)
-    s["~LdsEpilogueBytes"] = size
+        rounds += m + n
+    if not values["Gradient"]:
+        rounds += rounds_for.get(values["UseBias"], 0)
+    elif values["UseBias"]:
+        gradient = _bias_gradient_bytes(s, p)
+    s["~LdsEpilogueBytes"] = gradient + int(rounds * s["NumThreads"] * p.compute_type.bytes)
 
 
 def lds_limit(s: State, p: Problem, gpu: Gpu) -> None:

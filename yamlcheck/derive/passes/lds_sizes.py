@@ -1,6 +1,7 @@
 """The bytes of LDS that each tensor takes in one buffer."""
 
 import math
+from functools import lru_cache
 
 from ...schema.data_types import DataType
 from ...schema.gpus import Gpu
@@ -29,15 +30,15 @@ def tile_bytes(s: State, x: Operand, pad: int, block: int, scaled: Operand | Non
     """The padded size of A, B or the scales of `scaled`, and that size aligned."""
     if s[x.DirectToVgpr]:
         return 0, 0
-    element = 1 if scaled else lds_type(s, x).bytes
     depth, tile = s[x.DepthU], s[x.MacroTile]
-    if block:
-        size = int(depth * tile * element / block * (block + pad * element))
-    elif s[x.UnrollMajorLDS]:
-        size = int((depth + pad) * tile * element)
-    else:
-        size = int(depth * (tile + pad) * element)
-    return size, round_up(size, _alignment((scaled or x).mac_type))
+    row, rows = (depth, tile) if s[x.UnrollMajorLDS] else (tile, depth)
+    return _padded_bytes(row, rows, 1 if scaled else lds_type(s, x).bytes, pad, block, (scaled or x).mac_type)
+
+
+@lru_cache(maxsize=4096)
+def _padded_bytes(row: int, rows: int, element: float, pad: int, block: int, aligned_as: DataType) -> tuple[int, int]:
+    size = int(row * rows * element / block * (block + pad * element) if block else (row + pad) * rows * element)
+    return size, round_up(size, _alignment(aligned_as))
 
 
 def metadata_bytes(s: State, p: Problem) -> tuple[int, int]:

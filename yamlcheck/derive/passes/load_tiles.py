@@ -102,7 +102,10 @@ def _load_grid(s: State, x: Operand, vectors: int, rows: int) -> tuple[int, int]
 @lru_cache(maxsize=4096)
 def _fitting_counts(loads: int, vectors: int, rows: int) -> tuple[int, ...]:
     """Every number of loads along a row that gives a grid dividing the tile, in ascending order."""
-    small = [n for n in range(1, isqrt(max(int(loads), 0)) + 1) if loads % n == 0]
+    if loads <= 0:
+        return ()
+    shorter_side = min(int(n) for n in (isqrt(int(loads)), vectors, rows) if n > 0)
+    small = [n for n in range(1, shorter_side + 1) if loads % n == 0]
     divisors = sorted({*small, *(int(loads) // n for n in small)})
     return tuple(n for n in divisors if vectors % n == 0 and rows % (loads // n) == 0)
 
@@ -115,14 +118,14 @@ def register_load_depth(s: State, x: Operand) -> int:
 
 def _register_loads(s: State, x: Operand) -> int:
     """The loads along the contiguous side that a lane needs to fetch its own inputs."""
-    needed: int
     if x.tlu and not s[x.enableGLTr]:
-        needed, covered = s[x.MIWaveTile], int(s[x.GlobalReadVectorWidth])
+        needed, covered = s[x.MIWaveTile], s[x.GlobalReadVectorWidth]
     else:
         needed, covered = s[x.DepthU], register_load_depth(s, x)
     if covered == 0:
         raise Crashed("direct-to-vgpr-load-covers-nothing", x)
-    return ceil(needed / covered)
+    loads: int = ceil(needed / covered)
+    return loads
 
 
 def _packed_loads(s: State, x: Operand) -> int:

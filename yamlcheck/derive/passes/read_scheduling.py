@@ -38,15 +38,16 @@ def _instructions_per_iteration(s: State) -> int:
 def reads_over_barrier(s: State, p: Problem, gpu: Gpu) -> None:
     """Direct-to-LDS prefetches may be scheduled past the barrier when the loop is long enough to gain by it."""
     wanted = s["ScheduleGROverBarrier"]
-    if not s["EnableMatrixInstruction"]:
-        s["ScheduleGROverBarrier"] = 0
-    elif wanted:
+    if not wanted and s["EnableMatrixInstruction"]:
+        return
+    s["ScheduleGROverBarrier"] = 0
+    if s["NoLdsWriteCode"] and s["EnableMatrixInstruction"] and not (s["DirectToVgprA"] or s["DirectToVgprB"]):
         work = _instructions_per_iteration(s) * (2 if s["MatrixInstM"] == 32 else 1)
         prefetch = s["PrefetchGlobalRead"]
         if wanted == -1:
             wanted = int(prefetch >= 3 and work >= _WORTH_CROSSING_BARRIER)
-        direct = s["NoLdsWriteCode"] and not (s["DirectToVgprA"] or s["DirectToVgprB"])
-        s["ScheduleGROverBarrier"] = wanted if direct and prefetch >= 2 and work >= _ENOUGH_TO_CROSS_BARRIER else 0
+        if prefetch >= 2 and work >= _ENOUGH_TO_CROSS_BARRIER:
+            s["ScheduleGROverBarrier"] = wanted
 
 
 def address_increments(s: State, p: Problem, gpu: Gpu) -> None:

@@ -31,6 +31,8 @@ def swizzled_full_loads(s: State, p: Problem, gpu: Gpu) -> None:
                 raise Rejected("swizzle-needs-matrix-instruction", x)
             needed = s[x.MIInputPerThread] * _instructions_per_load(s, x)
             if s[x.GlobalReadVectorWidth] != needed:
+                if needed == 0:
+                    raise Rejected("swizzle-inputs-exceed-load", x)
                 raise Rejected("swizzle-read-width", x, needed=needed)
 
 
