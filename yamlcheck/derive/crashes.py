@@ -38,22 +38,26 @@ def keys_read(passes: Sequence[Pass], start: State, p: Problem, gpu: Gpu) -> lis
 def diagnose(error: Exception, read: list[str], tracer: Tracer) -> tuple[Crashed, list[str]]:
     """The crash to report, and further keys to blame for it."""
     if isinstance(error, KeyError) and read and error.args == (read[0],) and read[0] not in tracer.state:
-        return _missing(read, tracer), []
+        return _missing(read, tracer)
     recent = read[:_RECENT_KEYS]
-    for key in tracer.inputs_behind(read):
+    # The passes read the ProblemType through attributes, so its keys are not on record.
+    for key in [*tracer.inputs_behind(read), *tracer.problem.values]:
         if tracer.is_malformed(key):
             return Crashed("value-unusable", key=key, value=tracer.input(key)), []
     if isinstance(error, ZeroDivisionError):
-        recent.sort(key=lambda key: tracer.state.get(key) != 0)
+        recent = [key for key in recent if tracer.state.get(key) == 0 and tracer.state[key] is not False][:2] or recent
     for key in tracer.inputs_behind(recent):
         if tracer.is_unlisted(key):
             return Crashed("value-unusable", key=key, value=tracer.input(key)), recent[:1]
     return Crashed("arithmetic-fault", error=_FAULTS.get(type(error), type(error).__name__)), recent
 
 
-def _missing(read: list[str], tracer: Tracer) -> Crashed:
-    if read[0].startswith(("MI", "MatrixInst")) and tracer.state.get("EnableMatrixInstruction") == 0:
-        for key in tracer.inputs_behind(read):
-            if key in _MATRIX_FEATURES and tracer.start.get(key):
-                return Crashed("matrix-feature-in-mac-kernel", key=key, needed=read[0])
-    return Crashed("missing-key", key=read[0])
+def _missing(read: list[str], tracer: Tracer) -> tuple[Crashed, list[str]]:
+    missing = read[0]
+    if missing.startswith(("MI", "MatrixInst")) and tracer.state.get("EnableMatrixInstruction") == 0:
+        features = [key for key in tracer.inputs_behind(read) if key in _MATRIX_FEATURES and tracer.start.get(key)]
+        if features and not missing.startswith("MIInputPerThreadMXS"):
+            return Crashed("matrix-feature-in-mac-kernel", key=features[0], needed=missing), []
+        return Crashed("missing-key", key=missing), ["EnableMatrixInstruction"]
+    # A derived key that is read too early is the fault of whatever was tested just before.
+    return Crashed("missing-key", key=missing), read[1:2] if tracer.knows(missing) else []

@@ -20,6 +20,8 @@ _MOST_SUMS = 4
 _LONGEST_TEXT = 160
 _TERM = re.compile(r"([A-Za-z_]\w*)(?:\[(\d)\])?")
 _ABSENT = object()
+# Inputs that no parameter table describes.
+_STORED_NUMBERS = ("MIInputPerThread", "EnableMatrixInstruction", "LSC", "LSP", "NumLoads", "GlobalReadVectorWidth")
 _LIST_LENGTHS = {
     "MIBlock": 6,
     "MIWaveGroup": 2,
@@ -80,7 +82,7 @@ class Tracer:
         self.start = start
         self.state = state
         self.values = {**state, **problem.values, "gpu": gpu.name}
-        self._problem = problem
+        self.problem = problem
         self._revision = revision
         self._table = source_table(bool(state.get("EnableMatrixInstruction", "MIBlock" in state)))
 
@@ -103,7 +105,7 @@ class Tracer:
         return list(self._walk(list(keys)))
 
     def input(self, key: str) -> Any:
-        return (self._problem.values if self._in_problem(key) else self.start).get(key, _ABSENT)
+        return (self.problem.values if self._in_problem(key) else self.start).get(key, _ABSENT)
 
     def is_malformed(self, key: str) -> bool:
         """Whether an input is not even the right kind of thing, such as text for a number or too short a list."""
@@ -113,7 +115,7 @@ class Tracer:
         if key in _LIST_LENGTHS:
             numbers = isinstance(value, list) and all(isinstance(item, int) for item in value)
             return not numbers or len(value) < _LIST_LENGTHS[key]
-        kinds = self._parameter(key).types or ((int,) if key.startswith("MIInputPerThread") else ())
+        kinds = self._parameter(key).types or ((int,) if key.startswith(_STORED_NUMBERS) else ())
         return bool(kinds) and not isinstance(value, (*kinds, int) if {bool, float} & {*kinds} else kinds)
 
     def is_unlisted(self, key: str) -> bool:
@@ -132,7 +134,7 @@ class Tracer:
         return (revision.problem_parameters if self._in_problem(key) else revision.parameters).get(key, Parameter())
 
     def _in_problem(self, key: str) -> bool:
-        return key in self._problem.values
+        return key in self.problem.values
 
     def _has_stayed(self, key: str) -> bool:
         """Whether a derived key comes out as the solution stores it, so that its inputs were hardly edited."""

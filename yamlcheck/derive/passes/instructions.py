@@ -33,10 +33,9 @@ def matrix_layout(s: State, p: Problem, gpu: Gpu) -> None:
     for key, length in _LIST_LENGTHS:
         if len(s[key]) != length:
             raise Rejected("matrix-list-length", key=key, found=len(s[key]), length=length)
-    for key, counts in (("MIWaveGroup", s["MIWaveGroup"]), ("MIBlock", s["MIBlock"][4:])):
-        for count in counts:
-            if count > 1 and count & (count - 1):
-                raise Rejected("matrix-count-not-power-of-two", key=key, count=count)
+    for at, count in enumerate((*s["MIWaveGroup"], s["MatrixInstBM"], s["MatrixInstBN"])):
+        if count > 1 and count & (count - 1):
+            raise Rejected("matrix-count-not-power-of-two", key="MIWaveGroup" if at < 2 else "MIBlock", count=count)
 
 
 def matrix_precision(s: State, p: Problem, gpu: Gpu) -> None:

@@ -23,6 +23,8 @@ def loop_steps(s: State, p: Problem, gpu: Gpu) -> None:
         s["Valid"] = False
     if s["KernelLanguage"] != "Assembly" and s["InnerUnroll"] != 1:
         raise Rejected("inner-unroll-source-kernel")
+    if s["InnerUnroll"] == 0:
+        raise Crashed("inner-unroll-zero")
     s["LoopUnroll"] = depth = depth // s["InnerUnroll"]
     step = 1
     if s["EnableMatrixInstruction"]:

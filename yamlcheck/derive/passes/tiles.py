@@ -2,7 +2,7 @@
 
 from ...schema.gpus import Gpu
 from ..problem import Problem
-from ..state import Rejected, State
+from ..state import Crashed, Rejected, State
 from .hardware import GFX942, GFX950
 from .limits import stored_sizes
 
@@ -26,9 +26,11 @@ def thread_tile(s: State, p: Problem, gpu: Gpu) -> None:
         _matrix_tile(s)
     elif matrix == 0:
         _mac_tile(s)
-    else:
+    elif all(key in s for key in _TILE_KEYS):
         # Neither true nor false: a build derives nothing and goes on with what is stored.
         stored_sizes(s, _TILE_KEYS)
+    else:
+        raise Crashed("value-unusable", key="EnableMatrixInstruction", value=matrix)
 
 
 def _looks_like_matrix_kernel(s: State) -> bool:
