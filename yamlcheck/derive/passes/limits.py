@@ -12,6 +12,7 @@ LARGEST_SIZE = 1 << 20
 
 _MATRIX_SHAPES = ("WorkGroup", "MIBlock", "MIWaveGroup", "MIWaveTile")
 _MAC_SHAPES = ("WorkGroup", "ThreadTile")
+_ALL_SHAPES = (*_MATRIX_SHAPES, "ThreadTile")
 # Loop counts grow with these.
 _SIZES = ("DepthU", "WavefrontSize")
 _FACTORS = (
@@ -46,9 +47,8 @@ class _Items(list[Any]):
 
 def sane_sizes(s: State, p: Problem, gpu: Gpu) -> None:
     """The numbers that size a kernel are of a size that a kernel could have."""
-    shapes = _MATRIX_SHAPES if s.get("EnableMatrixInstruction") else _MAC_SHAPES
-    if s.get("EnableMatrixInstruction") is None:
-        shapes = (*_MATRIX_SHAPES, "ThreadTile")
+    matrix = s.get("EnableMatrixInstruction")
+    shapes = _MATRIX_SHAPES if matrix else _ALL_SHAPES if matrix is None else _MAC_SHAPES
     try:
         total = sum(map(abs, map(s.get, _FACTORS, _ZEROS)))
         for key in shapes:
