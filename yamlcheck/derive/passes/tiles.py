@@ -6,7 +6,7 @@ from ..state import Crashed, Rejected, State
 from .hardware import GFX942, GFX950
 from .limits import stored_sizes
 
-_TILE_KEYS = ("ThreadTile0", "ThreadTile1", "SubGroup0", "SubGroup1", "LocalSplitU")
+_TILE_KEYS = ("ThreadTile0", "ThreadTile1", "SubGroup0", "SubGroup1", "LocalSplitU", "NumWaveSplitK")
 _MULTI_BLOCK_SIDE = 4  # a 4x4 instruction computes many small blocks side by side
 
 
@@ -28,8 +28,7 @@ def thread_tile(s: State, p: Problem, gpu: Gpu) -> None:
         _mac_tile(s)
     elif all(key in s for key in _TILE_KEYS):
         # Neither true nor false: a build derives nothing and goes on with what is stored.
-        s.setdefault("NumWaveSplitK", 1)
-        stored_sizes(s, (*_TILE_KEYS, "NumWaveSplitK"))
+        stored_sizes(s, _TILE_KEYS)
     else:
         raise Crashed("value-unusable", key="EnableMatrixInstruction", value=matrix)
 
