@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from yamlcheck.derive import Deriver
-from yamlcheck.schema.revisions import BASE, named_revision
+from yamlcheck.schema.revisions import BASE, latest_revision, named_revision, revision_from_evidence
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 KERNELS = REPOSITORY / "fixtures" / "kernels"
@@ -21,10 +21,20 @@ class Kernel(NamedTuple):
     gpu: str
     problem: dict
     solution: dict
-    revision: str
+    revision: str  # a name, or "guessed" for what the kernel's keys suggest
+    without: tuple = ()  # changes that are left out of the latest revision
+    custom: dict | None = None  # the settings in the assembly of a custom kernel
 
-    def derive(self, custom_kernel=None):
-        return Deriver(self.problem, self.gpu, {}, named_revision(self.revision)).derive(self.solution, custom_kernel)
+    def derive(self, custom_kernel=None, defaults=None):
+        deriver = Deriver(self.problem, self.gpu, defaults or {}, self._revision(defaults or {}))
+        return deriver.derive(self.solution, self.custom if custom_kernel is None else custom_kernel)
+
+    def _revision(self, defaults):
+        if self.revision == "guessed":
+            return revision_from_evidence([*self.problem.items(), *defaults.items(), *self.solution.items()])
+        if self.without:
+            return latest_revision().but("partial", changes=latest_revision().changes - {*self.without})
+        return named_revision(self.revision)
 
 
 @cache
@@ -32,11 +42,11 @@ def _document(fixture):
     return yaml.safe_load((KERNELS / f"{fixture}.yaml").read_text(encoding="utf-8"))
 
 
-def _kernel(fixture, set=None, problem=None, drop=(), gpu=None, revision=BASE):
+def _kernel(fixture, set=None, problem=None, drop=(), gpu=None, revision=BASE, **more):
     document = _document(fixture)
     solution = {key: value for key, value in {**document["Solutions"][0], **(set or {})}.items() if key not in drop}
     return Kernel(
-        gpu or document["ArchitectureName"], {**document["ProblemType"], **(problem or {})}, solution, revision
+        gpu or document["ArchitectureName"], {**document["ProblemType"], **(problem or {})}, solution, revision, **more
     )
 
 

@@ -72,7 +72,7 @@ def _launch(s: State, p: Problem, mapping: Any, name: str) -> None:
         if side > 0:
             s[key] = side
         elif not isinstance(s.get(key), int) or s[key] <= 0:
-            raise Crashed("custom-kernel-without-tile", name=name, key=key)
+            raise Crashed("custom-kernel-without-tile", name=name, size=key)
     s["NumThreads"] = math.prod(threads[:3])
     s["NumElementsPerThread"] = s["MacroTile0"] * s["MacroTile1"] // s["NumThreads"]
     s["CustomKernel"] = {**mapping, "name": name, "macrotile": [s[key] for key in _TILE_KEYS]}

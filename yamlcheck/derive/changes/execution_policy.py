@@ -3,6 +3,9 @@
 Both spellings are read, and the state ends with both, so the July passes go on reading the old one.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 from ...schema.gpus import Gpu
 from ..inputs import LAYERS, SPELLINGS
 from ..passes import clusters, custom_kernels, epilogue, split_u
@@ -19,20 +22,25 @@ _DATA_PARALLEL_LOOP, _CLUSTER_LOOP = 1, 2  # values of PersistentLoopArgsVersion
 def load_policy(s: State, p: Problem, gpu: Gpu) -> None:
     """A solution overrides its file's defaults in either spelling, and a custom kernel overrides both."""
     defaults, solution, kernel = s[LAYERS]
+    s[SPELLINGS] = _spellings(solution, defaults)
     policy = settle(solution, defaults)
     if kernel is not None:
         policy = settle(kernel, policy, alone_first=True)
     s.update(policy)
     s["StreamK"], s["StreamKForceDPOnly"] = old_selectors(policy["TileProcessingStrategy"], policy["WorkAssignment"])
-    spellings: dict[str, tuple[str, ...]] = {}
-    s[SPELLINGS] = spellings
     for old, new in RENAMED:
         s[old] = s.setdefault(new, 0)
+
+
+def _spellings(solution: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    spellings: dict[str, tuple[str, ...]] = {}
+    for old, new in RENAMED:
         if old not in solution and (new in solution or new in defaults):
             spellings[old] = (new,)
     if "StreamK" not in solution and any(key in solution or key in defaults for key in NEW_SELECTORS):
         spellings["StreamK"] = NEW_SELECTORS
         spellings["StreamKForceDPOnly"] = NEW_SELECTORS[:1]
+    return spellings
 
 
 def argument_versions(s: State, p: Problem, gpu: Gpu) -> None:
