@@ -96,7 +96,7 @@ class _TransposingReads(NamedTuple):
         return enough(aligned)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024, typed=True)
 def narrow_padding(bits: int, macro_tile: int, wave_tile: int, waves: int) -> Padding:
     """For 4-bit and 8-bit elements. Best is every read aligned, then some; last, the base moves by half a read."""
     if bits == 4:
@@ -119,7 +119,7 @@ def narrow_padding(bits: int, macro_tile: int, wave_tile: int, waves: int) -> Pa
     return Padding()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024, typed=True)
 def half_padding(
     macro_tile: int, wave_tile: int, waves: int, vector_width: int, inputs: int, read_width: int
 ) -> Padding:
@@ -149,7 +149,7 @@ def half_padding(
     return Padding(block, pad // 2)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024, typed=True)
 def single_padding(
     macro_tile: int, wave_tile: int, waves: int, vector_width: int, inputs: int, read_width: int, emulated: bool
 ) -> Padding:

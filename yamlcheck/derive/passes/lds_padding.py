@@ -52,16 +52,14 @@ def pads_come_with_blocks(s: State, p: Problem, gpu: Gpu) -> None:
 
 def _searched(s: State, x: Operand, kind: DataType) -> Padding | None:
     """gfx1250's padding for a tile-major operand, if there is a search for its way of being read."""
+    narrow = kind.is_float4 or kind.is_8bit_float
+    if not (kind.bytes == 4 or (s[x.enableLDSTr] and (narrow or kind.bytes == 2))):
+        return None
     shape = s[x.MacroTile], s["MIWaveTile"][x.side], s["MIWaveGroup"][x.side]
-    transposing = s[x.enableLDSTr]
-    if transposing and (kind.is_float4 or kind.is_8bit_float):
+    if narrow:
         return narrow_padding(4 if kind.is_float4 else 8, *shape)
-    if kind.bytes == 4 or (transposing and kind.bytes == 2):
-        reads = s[x.VectorWidth], s["MIInputPerThread"], s[x.LocalReadVectorWidth]
-        return (
-            single_padding(*shape, *reads, s["UseF32XEmulation"]) if kind.bytes == 4 else half_padding(*shape, *reads)
-        )
-    return None
+    reads = s[x.VectorWidth], s["MIInputPerThread"], s[x.LocalReadVectorWidth]
+    return half_padding(*shape, *reads) if kind.bytes == 2 else single_padding(*shape, *reads, s["UseF32XEmulation"])
 
 
 def _is_16_row_instruction(s: State) -> bool:

@@ -66,16 +66,17 @@ def has_long_8bit_instruction(s: State, x: Operand) -> bool:
 
 
 def _check_written_width(s: State, p: Problem, gpu: Gpu, x: Operand) -> None:
-    width, inputs = s[x.LocalReadVectorWidth], s["MIInputPerThread"]
-    wmma_v3 = gpu.caps["HasWMMA_V3"]
+    width, wmma_v3 = s[x.LocalReadVectorWidth], gpu.caps["HasWMMA_V3"]
     if wmma_v3 and s["TransposeLDS"] and width != _widest(x, gpu):
         raise Rejected("local-read-not-full-width", x, needed=_widest(x, gpu))
     if p.sparse:
         if width * x.mac_type.bytes > _READ_BYTES:
             raise Rejected("sparse-local-read-too-wide", x, size=int(width * x.mac_type.bytes), limit=_READ_BYTES)
-    elif width < inputs and not (wmma_v3 or s["LDSTrInst"] or s["UseF32XEmulation"] or has_long_8bit_instruction(s, x)):
+    elif width < s["MIInputPerThread"] and not (
+        wmma_v3 or s["LDSTrInst"] or s["UseF32XEmulation"] or has_long_8bit_instruction(s, x)
+    ):
         raise Rejected("local-read-under-instruction", x)
-    if width > inputs and not s["TransposeLDS"]:
+    if width > s["MIInputPerThread"] and not s["TransposeLDS"]:
         raise Rejected("wide-local-read-needs-transpose", x)
 
 

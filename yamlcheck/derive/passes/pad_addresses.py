@@ -76,7 +76,7 @@ class Writes(NamedTuple):
         return set(islice(offsets, _MOST_SIMULATED))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=8192, typed=True)
 def pads_apart(block: int, *pattern: float) -> bool:
     """Whether no address and offset of `Writes(*pattern)` carry into the next block when added."""
     writes = Writes._make(pattern)
