@@ -19,7 +19,7 @@ class Gpu:
         self.mx_blocks: list[int] = row.get("mx_blocks", [])
         # Only a GPU that selects libraries by chip id has these. The first is the default.
         self.chip_ids: list[str] = row.get("chip_ids", [])
-        self.fallback_cu_count: int | None = row.get("fallback_cu_count")
+        self.cu_count: int | None = row.get("cu_count")  # of the full chip
         self.caps: dict[str, bool] = dict.fromkeys(table("gpus")["capabilities"], False)
         self.caps.update(dict.fromkeys(row["has"], True))
 

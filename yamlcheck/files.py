@@ -1,0 +1,54 @@
+"""Reading and writing files without hanging on them or leaving half of one."""
+
+import contextlib
+import errno
+import os
+import stat
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+@contextlib.contextmanager
+def open_regular(path: str) -> Iterator[BinaryIO]:
+    """Open a file for reading. Raises OSError for a pipe or a device, which might block, and for a huge file."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a named pipe (FIFO)" if stat.S_ISFIFO(status.st_mode) else "a folder, socket or device"
+        raise OSError(errno.EINVAL, f"it is {kind}, not a regular file")
+    if status.st_size > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"its size, {status.st_size:,} bytes, passes the limit of {MAX_FILE_BYTES:,}")
+    with open(path, "rb") as file:
+        yield file
+
+
+def read_bytes(path: str) -> bytes:
+    with open_regular(path) as file:
+        return file.read()
+
+
+@contextlib.contextmanager
+def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path`, and its mode, only if the block and then `before` end well."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:  # such as /dev/stdout, which must not be replaced
+            yield device
+        return
+    target = os.path.realpath(path)
+    scratch = os.path.join(os.path.dirname(target), f".yamlcheck-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(scratch, "xb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        with contextlib.suppress(FileNotFoundError):
+            os.chmod(scratch, stat.S_IMODE(os.stat(target).st_mode))
+        if before:
+            before()
+        os.replace(scratch, target)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.unlink(scratch)
+        raise

@@ -1,0 +1,1 @@
+"""Files in: discovery, the reader, both layouts as one LogicFile, and key paths to spans."""

@@ -1,0 +1,120 @@
+"""A logic file in either layout, as one LogicFile."""
+
+import codecs
+import os
+import re
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..findings import Spot
+from ..schema.library import SECTIONS
+from .errors import ReadError, spot_at
+from .inline import NotShaped
+from .shaped import Shaped, parse_shaped
+from .skeleton import check_skeleton
+from .text import decode
+from .values import Entry
+
+# Sections that no other YAML of a checkout has at its top level.
+_TELLTALES = frozenset(SECTIONS) - {"ProblemType", "DeviceNames"}
+
+
+class Header(NamedTuple):
+    """The hardware that a file is for."""
+
+    schedule: str
+    architecture: str
+    cu_count: int | None
+    devices: tuple[str, ...]
+
+
+class LogicFile:
+    """`sections` has the mapping layout's keys, whichever layout the file has."""
+
+    def __init__(
+        self, text: str, document: list[Any] | dict[Any, Any], shaped: Shaped | None, has_byte_order_mark: bool
+    ) -> None:
+        self.text = text
+        self.has_byte_order_mark = has_byte_order_mark
+        self.document = document
+        self.is_list = isinstance(document, list)
+        self.sections = sections_of(document)
+        self.header = header_of(self.sections)
+        self.problem_type: dict[Any, Any] = self.sections["ProblemType"]
+        self.solutions: list[dict[Any, Any]] = self.sections["Solutions"]
+        self.defaults: dict[Any, Any] = self.sections.get("DefaultSolution") or {}
+        self.library_type: str = self.sections["LibraryType"]
+        self.is_shaped = shaped is not None
+        self._shaped = shaped or Shaped(document, [], set())
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Each distinct (key, value) of the solutions, DefaultSolution and ProblemType, and maybe others."""
+        _, entries, covered = self._shaped
+        loose = {
+            (key, id(value)): (key, value)
+            for section in (self.problem_type, self.defaults, *self.solutions)
+            if id(section) not in covered
+            for key, value in section.items()
+        }
+        return [*entries, *loose.values()]
+
+
+def sections_of(document: list[Any] | dict[Any, Any]) -> dict[str, Any]:
+    if isinstance(document, dict):
+        return document
+    sections = dict(zip(SECTIONS, document, strict=False))
+    target = sections.get("ArchitectureName")
+    if isinstance(target, dict):
+        sections.update(ArchitectureName=target.get("Architecture"), CUCount=target.get("CUCount"))
+    return sections
+
+
+def header_of(sections: dict[str, Any]) -> Header:
+    devices, count = sections.get("DeviceNames"), sections.get("CUCount")
+    return Header(
+        str(sections["ScheduleName"]),
+        str(sections["ArchitectureName"]),
+        count if type(count) is int else None,
+        tuple(map(str, devices)) if isinstance(devices, list) else (),
+    )
+
+
+def parse_logic(source: bytes, path: str = "") -> LogicFile | None:
+    """None for YAML that is plainly something else. Raises ReadError."""
+    text = decode(source)
+    shaped, unsupported = None, None
+    try:
+        shaped = parse_shaped(text)
+        document = shaped.value
+    except NotShaped:
+        document, unsupported = _parse_any(text)
+    if not isinstance(document, list | dict):
+        what = "empty" if document is None else "plain text, not a list or a mapping"
+        raise unsupported or ReadError("broken-skeleton", f"the file is {what}", Spot(line=1), "restore or delete it")
+    if "Cijk_" not in os.path.basename(path) and not _resembles_logic(document):
+        return None
+    if unsupported:
+        raise unsupported
+    check_skeleton(document)
+    return LogicFile(text, document, shaped, source.startswith(codecs.BOM_UTF8))
+
+
+def _parse_any(text: str) -> tuple[Any, ReadError | None]:
+    marker = re.search(r"^(?:[<>|]{7}(?: .*)?|={7})$", text, re.MULTILINE)
+    if marker:
+        message = "a merge conflict marker was left in the file"
+        raise ReadError("merge-marker", message, spot_at(text, marker.start()), "finish resolving the conflict")
+    from .general import parse_general
+
+    documents, unsupported = parse_general(text)
+    return next((document for document in documents if document is not None), None), unsupported
+
+
+def _resembles_logic(document: list[Any] | dict[Any, Any]) -> bool:
+    if isinstance(document, dict):
+        return not _TELLTALES.isdisjoint(document)
+    return any(
+        isinstance(item, dict) and ("MinimumRequiredVersion" in item or (at > 1 and "OperationType" in item))
+        for at, item in enumerate(document[:6])
+    )

@@ -1,0 +1,72 @@
+"""The `custom.config` blocks of hand-written kernels."""
+
+import hashlib
+import os
+import re
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..files import read_bytes
+from .errors import ReadError
+from .text import decode_for_display
+
+_METADATA = re.compile(r"^---\n(.*?)(?:^\.\.\.$|\Z)", re.MULTILINE | re.DOTALL)
+
+
+class Kernel(NamedTuple):
+    """Either `config` or `fault` is set."""
+
+    config: dict[str, Any] | None = None
+    fault: str = ""
+    max_threads: int | None = None
+
+
+class KernelFolder:
+    """Kernels by name, anywhere below a folder. A name is only ever looked up, never joined to a path."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._kernels: dict[str, Kernel] = {}
+        self._digests: dict[str, str] = {}
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        found = [(name[:-2], os.path.join(at, name)) for at, _, names in os.walk(self._folder) for name in names]
+        return {name: path for name, path in sorted(found, reverse=True) if path.endswith(".s")}
+
+    def digest(self, name: str) -> str:
+        """Changes whenever `kernel(name)` could."""
+        if name not in self._digests:
+            source = self._source(name)
+            self._digests[name] = "" if source is None else hashlib.sha256(source).hexdigest()
+        return self._digests[name]
+
+    def kernel(self, name: str) -> Kernel:
+        if name not in self._kernels:
+            source = self._source(name)
+            missing = Kernel(fault="has no readable .s file among the custom kernels")
+            self._kernels[name] = missing if source is None else _parse(decode_for_display(source))
+        return self._kernels[name]
+
+    def _source(self, name: str) -> bytes | None:
+        try:
+            return read_bytes(self._paths[name])
+        except (KeyError, OSError):
+            return None
+
+
+def _parse(assembly: str) -> Kernel:
+    from .plain_yaml import load_plain_yaml
+
+    try:
+        metadata = load_plain_yaml("".join(_METADATA.findall(assembly)), version=(1, 1))
+    except ReadError as error:
+        return Kernel(fault=f"has metadata that cannot be read: {error.message}")
+    config = metadata.get("custom.config") if isinstance(metadata, dict) else None
+    if not isinstance(config, dict):
+        return Kernel(fault="has no custom.config mapping between `---` and `...`")
+    try:
+        threads = int(metadata["amdhsa.kernels"][0][".max_flat_workgroup_size"])
+    except (LookupError, TypeError, ValueError, OverflowError):
+        threads = None
+    return Kernel(config, max_threads=threads)

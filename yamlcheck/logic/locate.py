@@ -1,0 +1,99 @@
+"""Key paths to lines and columns."""
+
+import re
+from bisect import bisect_right
+
+from ..findings import KeyPath, Location, Spot
+from ..schema.library import SECTIONS
+from .errors import ReadError
+from .inline import NotShaped
+from .nodes import Node, ParsedNode, ShapedNode, Span, parsed_node
+from .shaped import parse_shaped
+
+_IN_LIST_LAYOUT = {"ArchitectureName": (2, "Architecture"), "CUCount": (2, "CUCount")}
+_MILESTONE_GAP = 2048
+
+
+class Locator:
+    """Finds spots in one text. A path that leads nowhere ends at the last value on it that exists."""
+
+    def __init__(self, path: str, text: str, is_shaped: bool) -> None:
+        self.path = path
+        self.text = text
+        self._is_shaped = is_shaped
+        self._nodes: dict[KeyPath, Node | None] = {}
+        self._milestones = [0]
+        self._milestone_lines = [1]
+
+    @classmethod
+    def of_unknown_shape(cls, path: str, text: str) -> "Locator":
+        try:
+            parse_shaped(text)
+        except NotShaped:
+            return cls(path, text, is_shaped=False)
+        return cls(path, text, is_shaped=True)
+
+    def locate(self, spot: Spot) -> Location:
+        if spot.line or not spot.path:
+            start = self._line_start(spot.line or 1) + spot.column - 1
+            span = start, len(self.text)
+        else:
+            key, value, _ = self.spans(spot)
+            span = key if key and (spot.on_key or value[0] == value[1]) else value
+        start = min(span[0], len(self.text))
+        line_start = self.text.rfind("\n", 0, start) + 1
+        line_end = self.text.find("\n", start)
+        source = self.text[line_start : line_end if line_end >= 0 else None]
+        column = start - line_start + 1
+        end_column = max(min(span[1] - line_start, len(source)) + 1, column + 1)
+        return Location(self.path, self._line_of(start), column, end_column, spot.label, source)
+
+    def spans(self, spot: Spot) -> tuple[Span | None, Span, bool]:
+        """The offsets of the key and of the value, and whether the whole path was found."""
+        path = self._physical(spot.path)
+        for length in range(len(path), 0, -1):
+            parent = self._node(path[: length - 1])
+            whole = length == len(path)
+            found = parent and parent.child(path[length - 1], spot.occurrence if whole else -1)
+            if found:
+                return found[0], found[1].span, whole
+        return None, (0, len(self.text)), False
+
+    def _physical(self, path: KeyPath) -> KeyPath:
+        section = path[0]
+        if (section in SECTIONS or section in _IN_LIST_LAYOUT) and self._is_list():
+            return (*(_IN_LIST_LAYOUT.get(section) or (SECTIONS.index(section),)), *path[1:])
+        return path
+
+    def _is_list(self) -> bool:
+        return self._node((0,)) is not None
+
+    def _node(self, path: KeyPath) -> Node | None:
+        if path not in self._nodes:
+            if path:
+                parent = self._node(path[:-1])
+                found = parent and parent.child(path[-1], -1)
+                self._nodes[path] = found[1] if found else None
+            else:
+                self._nodes[path] = self._root()
+        return self._nodes[path]
+
+    def _root(self) -> Node:
+        try:
+            return ShapedNode.root(self.text) if self._is_shaped else parsed_node(self.text)
+        except ReadError:  # the file has changed since it was checked
+            return ParsedNode((0, 0))
+
+    def _line_of(self, offset: int) -> int:
+        while self._milestones[-1] + _MILESTONE_GAP <= offset:
+            last = self._milestones[-1]
+            self._milestones.append(last + _MILESTONE_GAP)
+            self._milestone_lines.append(self._milestone_lines[-1] + self.text.count("\n", last, last + _MILESTONE_GAP))
+        at = bisect_right(self._milestones, offset) - 1
+        return self._milestone_lines[at] + self.text.count("\n", self._milestones[at], offset)
+
+    def _line_start(self, line: int) -> int:
+        start = 0
+        for _, line_end in zip(range(line - 1), re.finditer("\n", self.text), strict=False):
+            start = line_end.end()
+        return start

@@ -1,0 +1,64 @@
+"""What the folders around a file say that it is for."""
+
+import os
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..schema.gpus import GPUS, gfx_name
+from ..schema.library import TYPE_OF_FOLDER
+
+_GPU_FOLDER = re.compile(r"gfx[0-9a-f]{3,4}(?:v\d+|-strict|_\d+cu|_(?:id)?[0-9a-f]+)?", re.IGNORECASE)
+_CU_FOLDER = re.compile(r"(?:.*_)?(\d{1,6})cu", re.IGNORECASE)
+_FAMILIES = {gpu.schedule for gpu in GPUS.values()}
+
+
+class Place(NamedTuple):
+    """Only `cu_folder` is looked for on the whole path; the rest is empty outside a recognisable tree."""
+
+    cu_folder: str | None = None  # gfx942_80cu, 104CU
+    hardware_folders: tuple[str, ...] = ()  # outermost first: aquavanjaram, gfx942_80cu
+    type_folder: str | None = None
+
+    @property
+    def cu_count(self) -> int | None:
+        found = _CU_FOLDER.fullmatch(self.cu_folder or "")
+        return int(found[1]) if found else None
+
+    @property
+    def gpu_folder(self) -> str | None:
+        """The innermost folder that names a GPU or a family."""
+        return next((name for name in reversed(self.hardware_folders) if gfx_name(name) or name in _FAMILIES), None)
+
+
+class Surroundings(NamedTuple):
+    place: Place
+    family: str | None  # the folder under which files of the same name are siblings
+
+
+@lru_cache(maxsize=4096)
+def surroundings(folder: str) -> Surroundings:
+    """For an absolute folder. A tree is `<family>/[<variant>/]<type>/`, with at most two more levels."""
+    parts = folder.split(os.sep)
+    cu_folder = next((name for name in reversed(parts) if _CU_FOLDER.fullmatch(name)), None)
+    end, type_folder = len(parts), None
+    for at in range(len(parts) - 1, max(len(parts) - 4, 0), -1):
+        if parts[at].lower() in TYPE_OF_FOLDER:
+            end, type_folder = at, parts[at]
+            break
+        if _names_hardware(parts[at]):
+            break
+    start = end
+    while start > 1 and end - start < 3 and _names_hardware(parts[start - 1]):
+        start -= 1
+    if start == end:
+        return Surroundings(Place(cu_folder), os.sep.join(parts[:end]) or None if type_folder else None)
+    return Surroundings(Place(cu_folder, tuple(parts[start:end]), type_folder), os.sep.join(parts[: start + 1]))
+
+
+def surroundings_of(path: str) -> Surroundings:
+    return surroundings(os.path.dirname(os.path.abspath(path)))
+
+
+def _names_hardware(name: str) -> bool:
+    return name in _FAMILIES or bool(_GPU_FOLDER.fullmatch(name) or re.fullmatch(r"\d{1,6}CU", name, re.IGNORECASE))
