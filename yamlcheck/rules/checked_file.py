@@ -1,0 +1,165 @@
+"""A logic file with what rules need to know about it, each thing worked out once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any, Final, NamedTuple
+
+from ..derive import Derived, Deriver
+from ..derive.changes import custom_kernel_name
+from ..findings import EACH, Defect, Spot
+from ..logic.document import LogicFile
+from ..logic.kernels import KernelFolder
+from ..logic.place import Place
+from ..schema.revisions import Revision, revision_from_evidence
+from .entries import unusual_entries
+from .kernel_configs import config_fault
+
+ABSENT: Final = object()
+_NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName")
+
+
+class Use(NamedTuple):
+    """Where a value is written, and the solutions that get it from there."""
+
+    at: Spot
+    solutions: tuple[int, ...]
+
+    @property
+    def inherited(self) -> bool:
+        return self.at.path[:1] != ("Solutions",)
+
+    def defect(self, message: str, help: str = "", **details: Any) -> Defect:
+        details.setdefault("once", self.inherited)
+        return Defect(message, details.pop("at", self.at), help, solutions=self.solutions, **details)
+
+
+class CheckedFile:
+    """`revision` is None where the file's own keys must tell."""
+
+    def __init__(
+        self, logic: LogicFile, name: str, place: Place, revision: Revision | None, kernels: KernelFolder | None
+    ) -> None:
+        self.logic = logic
+        self.name = name
+        self.place = place
+        self.kernels = kernels
+        self.revision = revision or revision_from_evidence(logic.entries)
+        self.deriver = Deriver(logic.problem_type, logic.header.architecture, logic.defaults, self.revision)
+        self.gpu = self.deriver.gpu
+        self.problem = self.deriver.problem
+        self._holders: dict[Any, dict[int, list[int]]] = {}
+        self._blame: dict[tuple[str, Any], set[int | None]] = defaultdict(set)
+
+    @cached_property
+    def kernel_names(self) -> dict[int, str]:
+        """The hand-written solutions."""
+        defaults, revision = self.logic.defaults, self.revision
+        names = (custom_kernel_name(solution, defaults, revision) for solution in self.logic.solutions)
+        return {position: str(name) for position, name in enumerate(names) if name}
+
+    @cached_property
+    def configs(self) -> dict[int, dict[str, Any]]:
+        """The `custom.config` of each hand-written solution that has one that a build accepts."""
+        configs = {}
+        for position, name in self.kernel_names.items() if self.kernels else ():
+            kernel = self.kernels.kernel(name) if self.kernels else None
+            if kernel and kernel.config and not config_fault(kernel.config, self.revision):
+                threads = {"~MaxThreads": kernel.max_threads} if kernel.max_threads else {}
+                configs[position] = {**kernel.config, **threads}
+        return configs
+
+    @cached_property
+    def inputs(self) -> Sequence[Mapping[Any, Any]]:
+        """The solutions, each with its kernel's config laid over it."""
+        inputs = list(self.logic.solutions)
+        for position, config in self.configs.items():
+            inputs[position] = inputs[position] | {k: v for k, v in config.items() if k not in _NOT_FROM_A_KERNEL}
+        return inputs
+
+    @cached_property
+    def derived(self) -> list[Derived]:
+        configs = map(self.configs.get, range(len(self.logic.solutions)))
+        return list(map(self.deriver.derive, self.logic.solutions, configs))
+
+    def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:
+        return self.deriver.derive({**self.logic.solutions[position], **edits}, self.configs.get(position))
+
+    @cached_property
+    def unusual(self) -> list[tuple[Any, Any]]:
+        """The distinct entries that some rule on single values may have something to say about."""
+        return unusual_entries(self.logic.entries, self.revision)
+
+    def value(self, position: int, key: str) -> Any:
+        """What a build starts from; None if the key is nowhere."""
+        return self.inputs[position].get(key, self.deriver.defaults.get(key))
+
+    def spot(self, position: int, key: str, label: str = "") -> Spot | None:
+        """The line that gives a solution this key, if there is one."""
+        if key in self.configs.get(position, ()) and key not in _NOT_FROM_A_KERNEL:
+            return self.kernel_spot(position, f"its config sets {key}")
+        if key in self.logic.solutions[position]:
+            return Spot(("Solutions", EACH, key), label)
+        return Spot(("DefaultSolution", key), label) if key in self.logic.defaults else None
+
+    def kernel_spot(self, position: int, label: str = "") -> Spot:
+        for section, holder in (
+            (("Solutions", EACH), self.logic.solutions[position]),
+            (("DefaultSolution",), self.logic.defaults),
+        ):
+            described = holder.get("CustomKernel")
+            if isinstance(described, dict) and described.get("name") == self.kernel_names.get(position):
+                return Spot((*section, "CustomKernel", "name"), label)
+            if holder.get("CustomKernelName"):
+                return Spot((*section, "CustomKernelName"), label)
+        return Spot(("Solutions", EACH), label)
+
+    def uses(self, key: Any, value: Any) -> Iterator[Use]:
+        """The lines that hold this very entry of `logic.entries`."""
+        if key not in self._holders:
+            holders = self._holders[key] = defaultdict(list)
+            for position, solution in enumerate(self.inputs):
+                holders[id(solution.get(key, ABSENT))].append(position)
+        own = self._holders[key].get(id(value))
+        if own:
+            yield Use(Spot(("Solutions", EACH, key)), tuple(own))
+        if self.logic.defaults.get(key, ABSENT) is value:
+            yield Use(Spot(("DefaultSolution", key)), tuple(self._holders[key].get(id(ABSENT), ())))
+
+    def alike(self, *keys: str) -> Iterator["Alike"]:
+        """The solutions, grouped by what they write for these keys, so that each combination is judged once."""
+        groups = defaultdict(list)
+        absent = repeat(ABSENT)
+        for position, solution in enumerate(self.inputs):
+            groups[tuple(map(id, map(solution.get, keys, absent)))].append(position)
+        return (Alike(self, tuple(positions)) for positions in groups.values())
+
+    def blame(self, defect: Defect) -> None:
+        """Remember an error, so that what follows from it can be folded in."""
+        # A mistyped number still means what its author meant.
+        if not (defect.clash and defect.fix):
+            self._blame[defect.rule, defect.key].update(defect.solutions or (None,))
+
+    def blamed_by(self, position: int | None, keys: Sequence[Any], rules: Iterable[str]) -> tuple[str, ...]:
+        """Those of `rules` that have found an error in one of `keys`, for this solution or the whole file."""
+        return tuple(
+            rule for rule in rules if any(not self._blame[rule, key].isdisjoint((position, None)) for key in keys)
+        )
+
+
+class Alike(NamedTuple):
+    """Solutions that agree on some keys."""
+
+    file: CheckedFile
+    solutions: tuple[int, ...]
+
+    def value(self, key: str) -> Any:
+        return self.file.value(self.solutions[0], key)
+
+    def related(self, *keys: str) -> tuple[Spot, ...]:
+        return tuple(spot for key in keys if (spot := self.file.spot(self.solutions[0], key)))
+
+    def defect(self, key: str, message: str, help: str = "", **details: Any) -> Defect:
+        at = self.file.spot(self.solutions[0], key) or Spot(("Solutions", EACH))
+        return Use(at, self.solutions).defect(message, help, key=key, **details)

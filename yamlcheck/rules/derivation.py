@@ -1,0 +1,174 @@
+"""What the derivation makes of each solution."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..derive import Derived, Failure
+from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted
+from .checked_file import CheckedFile, Use
+from .registry import rule
+
+_POLICY = "policy-"
+
+
+@rule("rejected-solution", ERROR)
+def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
+    """The derivation refuses the solution.
+
+    A build stops at the first such solution without naming its file. With `NoReject: true`, or without a
+    SolutionIndex, it goes on and generates a kernel from a state that it has refused. Each reason has an
+    id of its own, which `yamlcheck explain` knows.
+
+    Bad:  MIWaveTile: [3, 4]
+    Good: MIWaveTile: [4, 4]
+    """
+    for position, failure in _failures(file, "rejected"):
+        defect = _from_failure(file, position, failure)
+        defect = defect._replace(follows=file.blamed_by(position, [defect.key], _LAUNCH_RULES))
+        yield _with_what_a_build_does(file, position, failure, defect)
+
+
+_LAUNCH_RULES = ("workgroup-size", "wavefront-size")
+
+
+def _with_what_a_build_does(file: CheckedFile, position: int, failure: Failure, defect: Defect) -> Defect:
+    depth = failure.survives_with_depth
+    if depth:
+        defect = defect._replace(help=f"the search for DepthU would settle on {depth}: write DepthU: {depth}")
+    if failure.unannounced:
+        silence = "a build clears Valid without a message and keeps the solution"
+    elif file.value(position, "NoReject"):
+        silence = "NoReject hides it, and a build keeps a half-derived solution"
+        hider = file.spot(position, "NoReject", "hides the reject")
+        defect = defect._replace(related=(*defect.related, hider)) if hider else defect
+    elif file.inputs[position].get("SolutionIndex", file.logic.defaults.get("SolutionIndex", -1)) != -1:
+        return defect
+    elif depth:
+        message = f"{defect.message}; the build recovers only because the solution has no SolutionIndex"
+        return defect._replace(message=message, severity=WARNING)
+    else:
+        silence = "without a SolutionIndex, a build goes on and keeps the solution"
+    return defect._replace(message=f"{defect.message} (silent: {silence})")
+
+
+@rule("derivation-crash", ERROR)
+def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
+    """A build dies of an exception on the solution or its ProblemType.
+
+    Upstream divides by zero, misses a key or fails an assertion, and shows a traceback that names neither
+    the file nor the value.
+
+    Bad:  MIWaveGroup: [0, 2]
+    Good: MIWaveGroup: [2, 2]
+    """
+    for position, failure in _failures(file, "crashed"):
+        if not failure.reason.startswith(_POLICY):
+            keys = [culprit.key for culprit in failure.culprits]
+            follows = file.blamed_by(position, keys, (*_LAUNCH_RULES, "wrong-type", "unloadable-value"))
+            yield _from_failure(file, position, failure)._replace(follows=follows)
+    error = file.deriver.problem_error
+    if error and not file.logic.solutions:
+        yield Defect(error.message, Spot(("ProblemType", error.keys[0])), key=error.keys[0])
+
+
+@rule("execution-policy", ERROR)
+def execution_policy(file: CheckedFile) -> Iterator[Defect]:
+    """Stream-K keys contradict each other, or the argument layout.
+
+    Newer revisions spell StreamK as TileProcessingStrategy and WorkAssignment and still read the old
+    keys. Where the two spellings disagree, or a key needs another strategy, the loader raises and
+    NoReject does not help.
+
+    Bad:  GlobalSplitU: 1 ⏎ StreamK: 3 ⏎ TileProcessingStrategy: None
+    Good: GlobalSplitU: 1
+    """
+    for position, failure in _failures(file, "crashed"):
+        if failure.reason.startswith(_POLICY):
+            follows = file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
+            yield _from_failure(file, position, failure)._replace(follows=follows)
+
+
+@rule("unconfirmed", WARNING)
+def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
+    """yamlcheck could not judge the derivation of some solutions.
+
+    The cause is an unknown GPU, a parameter that is not modelled, a custom kernel without its source, or
+    a reject that depends on a revision that nobody has named. Every other rule has still been applied.
+
+    Bad:  GlobalSplitU: 1 ⏎ CustomKernelName: Custom_Gemm
+    Good: GlobalSplitU: 1
+    """
+    by_cause: dict[tuple[str, Any], list[tuple[int, Failure]]] = {}
+    for position, failure in _failures(file, "unconfirmed"):
+        parameter = failure.culprits[0].key if failure.reason == "unmodelled-parameter" else None
+        by_cause.setdefault((failure.reason, parameter), []).append((position, failure))
+    for (reason, _), cases in by_cause.items():
+        position, failure = cases[0]
+        defect = _from_failure(file, position, failure)
+        yield defect._replace(
+            message=f"{counted(len(cases), 'solution')} not derived: {failure.message}",
+            at=Spot(("ArchitectureName",)) if reason == "unknown-gpu" else defect.at,
+            solutions=tuple(position for position, _ in cases),
+            once=True,
+            reject=None,
+            follows=file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",)),
+        )
+
+
+def _failures(file: CheckedFile, outcome: str) -> list[tuple[int, Failure]]:
+    derived: list[Derived] = file.derived
+    return [(at, item.failure) for at, item in enumerate(derived) if item.failure and item.outcome == outcome]
+
+
+def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
+    written: dict[Spot, str] = {}
+    unwritten = []
+    for key, in_problem, label in failure.culprits:
+        in_file = Spot(("ProblemType", key), label) if key in file.logic.problem_type else None
+        spot = in_file if in_problem else file.spot(position, key, label)
+        if spot:
+            written[spot] = key
+        elif not in_problem and key in file.deriver.defaults:
+            unwritten.append(key)
+    of_the_whole_file = bool(failure.culprits) and all(culprit.in_problem for culprit in failure.culprits)
+    at, *related = written or [Spot(("ProblemType",) if of_the_whole_file else ("Solutions", EACH))]
+    left_out = (f"left at their defaults: {', '.join(unwritten)}",) if unwritten else ()
+    return Use(at, (position,)).defect(
+        failure.message,
+        failure.help,
+        key=written.get(at),
+        once=of_the_whole_file,
+        related=tuple(related),
+        notes=(*failure.arithmetic, *left_out),
+        subject=failure.reason,
+        reject=failure.reason,
+    )
+
+
+@rule("stale-argument-layout", ERROR)
+def stale_argument_layout(file: CheckedFile) -> Iterator[Defect]:
+    """A generated kernel pins a KernArgsVersion older than the revision's.
+
+    The generator lays out arguments the new way whatever is stored, while the host packs them by the stored
+    version, so the kernel reads the wrong pointers and the GPU faults. Reported only where a checkout or
+    `--revision` names the revision.
+
+    Bad:  GlobalSplitU: 1 ⏎ InternalSupportParams: {KernArgsVersion: 2}
+    Good: GlobalSplitU: 1
+    """
+    if file.revision.guessed or not file.revision.surely_has("argument-order"):
+        return
+    current = file.revision.support_defaults["KernArgsVersion"]
+    for position, derived in enumerate(file.derived):
+        support = derived.state.get("InternalSupportParams")
+        version = support.get("KernArgsVersion") if isinstance(support, dict) else None
+        at = file.spot(position, "InternalSupportParams")
+        finished = derived.outcome in ("accepted", "unconfirmed") and position not in file.kernel_names
+        if finished and at and isinstance(version, int) and version < current:
+            yield Use(Spot((*at.path, "KernArgsVersion")), (position,)).defect(
+                f"KernArgsVersion {version} makes the host pack arguments in an order that this kernel, "
+                f"generated for version {current}, does not read: GPU memory faults",
+                "remove KernArgsVersion, so that it follows the generator",
+                key="KernArgsVersion",
+                subject=str(version),
+            )

@@ -1,0 +1,79 @@
+"""Picks out the few entries of a file that the rules on single values need to look at."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from ..logic.values import Entry, RepeatedKeys, kind_of
+from ..schema.keys import known_keys
+from ..schema.revisions import Revision
+from ..schema.wire import loads_as, wire_fields
+
+_MOST_REMEMBERED = 20_000
+
+
+def unusual_entries(entries: Iterable[Entry], revision: Revision) -> list[Entry]:
+    usual = _usual_entries(revision)
+    if len(usual) > _MOST_REMEMBERED:
+        usual.clear()
+    unusual = {}
+    for entry in entries:
+        if id(entry) not in usual:
+            if _is_usual(*entry, revision):
+                usual[id(entry)] = entry  # kept alive, so that its id stays its own
+            else:
+                unusual[entry[0], id(entry[1])] = entry
+    return list(unusual.values())
+
+
+@lru_cache(maxsize=16)
+def _usual_entries(revision: Revision) -> dict[int, Entry]:
+    """The reader hands out one object for one text, also across files."""
+    return {}
+
+
+def _is_usual(key: Any, value: Any, revision: Revision) -> bool:
+    if key not in known_keys(revision, "solution") and not is_internal(key):
+        return False
+    parameter = revision.parameters.get(key)
+    if parameter and not (parameter.allows(value) and (not parameter.types or kind_of(value) in parameter.types)):
+        return False
+    return not unloadable_parts(key, value) and not any(True for _ in repeated_in(value))
+
+
+def is_internal(key: Any) -> bool:
+    """Upstream's derivation starts the names of its own notes with an underscore."""
+    return isinstance(key, str) and key.startswith("_") and not key.endswith("Multiple")
+
+
+def unloadable_parts(key: Any, value: Any) -> list[tuple[tuple[Any, ...], str, Any]]:
+    """(path below the key, C++ type, value) for each part that the `.dat` reader would throw on."""
+    if key == "InternalSupportParams" and isinstance(value, dict):
+        fields = wire_fields("support")
+        # A false-like UseSFC is replaced by a real bool on its way out.
+        written = {name: item for name, item in value.items() if name in fields and (item or name != "UseSFC")}
+        return [((name,), fields[name], item) for name, item in written.items() if not loads_as(fields[name], item)]
+    cpp_type = wire_fields("solution").get(key)
+    if cpp_type is None or loads_as(cpp_type, value) or _left_out(key, value):
+        return []
+    if isinstance(value, list) and "[" in cpp_type:
+        item_type = cpp_type.partition("[")[0]
+        return [((at,), item_type, item) for at, item in enumerate(value) if not loads_as(item_type, item)][:1]
+    return [((), cpp_type, value)]
+
+
+def _left_out(key: str, value: Any) -> bool:
+    """A predicate that every size passes is not written."""
+    if key.startswith("AssertAI"):
+        return isinstance(value, int | float) and value <= 0
+    return key.endswith("ElementMultiple") and bool(value == 1)
+
+
+def repeated_in(value: Any, path: tuple[Any, ...] = ()) -> Iterable[tuple[tuple[Any, ...], RepeatedKeys]]:
+    """The mappings at or below `value` that have a key twice."""
+    if isinstance(value, RepeatedKeys):
+        yield path, value
+    if isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(item, dict | list):
+                yield from repeated_in(item, (*path, step))

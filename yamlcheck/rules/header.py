@@ -1,0 +1,238 @@
+"""The header, by itself and against the file's folders and name."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..findings import ERROR, WARNING, Defect, Spot, either, shown
+from ..schema.data_types import DataType
+from ..schema.gpus import GPUS, gfx_name
+from ..schema.library import LIBRARY_TYPES, TYPE_OF_FOLDER
+from ..schema.tables import table
+from ..spelling import nearest
+from .checked_file import CheckedFile
+from .registry import rule
+
+OVERLAY = "gfx1250v0"
+_ARCHITECTURE = Spot(("ArchitectureName",))
+_SCANNED_LINES = (
+    (r"- \{?MinimumRequiredVersion.*", "the version"),
+    (r"- \S.*", "the schedule name"),
+    (r"- (?:gfx[-\w]+|\{Architecture: [-\w]+, CUCount: \d+\})\s*", "the architecture"),
+    (r"- \[Device .*", "the device list"),
+)
+
+
+def _is_quoted_mapping(file: CheckedFile) -> bool:
+    return file.logic.header.architecture.lstrip().startswith("{")
+
+
+@rule("header-value", ERROR)
+def header_value(file: CheckedFile) -> Iterator[Defect]:
+    """A header field has a value that a build misreads.
+
+    An architecture mapping saved as a string loses its CU count, so the file competes with the full
+    chip's. An unknown library type or performance metric builds, and then the library does not load.
+
+    Bad:  LibraryType: Equalty
+    Good: LibraryType: Equality
+    """
+    logic = file.logic
+    if _is_quoted_mapping(file):
+        message = "the architecture mapping is saved as a string, so a build sees no CU count"
+        yield Defect(message, _ARCHITECTURE, "remove the quotes", "ArchitectureName")
+    elif gfx_name(logic.header.architecture) is None:
+        message = f"{shown(logic.header.architecture)} names no gfx architecture"
+        yield Defect(message, _ARCHITECTURE, "write a name such as gfx942", "ArchitectureName")
+    if logic.header.cu_count is not None and logic.header.cu_count <= 0:
+        yield Defect(f"no GPU has {logic.header.cu_count} CUs", Spot(("CUCount",)), "write the count", "CUCount")
+    if logic.library_type not in LIBRARY_TYPES:
+        help = f"did you mean {nearest(logic.library_type, LIBRARY_TYPES, closeness=0)}?"
+        yield Defect(f"{shown(logic.library_type)} is no library type", Spot(("LibraryType",)), help, "LibraryType")
+    metric, metrics = logic.sections.get("PerfMetric"), table("library")["perf_metrics"]
+    if metric and metric not in metrics:
+        message = f"the performance metric {shown(metric)} becomes the name of a predicate, and the runtime knows none"
+        yield Defect(message, Spot(("PerfMetric",)), f"write {metrics[0]}", "PerfMetric", severity=WARNING)
+
+
+@rule("header-layout", WARNING)
+def header_layout(file: CheckedFile) -> Iterator[Defect]:
+    """A build reads the header, but the text scan of upstream's gate does not.
+
+    In the list layout the gate wants the four header items on lines 1 to 4, in flow style. A comment,
+    `---` or a byte order mark before them fails the file there. In either layout it wants a device id.
+
+    Bad:  # tuned by hand ⏎ - {MinimumRequiredVersion: 5.0.0}
+    Good: - {MinimumRequiredVersion: 5.0.0}
+    """
+    logic = file.logic
+    if not logic.is_list:
+        if not chip_ids(logic.header.devices) and not (file.gpu and file.gpu.chip_ids):
+            yield Defect(
+                "upstream's gate wants a device id", Spot(("DeviceNames",)), "write DeviceNames: [Device 0049]"
+            )
+    elif logic.has_byte_order_mark:
+        yield Defect("upstream's gate stumbles over the byte order mark", Spot(line=1), "save the file without one")
+    elif not _is_quoted_mapping(file):
+        lines = logic.text[:2000].split("\n")
+        for number, (line, (pattern, item)) in enumerate(zip(lines, _SCANNED_LINES, strict=False), 1):
+            if not re.fullmatch(pattern, line):
+                message = f"upstream's gate expects {item} on line {number}, in the form that its tools write"
+                yield Defect(message, Spot(line=number), "start the file with its four header lines")
+                return
+
+
+def chip_ids(devices: tuple[str, ...]) -> list[str]:
+    return [found[1].lower() for device in devices if (found := re.fullmatch(r"Device +([0-9a-fA-F]+)", device))]
+
+
+@rule("chip-id", ERROR)
+def chip_id(file: CheckedFile) -> Iterator[Defect]:
+    """A gfx950 file lists no known chip id, or others than its folder names.
+
+    gfx950 picks a library by chip id. A file in `gfx950_id75a3` must list 75a3 and not the default 75a0,
+    or its kernels serve other products than they were tuned on. Upstream's gate fails on it.
+
+    Bad:  DeviceNames: [Device 0049]
+    Good: DeviceNames: [Device 75a0]
+    """
+    if file.gpu is None or not file.gpu.chip_ids:
+        return
+    default, *variants = file.gpu.chip_ids
+    listed = chip_ids(file.logic.header.devices)
+    unknown = [chip for chip in listed if chip not in file.gpu.chip_ids]
+    folder = re.fullmatch(rf"{file.gpu.name}_(id)?([0-9a-f]+)", (file.place.gpu_folder or "").lower())
+    if unknown or not listed:
+        fault = f"{unknown[0]} is no chip id of {file.gpu.name}" if unknown else "the file lists no chip id"
+        help = f"use {either(file.gpu.chip_ids)}"
+    elif folder is None:
+        return
+    elif not folder[1] or folder[2] not in variants:
+        fault = f"the folder {folder[0]} names no variant of {file.gpu.name}"
+        help = f"name it {file.gpu.name}_id<chip>, with {either(variants)}"
+    elif folder[2] not in listed or default in listed:
+        fault = f"the file lists {', '.join(listed)}, but its folder is for {folder[2]}"
+        help = f"list Device {folder[2]} and not the default, {default}"
+    else:
+        return
+    yield Defect(fault, Spot(("DeviceNames",)), help, "DeviceNames")
+
+
+@rule("folder-architecture", ERROR)
+def folder_architecture(file: CheckedFile) -> Iterator[Defect]:
+    """The header names another GPU than the folder.
+
+    A build goes by the header alone, so the kernels land in another GPU's library than reviewers think.
+    The `gfx1250v0` overlay must hold exactly the files with that schedule name.
+
+    Bad:  gfx950/Equality/
+    Good: aquavanjaram/gfx942/Equality/
+    """
+    folder, header = file.place.gpu_folder, file.logic.header
+    name = gfx_name(header.architecture)
+    if folder is None or name is None:
+        return
+    meant = [gfx_name(folder)] if gfx_name(folder) else [gpu.name for gpu in GPUS.values() if gpu.schedule == folder]
+    if name not in meant:
+        message = f"the header says {name}, but the folder {folder} is for {either(meant)}"
+        yield Defect(message, _ARCHITECTURE, "move the file, or correct the header", "ArchitectureName", subject=name)
+    elif (OVERLAY in file.place.hardware_folders) != (header.schedule == OVERLAY):
+        message = f"the schedule name is {shown(header.schedule)}, but that and the folder {OVERLAY} go together"
+        yield Defect(message, Spot(("ScheduleName",)), "move the file, or correct the schedule name", "ScheduleName")
+
+
+@rule("folder-cu-count", ERROR)
+def folder_cu_count(file: CheckedFile) -> Iterator[Defect]:
+    """The header's CUCount is not the folder's.
+
+    Without a count, kernels tuned for a partition compete with the full chip's. That is an error under
+    `gfx942_80cu`, a warning under `104CU`, and right under `110CU`, the fallback library of gfx90a.
+
+    Bad:  aquavanjaram/gfx942_80cu/Equality/
+    Good: aquavanjaram/gfx942/Equality/
+    """
+    place, stated = file.place, file.logic.header.cu_count
+    folder = place.cu_folder if place.cu_folder in place.hardware_folders else None
+    at = Spot(("CUCount",) if "CUCount" in file.logic.sections else ("ArchitectureName",))
+    full_chip = file.gpu.cu_count if file.gpu else None
+    if folder is None:
+        if stated and place.gpu_folder and stated != full_chip:
+            message = f"the header is for {stated} CUs only, but the folder {place.gpu_folder} is for any count"
+            has_variants = len(place.hardware_folders) > 1
+            help = "move the file, or remove the count"
+            yield Defect(message, at, help, "CUCount", severity=ERROR if has_variants else WARNING)
+    elif stated is None:
+        is_bare = "_" not in folder
+        if not _is_quoted_mapping(file) and not (is_bare and place.cu_count == full_chip):
+            message = f"the header has no CUCount, so this file serves every count, not only that of {folder}"
+            help = f"add CUCount: {place.cu_count} to the header"
+            yield Defect(message, at, help, "CUCount", severity=WARNING if is_bare else ERROR)
+    elif stated != place.cu_count:
+        message = f"the header says {stated} CUs, but the folder {folder} says {place.cu_count}"
+        yield Defect(message, at, "move the file, or correct the header", "CUCount", subject=str(stated))
+
+
+@rule("folder-library-type", ERROR)
+def folder_library_type(file: CheckedFile) -> Iterator[Defect]:
+    """The library type is not the one that the folder holds.
+
+    A build goes by the file, so exact sizes become grid points or the reverse, and other kernels are
+    picked than the folder suggests. `Origami` holds Prediction, and `StreamK` may hold anything.
+
+    Bad:  aquavanjaram/gfx942/GridBased/
+    Good: aquavanjaram/gfx942/Equality/
+    """
+    folder, kind = file.place.type_folder, file.logic.library_type
+    meant = TYPE_OF_FOLDER[folder.lower()] if folder else None
+    if meant and kind != meant and kind in LIBRARY_TYPES:
+        message = f"the library type is {kind}, but the folder {folder} holds {meant} libraries"
+        yield Defect(message, Spot(("LibraryType",)), f"move the file, or write {meant}", "LibraryType", subject=kind)
+
+
+@rule("foreign-schedule", WARNING)
+def foreign_schedule(file: CheckedFile) -> Iterator[Defect]:
+    """The schedule name belongs to another GPU than the architecture.
+
+    The file was probably copied from that GPU's folder, and only half of its header was changed.
+
+    Bad:  ScheduleName: aldebaran
+    Good: ScheduleName: aquavanjaram
+    """
+    schedule, gpu = file.logic.header.schedule, file.gpu
+    owners = [other.name for other in GPUS.values() if schedule == other.schedule or gfx_name(schedule) == other.name]
+    if gpu and owners and gpu.name not in owners:
+        message = f"the schedule name {shown(schedule)} is that of {owners[-1]}, but the architecture is {gpu.name}"
+        yield Defect(
+            message, Spot(("ScheduleName",)), f"write {gpu.schedule}", "ScheduleName", related=(_ARCHITECTURE,)
+        )
+
+
+@rule("name-promise", WARNING)
+def name_promise(file: CheckedFile) -> Iterator[Defect]:
+    """The file's name promises a feature that its ProblemType lacks.
+
+    Problems that need the feature find no kernel here, although the name says that they are covered.
+
+    Bad:  UseBias: 0
+    Good: UseBias: 1
+    """
+    if file.problem is None or "Cijk_" not in file.name:
+        return
+    parts = file.name.rpartition(".")[0].partition("Cijk_")[2].split("_")
+    for feature in table("name_features"):
+        key = feature["key"]
+        part = next(filter(re.compile(feature["part"]).fullmatch, parts), None)
+        value = file.problem.values.get(key)
+        if part and not _keeps(feature, value):
+            message = f"`{part}` in the file's name promises {feature['promise']}, but {key} is {shown(value)}"
+            follows = file.blamed_by(None, [key], ("wrong-type",))
+            yield Defect(
+                message, Spot(("ProblemType", key)), "rename the file, or correct the ProblemType", key, follows=follows
+            )
+
+
+def _keeps(feature: dict[str, Any], value: Any) -> bool:
+    value = value.name if isinstance(value, DataType) else value
+    if "is" in feature:
+        return bool(value == feature["is"])
+    return bool(value) and value != feature.get("is_not")

@@ -1,0 +1,38 @@
+"""What a build demands of a hand-written kernel's `custom.config`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..findings import shown
+from ..schema.parameters import among
+from ..schema.revisions import Revision
+from ..schema.tables import table
+
+_NOT_PARAMETERS = ("ProblemType", "InternalSupportParams", "KernelLanguage", "CustomKernelName", "ProblemSizes")
+
+
+def config_fault(config: Mapping[Any, Any], revision: Revision) -> str | None:
+    support = config.get("InternalSupportParams")
+    if not isinstance(support, dict) or "KernArgsVersion" not in support:
+        return "has no InternalSupportParams.KernArgsVersion in its config"
+    for key, value in config.items():
+        fault = None if key in _NOT_PARAMETERS else _entry_fault(key, value, revision)
+        if fault:
+            return fault
+    instruction = config.get("MatrixInstruction", [0] * 4)
+    if not isinstance(instruction, list) or len(instruction) != 4:
+        return f"sets MatrixInstruction to {shown(instruction)}, which must have four entries"
+    return None
+
+
+def _entry_fault(key: Any, value: Any, revision: Revision) -> str | None:
+    wider = table("parameters")["custom_kernel_values"]
+    parameter = None if key in table("parameters")["not_in_custom_kernels"] else revision.parameters.get(key)
+    if parameter is None and key not in wider:
+        drops_unknown_keys = "custom-kernel-mapping" in revision.changes | revision.unsure
+        return None if drops_unknown_keys else f"sets {shown(key)}, which is no parameter"
+    if not (among(wider[key], value) if key in wider else parameter and parameter.allows(value)):
+        return f"sets {key} to {shown(value)}, which is not allowed"
+    if parameter and parameter.types and type(value) not in parameter.types:
+        return f"sets {key} to {shown(value)}, which is not of type {parameter.types[0].__name__}"
+    return None

@@ -1,0 +1,108 @@
+"""The shape of a launch: XCC mapping, workgroup and wavefront."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from ..findings import ERROR, Defect, Spot, either, shown
+from ..schema.parameters import Parameter
+from ..schema.revisions import base_revision
+from ..schema.tables import table
+from .checked_file import Alike, CheckedFile
+from .registry import rule
+
+XCC, XCC_GROUP = "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup"
+
+
+@rule("xcc-mapping", ERROR)
+def xcc_mapping(file: CheckedFile) -> Iterator[Defect]:
+    """WorkGroupMappingXCC is not -1 or a power of two that divides the CU count and the XCC group.
+
+    The library builds and loads, but the runtime never picks the solution and falls back on a slower
+    one without a word; 0 makes it divide by zero. The CU count is the header's, or else that of a folder
+    such as `gfx942_38cu` or `104CU` anywhere on the file's path.
+
+    Bad:  WorkGroupMappingXCC: 6
+    Good: WorkGroupMappingXCC: 1
+    """
+    header_count = file.logic.header.cu_count
+    cu_count = header_count or file.place.cu_count
+    for alike in file.alike(XCC, XCC_GROUP):
+        xcc, group = _whole(alike.value(XCC)), _whole(alike.value(XCC_GROUP))
+        if xcc in (None, -1):
+            continue
+        assert xcc is not None
+        counts = [count for count in (cu_count, None if group == -1 else group) if count is not None]
+        related: tuple[Spot, ...] = ()
+        if xcc <= 0 or xcc & (xcc - 1):
+            fault = "is not a power of two"
+        elif cu_count and cu_count % xcc:
+            origin = "" if header_count else f" of the folder {file.place.cu_folder}"
+            fault = f"does not divide the {cu_count} CUs{origin} ({cu_count} % {xcc} = {cu_count % xcc})"
+            related = (Spot(("CUCount",), "the CU count"),) if header_count else ()
+        elif group is not None and group != -1 and group % xcc:
+            fault = f"does not divide {XCC_GROUP} {group} ({group} % {xcc} = {group % xcc})"
+            related = alike.related(XCC_GROUP)
+        else:
+            continue
+        choices = base_revision().parameters[XCC].choices()
+        legal = [choice for choice in choices if choice > 0 and not any(count % choice for count in counts)]
+        effect = "divides by zero" if xcc == 0 else "never picks this solution"
+        message = f"{XCC} {xcc} {fault}, so the runtime {effect}"
+        yield alike.defect(XCC, message, f"legal here: {either(legal)}", related=related, subject=str(xcc))
+
+
+def _whole(value: Any) -> int | None:
+    """What a number means, whatever its type. Anything else is for `wrong-type` to report."""
+    return int(value) if isinstance(value, int) or (isinstance(value, float) and value.is_integer()) else None
+
+
+@rule("workgroup-size", ERROR)
+def workgroup_size(file: CheckedFile) -> Iterator[Defect]:
+    """WorkGroup is not three positive sides that make 32 to 1024 threads, in steps of 32.
+
+    Upstream's gate refuses the solution, and a GPU cannot launch more than 1024 threads.
+
+    Bad:  WorkGroup: [64, 32, 1]
+    Good: WorkGroup: [32, 8, 1]
+    """
+    for alike in file.alike("WorkGroup"):
+        shape = alike.value("WorkGroup")
+        if isinstance(shape, list) and not base_revision().parameters["WorkGroup"].allows(shape):
+            fault, help = _workgroup_fault(shape)
+            yield alike.defect("WorkGroup", f"WorkGroup {shown(shape)} {fault}", help, subject=shown(shape))
+
+
+def _workgroup_fault(shape: list[Any]) -> tuple[str, str]:
+    limits = table("parameters")["value_rules"]["work_group"]
+    if len(shape) != 3 or not all((_whole(side) or 0) > 0 for side in shape):
+        return "is not three positive whole numbers", "write [threads along M, threads along N, LocalSplitU]"
+    if not Parameter(values=limits["z"]).allows(shape[2]):
+        return f"has {shape[2]} as its third side", f"use {either(limits['z'])}"
+    (threads,) = limits["threads"]
+    product = f"makes {' * '.join(map(shown, shape))} = {math.prod(shape)} threads"
+    return product, f"make the product a multiple of {threads['step']} from {threads['min']} to {threads['max']}"
+
+
+@rule("wavefront-size", ERROR)
+def wavefront_size(file: CheckedFile) -> Iterator[Defect]:
+    """WavefrontSize is not one that the GPU has.
+
+    A wave is 32 or 64 threads, -1 picks the GPU's own, and GPUs before gfx10 have only 64.
+
+    Bad:  WavefrontSize: 16
+    Good: WavefrontSize: 64
+    """
+    sizes = [64] if file.gpu and not file.gpu.caps["HasWave32"] else [32, 64]
+    for alike in file.alike("WavefrontSize"):
+        size = _whole(alike.value("WavefrontSize"))
+        if size not in (None, -1, *sizes):
+            yield _wrong_wavefront(alike, size, sizes)
+
+
+def _wrong_wavefront(alike: Alike, size: int | None, sizes: list[int]) -> Defect:
+    gpu = alike.file.gpu.name if alike.file.gpu else "a GPU"
+    message = f"WavefrontSize is {size}, but {gpu} runs waves of {either(sizes)} threads"
+    defect = alike.defect("WavefrontSize", message, f"use {either(sizes)}", subject=str(size))
+    wrong_gpu_throughout = size == 32 and len(alike.solutions) == len(alike.file.inputs)
+    return defect._replace(once=True) if wrong_gpu_throughout else defect

@@ -1,0 +1,166 @@
+"""Rules that hold files against each other."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted, shown
+from ..logic.document import Header, LogicFile
+from ..results import FileFacts
+from ..schema.library import LIBRARY_TYPES
+from .checked_file import CheckedFile
+from .header import chip_ids
+from .registry import rule
+from .rows import size_spot, table_of
+
+
+class Member(NamedTuple):
+    """A file of a library, as far as other files care."""
+
+    path: str
+    facts: FileFacts
+
+
+def facts_of(file: CheckedFile) -> FileFacts:
+    logic = file.logic
+    problem = file.problem.values if file.problem else logic.problem_type
+    # What is left at its default, or derived from the rest, makes no difference between two files.
+    defaults = file.revision.problem_defaults
+    stated = {
+        str(key): text
+        for key, value in problem.items()
+        if (text := _canonical(value)) != _canonical(defaults.get(key))
+        and not str(key).startswith(("Index", "NumInd", "isMix"))
+    }
+    metric = str(logic.sections.get("PerfMetric") or "DeviceEfficiency")
+    chips = sorted(chip_ids(logic.header.devices)) if file.gpu and file.gpu.chip_ids else ()
+    library = (
+        logic.header.architecture,
+        logic.header.cu_count,
+        chips,
+        logic.library_type,
+        metric,
+        sorted(stated.items()),
+    )
+    has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
+    uids = [(at, uid) for at, solution in enumerate(logic.solutions) if (uid := solution.get("SolutionUID"))]
+    return FileFacts(
+        header=tuple(logic.header),
+        metric=metric,
+        problem=tuple(sorted(stated.items())) if logic.library_type in ("Equality", "Range") else (),
+        joins=hashlib.sha256(ascii(library).encode()).hexdigest()[:16] if has_rows else "",
+        uids=tuple((at, shown(uid)) for at, uid in uids),
+    )
+
+
+def _canonical(value: Any) -> str:
+    """`false`, 0 and an empty value mean the same here; their types are another rule's business."""
+    return shown(int(value) if isinstance(value, bool) else value, 200) if value else "0"
+
+
+@rule("sibling-devices", ERROR, "elsewhere")
+def sibling_devices(header: Header, siblings: Iterable[tuple[str, Header]]) -> Iterator[Defect]:
+    """Files of one name, for one GPU, list different devices.
+
+    They are parts of one library, so some devices get only part of it. Upstream's gate fails on it.
+    Siblings are found and read even if only one file is checked.
+
+    Bad:  DeviceNames: [Device 0049]
+    Good: DeviceNames: [Device 0049, Device 0050]
+    """
+    differing = [
+        (path, other)
+        for path, other in siblings
+        if other[:3] == header[:3] and sorted(other.devices) != sorted(header.devices)
+    ]
+    if differing:
+        yield Defect(
+            f"the file lists {shown(header.devices)}, but its namesake lists {shown(differing[0][1].devices)}",
+            Spot(("DeviceNames",)),
+            "list the same devices in both",
+            "DeviceNames",
+            related=tuple(Spot(("DeviceNames",), "the sibling's", file=path) for path, _ in differing),
+        )
+
+
+@rule("sibling-range", ERROR, "elsewhere")
+def sibling_range(facts: FileFacts, twin: Member) -> Iterator[Defect]:
+    """A Range file and the Equality file of its name differ in header or ProblemType.
+
+    The two are meant to serve one kind of problem on one GPU, and upstream's gate fails if they do not.
+    Defaults that only one of them writes out make no difference.
+
+    Bad:  UseBeta: false
+    Good: UseBeta: true
+    """
+    ours, theirs = _comparable(facts), _comparable(twin.facts)
+    differing = [path for path in {**ours, **theirs} if ours.get(path) != theirs.get(path)]
+    if differing:
+        first, *others = differing
+        names = ", ".join(path[-1] for path in differing[:6])
+        devices_only = differing == [("DeviceNames",)] and sorted(facts.header[3]) != sorted(twin.facts.header[3])
+        yield Defect(
+            f"the Range and Equality files of this name differ in {names}",
+            Spot(first),
+            "make the two agree",
+            first[-1],
+            related=(Spot(first, "the other file's", file=twin.path), *map(Spot, others[:5])),
+            follows=("sibling-devices",) if devices_only else (),
+        )
+
+
+def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
+    names = ("ScheduleName", "ArchitectureName", "CUCount", "DeviceNames", "PerfMetric")
+    header: dict[tuple[str, ...], Any] = {
+        (name,): value for name, value in zip(names, (*facts.header, facts.metric), strict=True)
+    }
+    return {**header, **{("ProblemType", key): value for key, value in facts.problem}}
+
+
+@rule("joined-duplicate-size", WARNING, "elsewhere")
+def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tuple[str, Defect]]:
+    """One size stands in two files whose tables a build joins.
+
+    Files with the same hardware, ProblemType and library type make one table, whatever their names, and
+    only one of the rows is tried. Reported once for a pair of files, and only when a folder is checked.
+
+    Bad:  [1024, 1024, 1, 1024]
+    Good: [512, 512, 1, 512]
+    """
+    first_with: dict[tuple[int, ...], tuple[str, int]] = {}
+    for path, logic in files:
+        table = table_of(logic)
+        shared: dict[str, list[tuple[int, tuple[int, ...], int]]] = {}
+        for row, size in zip(table.positions, table.sizes, strict=True):
+            other, other_row = first_with.setdefault(size, (path, row))
+            if other != path:
+                shared.setdefault(other, []).append((row, size, other_row))
+        for other, ((row, size, other_row), *more) in shared.items():
+            rest = f", and so do {counted(len(more), 'more size')}" if more else ""
+            message = f"the size {shown(size)} also stands in a file whose table is joined with this one{rest}"
+            related = (size_spot(other_row, "the other row")._replace(file=other),)
+            yield path, Defect(message, size_spot(row), "keep each size in one file", related=related)
+
+
+@rule("duplicate-uid", ERROR, "elsewhere")
+def duplicate_uid(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
+    """Two solutions have one SolutionUID.
+
+    The id names a solution across releases, so a user who pins it gets either kernel. It is left behind
+    when a solution is copied. Other files are compared only when a folder is checked.
+
+    Bad:  SolutionUID: 0uDemoFirst0
+    Good: SolutionUID: 0uDemoSecond
+    """
+    first_with: dict[str, tuple[str, int]] = {}
+    for path, facts in members:
+        for position, uid in facts.uids:
+            other, other_position = first_with.setdefault(uid, (path, position))
+            if (other, other_position) != (path, position):
+                related = (Spot(("Solutions", other_position, "SolutionUID"), "first used here", file=other),)
+                at = Spot(("Solutions", EACH, "SolutionUID"))
+                message = f"SolutionUID {uid} already names another solution"
+                yield (
+                    path,
+                    Defect(message, at, "give it a new id", "SolutionUID", (position,), related=related, subject=uid),
+                )

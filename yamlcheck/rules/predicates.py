@@ -1,0 +1,175 @@
+"""The runtime's tests of a problem's size against a solution, for a plain GEMM with packed strides."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..derive.problem import Problem
+from ..schema.revisions import Revision
+
+OFFSET_LIMIT = 2**32
+MAX_WORKGROUPS = 2**24
+SYNCHRONIZER_SIZE = 409_600 * 16
+MIN_K_PER_SPLIT = 32
+
+_NAMES = ("M", "N", "batch", "K")
+_MULTIPLES = (
+    (0, "Free0SizeMultiple", "AssertFree0ElementMultiple"),
+    (1, "Free1SizeMultiple", "AssertFree1ElementMultiple"),
+    (3, "BoundSizeMultiple", "AssertSummationElementMultiple"),
+)
+_COMPARISONS = {
+    "Equal": ("equal to", int.__eq__),
+    "GreaterThan": ("above", int.__gt__),
+    "LessThan": ("below", int.__lt__),
+}
+_NEWER_KEYS = frozenset({*(f"AssertSize{name}" for name in _COMPARISONS), *(f"AssertStride{x}Equal" for x in "ABCD")})
+
+Size = tuple[int, ...]
+
+
+class Refusal(NamedTuple):
+    predicate: str
+    reason: str
+    keys: tuple[str, ...]
+    certain: bool = True
+
+
+class Predicates:
+    """Those of one accepted solution. A state with values of the wrong kind raises TypeError or the like."""
+
+    def __init__(self, state: Mapping[str, Any], problem: Problem, revision: Revision) -> None:
+        self.s = s = state
+        self.problem = problem
+        self.multiples = s[_MULTIPLES[0][2]] or 1, s[_MULTIPLES[1][2]] or 1, s[_MULTIPLES[2][2]] or 1
+        self.lowest = [s[x.GlobalReadVectorWidth] if x.tlu else 1 for x in problem.ab]
+        if problem.a.data_type.name == "Int8x4":
+            self.lowest = [0, 0]
+        self.persistent = bool(s.get("StreamK"))
+        self.splits = max(s["GlobalSplitU"], 1)
+        splits_k = s.get("_GlobalAccumulation") and not self.persistent and self.splits > 1
+        self.lowest_k = MIN_K_PER_SPLIT * self.splits if splits_k else 0
+        self.has_clusters = s["ClusterDim"] != [1, 1] and not revision.changes and not revision.guessed
+        self._has_rare_ones = (
+            self.has_clusters
+            or "BatchSizeEqual" in s
+            or s.get("ReuseAcrossPersistent")
+            or not s.keys().isdisjoint(_NEWER_KEYS)
+            or (s.get("SynchronizerSizeCheck") and self.splits > 1)
+        )
+
+    def surely_pass(self, size: Size) -> bool:
+        """A short cut for the common row: few tiles, and operands far from 4 GiB."""
+        m, n, batch, k = size
+        per_m, per_n, per_k = self.multiples
+        return (
+            not (self._has_rare_ones or m % per_m or n % per_n or k % per_k)
+            and self.lowest[0] <= m < 65536
+            and self.lowest[1] <= n < 65536
+            and self.lowest_k <= k < 65536
+            and self._tiles(m, n) * self.splits * batch <= MAX_WORKGROUPS
+        )
+
+    def refusals(self, size: Size) -> Iterator[Refusal]:
+        yield from self.of_multiples(size)
+        yield from self.of_small_sizes(size)
+        yield from self.of_large_sizes(size)
+        yield from self.of_pinned_sizes(size)
+
+    def of_multiples(self, size: Size) -> Iterator[Refusal]:
+        for (index, predicate, key), multiple in zip(_MULTIPLES, self.multiples, strict=True):
+            if size[index] % multiple:
+                yield Refusal(predicate, f"{_NAMES[index]} = {size[index]} is not a multiple of {multiple}", (key,))
+
+    def of_small_sizes(self, size: Size) -> Iterator[Refusal]:
+        for x, lowest in zip(self.problem.ab, self.lowest, strict=True):
+            if size[x.side] < lowest and not (x.side and size[1] == 0 and self.problem.values["GroupedGemm"]):
+                reason = f"{_NAMES[x.side]} = {size[x.side]} is less than one read of {lowest}"
+                yield Refusal(f"LeadingFree{x.side}SizesGreaterOrEqual", reason, (x.GlobalReadVectorWidth,))
+        if size[3] < self.lowest_k:
+            reason = f"K = {size[3]} is less than {MIN_K_PER_SPLIT} * GlobalSplitU = {self.lowest_k}"
+            yield Refusal("GlobalSplitUCheckMinK", reason, ("GlobalSplitU",))
+
+    def _tiles(self, m: int, n: int) -> int:
+        tiles: int = -(-m // self.s["MacroTile0"]) * -(-n // self.s["MacroTile1"])
+        return tiles
+
+    def of_large_sizes(self, size: Size) -> Iterator[Refusal]:
+        s, (m, n, batch, _) = self.s, size
+        tiles = self._tiles(m, n)
+        counts_workgroups = s["InternalSupportParams"]["KernArgsVersion"] >= 1 and s["GlobalSplitU"] != -1
+        if counts_workgroups and not self.persistent and tiles * self.splits * batch > MAX_WORKGROUPS:
+            reason = f"{tiles} tiles * {self.splits} splits * batch {batch} is more than 2^24 workgroups"
+            yield Refusal("WorkgroupNumberCheck", reason, ("MacroTile0", "MacroTile1", "GlobalSplitU"))
+        if s.get("SynchronizerSizeCheck") and s["GlobalSplitU"] not in (1, -1):
+            tile = s["MIWaveTile"] if s["EnableMatrixInstruction"] else (s["ThreadTile0"], s["ThreadTile1"])
+            stores = s["NumElementsPerThread"] // (s["NumElementsPerBatchStore"] or 1)
+            slots = tiles * math.prod(tile) * stores * -(-s["NumThreads"] // s["WavefrontSize"]) * batch
+            if slots % 2**32 > SYNCHRONIZER_SIZE:  # the runtime counts in 32 bits
+                reason = f"it needs {slots} synchronizer slots, and there are {SYNCHRONIZER_SIZE}"
+                yield Refusal("SynchronizerSizeCheck", reason, ("GlobalSplitUAlgorithm", "GlobalSplitU"))
+        yield from self._of_offsets(size)
+
+    def _of_offsets(self, size: Size) -> Iterator[Refusal]:
+        s, (m, n, _, k) = self.s, size
+        for x in self.problem.ab if s["BufferLoad"] else ():
+            width = s[x.GlobalReadVectorWidth]
+            leading, columns, step = (size[x.side], k, "DepthU") if x.tlu else (k, size[x.side], f"MacroTile{x.side}")
+            shift = width if x.tlu and width > s[x.AssertFreeElementMultiple] else 0
+            offset = (leading * min(s[step], columns) + shift) * x.data_type.bytes
+            if offset >= OFFSET_LIMIT:
+                yield Refusal(
+                    "BufferLoadOffsetLimitCheck", f"a tile of {x.name} spans {offset:.0f} bytes, 2^32 or more", (step,)
+                )
+        offset = m * min(s["MacroTile1"], n) * self.problem.dest_type.bytes
+        if s["BufferStore"] and offset >= OFFSET_LIMIT:
+            yield Refusal(
+                "BufferStoreOffsetLimitCheck", f"a tile of D spans {offset:.0f} bytes, 2^32 or more", ("MacroTile1",)
+            )
+
+    def of_pinned_sizes(self, size: Size) -> Iterator[Refusal]:
+        s, (m, n, batch, k) = self.s, size
+        if s.get("BatchSizeEqual", batch) != batch:
+            yield Refusal("BatchSizeEqual", f"batch = {batch} is not {s['BatchSizeEqual']}", ("BatchSizeEqual",))
+        for name, (relation, holds) in _COMPARISONS.items():
+            for index, bound in _pins(s.get(f"AssertSize{name}"), len(size)):
+                if not holds(size[index], bound):
+                    reason = f"{_NAMES[index]} = {size[index]} is not {relation} {bound}"
+                    yield Refusal(f"Size{name}", reason, (f"AssertSize{name}",))
+        a, b = self.problem.ab
+        strides = {
+            "A": (1, m if a.tlu else k, m * k),
+            "B": (1, n if b.tlu else k, n * k),
+            "C": (1, m, m * n),
+            "D": (1, m, m * n),
+        }
+        for name, packed in strides.items():
+            for index, stride in _pins(s.get(f"AssertStride{name}Equal"), len(packed)):
+                if packed[index] != stride:
+                    reason = f"packed, stride {index} of {name} is {packed[index]}, not {stride}"
+                    yield Refusal(f"Stride{name}Equal", reason, (f"AssertStride{name}Equal",), certain=index == 0)
+        yield from self._of_whole_tiles(size)
+
+    def _of_whole_tiles(self, size: Size) -> Iterator[Refusal]:
+        s, (m, n, _, k) = self.s, size
+        tile_m, tile_n, depth = s["MacroTile0"], s["MacroTile1"], s["DepthU"]
+        if s.get("ReuseAcrossPersistent"):
+            most = s.get("_RAPNumResidentKTiles") or math.inf
+            if m != tile_m or n % tile_n or k % depth or not 1 <= k // depth <= most:
+                reason = (
+                    f"a resident A needs M = {tile_m}, N a multiple of {tile_n}, and K of 1 to {most} times {depth}"
+                )
+                yield Refusal("ReuseAcrossPersistent", reason, ("ReuseAcrossPersistent",))
+        grid = -(-m // tile_m), -(-n // tile_n) * self.splits
+        if self.has_clusters and (grid[0] % s["ClusterDim"][0] or grid[1] % s["ClusterDim"][1]):
+            reason = f"{grid[0]} by {grid[1]} workgroups are not whole clusters of {s['ClusterDim']}"
+            yield Refusal("ClusterDimCheck", reason, ("ClusterDim",), certain=False)
+
+
+def _pins(by_index: Any, length: int) -> list[tuple[int, int]]:
+    pins = by_index.items() if isinstance(by_index, dict) else ()
+    return [
+        (index, bound)
+        for index, bound in pins
+        if type(index) is int and 0 <= index < length and type(bound) is int and bound != -1
+    ]

@@ -1,0 +1,114 @@
+"""A file's size table, taken apart once for all the rules that read it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+from ..findings import ERROR, WARNING, Defect, Spot, shown
+from ..logic.document import LogicFile
+from ..schema.library import LIBRARY_TYPES
+from ..schema.tables import table
+
+RANGE_LENGTH = 8
+LEADING_DIMENSIONS = 4
+
+
+class Table(NamedTuple):
+    """The well-formed rows, as three columns. A size is (M, N, batch, K), or a range's eight bounds."""
+
+    kind: str | None
+    positions: list[int]
+    sizes: list[tuple[int, ...]]
+    solutions: list[int]
+    malformed: list[Defect]
+
+
+def size_spot(row: int, label: str = "") -> Spot:
+    return Spot(("ExactLogic", row, 0), label)
+
+
+def solution_spot(row: int, label: str = "") -> Spot:
+    return Spot(("ExactLogic", row, 1, 0), label)
+
+
+@lru_cache(maxsize=1)
+def table_of(logic: LogicFile) -> Table:
+    kind, rows, order = (
+        LIBRARY_TYPES.get(logic.library_type),
+        logic.sections.get("ExactLogic"),
+        logic.sections.get("IndexOrder"),
+    )
+    if kind is None:
+        return Table(None, [], [], [], [])
+    faults = list(_section_faults(logic, kind, rows, order))
+    if not isinstance(rows, list) or any(fault.severity == ERROR for fault in faults):
+        return Table(None, [], [], [], faults)
+    assert isinstance(order, list)
+    positions = list(range(len(rows)))
+    if not _plainly_well_formed(rows, len(order), kind):
+        row_faults = {at: fault for at, row in enumerate(rows) if (fault := _row_fault(at, row, len(order), kind))}
+        positions = [at for at in positions if at not in row_faults or row_faults[at].severity != ERROR]
+        rows = [rows[at] for at in positions]
+        faults += row_faults.values()
+    return Table(kind, positions, _sizes(rows, order, kind), [row[1][0] for row in rows], faults)
+
+
+def _sizes(rows: list[Any], order: list[int], kind: str) -> list[tuple[int, ...]]:
+    usual = list(range(RANGE_LENGTH)) if kind == "ranges" else table("library")["index_order"]
+    if order == usual:
+        return [tuple(row[0][: len(usual)]) for row in rows]
+    columns = [order.index(meaning) if meaning in order else None for meaning in usual]
+    return [tuple(1 if column is None else row[0][column] for column in columns) for row in rows]
+
+
+def _section_faults(logic: LogicFile, kind: str, rows: Any, order: Any) -> Iterator[Defect]:
+    if not isinstance(rows, list):
+        message = f"a {logic.library_type} library needs a list of rows, not {shown(rows, 20)}"
+        yield Defect(message, Spot(("ExactLogic",)), "write [] for an empty table", "ExactLogic")
+    usual = list(range(RANGE_LENGTH)) if kind == "ranges" else table("library")["index_order"]
+    at, help = Spot(("IndexOrder",)), f"write {shown(usual)}"
+    if not isinstance(order, list) or not order or not all(type(index) is int and index in usual for index in order):
+        yield Defect(f"IndexOrder is {shown(order)}, so a build cannot read the sizes", at, help, "IndexOrder")
+    elif order != usual:
+        message = f"IndexOrder is {shown(order)}, so sizes do not mean what they do in other files"
+        yield Defect(message, at, help, "IndexOrder", severity=WARNING)
+
+
+def _plainly_well_formed(rows: list[Any], length: int, kind: str) -> bool:
+    """The common case, checked a column at a time."""
+    if set(map(type, rows)) != {list} or set(map(len, rows)) != {2}:
+        return False
+    sizes, choices = zip(*rows, strict=True)
+    if set(map(type, chain(sizes, choices))) != {list} or set(map(len, choices)) != {2}:
+        return False
+    solutions, speeds = zip(*choices, strict=True)
+    numbers = list(chain.from_iterable(sizes))
+    return (
+        set(map(len, sizes)) <= {length, length + LEADING_DIMENSIONS}
+        and set(map(type, chain(numbers, solutions))) == {int}
+        and set(map(type, speeds)) <= {int, float}
+        and 0 < min(numbers) <= max(numbers) < 2**63
+        and kind != "ranges"
+    )
+
+
+def _row_fault(at: int, row: Any, length: int, kind: str) -> Defect | None:
+    def fault(message: str, spot: Spot, help: str = "write [size, [solution, speed]]") -> Defect:
+        return Defect(message, spot, help, subject=shown(row, 100), fold=help)
+
+    if not (isinstance(row, list) and len(row) == 2 and all(isinstance(half, list) and half for half in row)):
+        return fault(f"the row {shown(row)} is not a size and a solution", Spot(("ExactLogic", at)))
+    size, (solution, *speed) = row
+    layout = "write eight bounds" if kind == "ranges" else "write [M, N, batch, K]"
+    lowest = -1 if kind == "ranges" else 0
+    if len(size) < length or not all(type(number) is int and lowest <= number < 2**63 for number in size[:length]):
+        return fault(f"the size {shown(size)} is not {length} whole numbers from {lowest} up", size_spot(at), layout)
+    if type(solution) is not int:
+        return fault(f"the row names solution {shown(solution)}, which is no position", solution_spot(at))
+    if kind != "grid" and (not speed or type(speed[0]) not in (int, float)):
+        return fault(f"the row's speed in {shown(row[1])} is not a number", Spot(("ExactLogic", at, 1)))
+    if len(size) not in (length, length + LEADING_DIMENSIONS):
+        message = f"the size {shown(size)} has {len(size)} numbers, of which a build reads the first {length}"
+        return fault(message, size_spot(at), layout)._replace(severity=WARNING, fold="surplus")
+    return None

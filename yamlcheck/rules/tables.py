@@ -1,0 +1,162 @@
+"""Size tables, and the numbering of the solutions that they point at."""
+
+import math
+from collections.abc import Iterator
+
+from ..findings import EACH, ERROR, NOTE, WARNING, Defect, Spot, counted, shown
+from ..schema.library import LIBRARY_TYPES
+from .checked_file import CheckedFile
+from .registry import rule
+from .rows import size_spot, solution_spot, table_of
+
+_INDEX = Spot(("Solutions", EACH, "SolutionIndex"))
+DIMENSIONS = ("M", "N", "batch", "K")
+
+
+@rule("malformed-row", ERROR)
+def malformed_row(file: CheckedFile) -> Iterator[Defect]:
+    """A table row is not `[size, [solution, speed]]`, or the table or its IndexOrder is missing.
+
+    The build fails with a TypeError or an IndexError that names no file, or the library does not load.
+
+    Bad:  [1024, 1024, 1]
+    Good: [1024, 1024, 1, 1024]
+    """
+    yield from table_of(file.logic).malformed
+
+
+@rule("row-out-of-range", ERROR)
+def row_out_of_range(file: CheckedFile) -> Iterator[Defect]:
+    """A row points past the list of solutions, or is negative.
+
+    A row holds a position in the list, not a SolutionIndex. Past the end, the build fails. A negative
+    one counts from the end without a word, and picks a kernel that nobody chose.
+
+    Bad:  [2, 410.5]
+    Good: [1, 410.5]
+    """
+    table, count = table_of(file.logic), len(file.logic.solutions)
+    if table.solutions and not 0 <= min(table.solutions) <= max(table.solutions) < count:
+        for row, size, solution in zip(table.positions, table.sizes, table.solutions, strict=True):
+            if not 0 <= solution < count:
+                message = f"the row points at position {solution}, but the file has {counted(count, 'solution')}"
+                help = f"use a position from 0 to {count - 1}" if count else "remove the row"
+                yield Defect(message, solution_spot(row), help, subject=shown(size), fold=str(solution))
+
+
+@rule("solution-index", ERROR)
+def solution_index(file: CheckedFile) -> Iterator[Defect]:
+    """A SolutionIndex is repeated, differs from the solution's position, or is no integer.
+
+    Rows go by position, and a build renumbers in silence, so rows written with the indices in mind pick
+    other kernels: a warning, or a note where the library has no table. One that is no integer fails the build.
+
+    Bad:  SolutionIndex: 0
+    Good: SolutionIndex: 1
+    """
+    has_table = LIBRARY_TYPES.get(file.logic.library_type) is not None
+    first_with: dict[int, int] = {}
+    for position, solution in enumerate(file.logic.solutions):
+        index = solution.get("SolutionIndex", position)
+        defect = Defect("", _INDEX, f"write {position}, and check the rows", "SolutionIndex", (position,))
+        if type(index) is not int:
+            yield defect._replace(message=f"SolutionIndex is {shown(index)}, which a build cannot read as an integer")
+        elif "SolutionIndex" in solution and first_with.setdefault(index, position) != position:
+            other = Spot(("Solutions", first_with[index], "SolutionIndex"), "first used here")
+            message = f"SolutionIndex {index} is used twice; this solution is at position {position}"
+            yield defect._replace(message=message, related=(other,), severity=WARNING, fold="repeated")
+        elif index != position:
+            message = f"SolutionIndex is {index}, but the solution is at position {position}, which is what rows go by"
+            yield defect._replace(message=message, severity=WARNING if has_table else NOTE, fold="shifted")
+
+
+@rule("duplicate-size", ERROR)
+def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
+    """A table has one size twice.
+
+    Only one of the rows is ever tried. Where an Equality table gives the size two different solutions,
+    one tuning result is dead and a tie is broken by chance: an error. Otherwise it is a warning.
+
+    Bad:  [4096, 4096, 1, 4096]
+    Good: [1024, 1024, 1, 1024]
+    """
+    table = table_of(file.logic)
+    if len(set(table.sizes)) == len(table.sizes):
+        return
+    first_with: dict[tuple[int, ...], tuple[int, int]] = {}
+    for row, size, solution in zip(table.positions, table.sizes, table.solutions, strict=True):
+        first_row, first_solution = first_with.setdefault(size, (row, solution))
+        if first_row != row:
+            differs = first_solution != solution
+            told = (
+                f"with solutions {first_solution} and {solution}" if differs else f"both times with solution {solution}"
+            )
+            yield Defect(
+                f"the size {shown(size)} stands twice, {told}",
+                size_spot(row),
+                "keep one of the rows",
+                related=(size_spot(first_row, "first here"),),
+                subject=shown(size),
+                severity=ERROR if differs and table.kind == "exact" else WARNING,
+                fold=str(differs),
+            )
+
+
+def bounds_of(size: tuple[int, ...]) -> list[tuple[int, float]]:
+    """A range's lowest and highest M, N, batch and K."""
+    return [(max(low, 1), math.inf if high == -1 else high) for low, high in zip(size[::2], size[1::2], strict=True)]
+
+
+@rule("unreachable-range", ERROR)
+def unreachable_range(file: CheckedFile) -> Iterator[Defect]:
+    """A range is empty, or lies within one that the runtime tries first.
+
+    The runtime sorts ranges by their bounds, takes the first that holds the size, and tries no other. An
+    empty range is an error and a shadowed one a warning.
+
+    Bad:  [512, 256, 1, 64, 1, 1, 64, 4096]
+    Good: [257, 512, 1, 64, 1, 1, 64, 4096]
+    """
+    table = table_of(file.logic)
+    if table.kind != "ranges":
+        return
+    earlier: list[tuple[int, tuple[int, ...], list[tuple[int, float]]]] = []
+    for size, row in sorted(zip(table.sizes, table.positions, strict=True)):
+        bounds = bounds_of(size)
+        empty = [
+            f"{name} runs from {low} to {high}"
+            for name, (low, high) in zip(DIMENSIONS, bounds, strict=True)
+            if low > high
+        ]
+        if empty:
+            yield Defect(f"the range is empty: {empty[0]}", size_spot(row), "swap the bounds", subject=shown(size))
+            continue
+        earlier = [other for other in earlier if other[2][0][1] >= bounds[0][0]]
+        cover = next((other for other in earlier if _within(bounds, other[2])), None)
+        if cover is None:
+            earlier.append((row, size, bounds))
+        elif cover[1] != size:
+            message = f"the range lies within {shown(cover[1])}, which sorts first, so it is never used"
+            related = (size_spot(cover[0], "holds every size of it"),)
+            yield Defect(
+                message, size_spot(row), "split the wider range", related=related, subject=shown(size), severity=WARNING
+            )
+
+
+def _within(inner: list[tuple[int, float]], outer: list[tuple[int, float]]) -> bool:
+    return all(low <= a and b <= high for (a, b), (low, high) in zip(inner, outer, strict=True))
+
+
+@rule("unused-solution", NOTE)
+def unused_solution(file: CheckedFile) -> Iterator[Defect]:
+    """No row points at a solution.
+
+    It is still compiled and shipped, which costs build time and library size.
+
+    Bad:  [0, 410.5]
+    Good: [1, 410.5]
+    """
+    table = table_of(file.logic)
+    unused = sorted(set(range(len(file.logic.solutions))).difference(table.solutions))
+    if table.kind and unused and not table.malformed:
+        yield Defect("no row uses this solution", _INDEX, "remove it, and renumber the rows", solutions=tuple(unused))

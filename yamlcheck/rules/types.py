@@ -1,0 +1,179 @@
+"""Exact types, as create-library checks them, and values that the `.dat` reader throws on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ..findings import EACH, ERROR, WARNING, Defect, Spot, TypeClash, shown
+from ..logic.values import kind_of
+from ..schema.revisions import Revision
+from ..schema.wire import loads_as, wire_fields
+from .checked_file import CheckedFile, Use
+from .entries import unloadable_parts
+from .registry import rule
+
+_BREAKS_LOAD = "the whole .dat file fails to load with std::bad_cast"
+_FAILS_BUILD = "it fails the build's type check"
+
+
+@rule("wrong-type", ERROR)
+def wrong_type(file: CheckedFile) -> Iterator[Defect]:
+    """A parameter has a value of the wrong type.
+
+    create-library tells `false` from `0` and `1` from `1.0`, and fails without naming a file. Where
+    the value also reaches the `.dat` file, the C++ reader throws std::bad_cast and every solution in that
+    library is lost. Types are checked as written and, if those are clean, again after derivation.
+
+    Bad:  SourceSwap: 1
+    Good: SourceSwap: true
+    """
+    yield from _in_problem_type(file)
+    mistyped: set[int] = set()
+    for key, value in file.unusual:
+        expected = _expected_instead(file.revision, key, value)
+        for use in file.uses(key, value) if expected else ():
+            mistyped.update(use.solutions)
+            yield from _as_written(file, use, key, value, expected)
+    yield from _after_derivation(file, mistyped)
+
+
+def _expected_instead(revision: Revision, key: Any, value: Any) -> tuple[type, ...]:
+    parameter = revision.parameters.get(key)
+    return parameter.types if parameter and kind_of(value) not in parameter.types else ()
+
+
+def _in_problem_type(file: CheckedFile) -> Iterator[Defect]:
+    for key, value in file.logic.problem_type.items():
+        parameter = file.revision.problem_parameters.get(key)
+        if parameter and parameter.types and kind_of(value) not in parameter.types:
+            final = file.problem.values[key] if file.problem else value
+            cpp_type = wire_fields("problem_type").get(key)
+            breaks_load = cpp_type is not None and not loads_as(cpp_type, final)
+            yield _mismatch(Use(Spot(("ProblemType", key)), ()), key, value, parameter.types, breaks_load)
+
+
+def _as_written(file: CheckedFile, use: Use, key: str, value: Any, expected: tuple[type, ...]) -> Iterator[Defect]:
+    if not use.solutions:
+        defect = _mismatch(use, key, value, expected, breaks_load=False)
+        message = f"{defect.message.partition(';')[0]}; no solution inherits it yet"
+        yield defect._replace(message=message, severity=WARNING, clash=None)
+        return
+    breaking = _reaching_the_library(file, use.solutions, key, value) if unloadable_parts(key, value) else ()
+    if use.inherited or len(breaking) in (0, len(use.solutions)):
+        yield _mismatch(use, key, value, expected, bool(breaking))
+    else:
+        yield _mismatch(Use(use.at, breaking), key, value, expected, breaks_load=True)
+        harmless = tuple(sorted(set(use.solutions).difference(breaking)))
+        yield _mismatch(Use(use.at, harmless), key, value, expected, breaks_load=False)
+
+
+def _reaching_the_library(file: CheckedFile, solutions: Sequence[int], key: str, value: Any) -> tuple[int, ...]:
+    """Those solutions whose derivation leaves an unloadable value under the key."""
+    derived = file.derived
+    return tuple(
+        position
+        for position in solutions
+        if ((final := derived[position].state.get(key, value)) is value or unloadable_parts(key, final))
+        and not (key == "WorkGroupMapping" and derived[position].state.get("SpaceFillingAlgo"))
+    )
+
+
+def _after_derivation(file: CheckedFile, mistyped: set[int]) -> Iterator[Defect]:
+    keys, clean_signatures = _typed_keys(file.revision)
+    for position, derived in enumerate(file.derived):
+        if derived.outcome != "accepted" or position in mistyped:
+            continue
+        signature = tuple(map(type, map(derived.state.get, keys)))
+        if signature in clean_signatures:
+            continue
+        clashes = [
+            (key, value, expected)
+            for key, value in derived.state.items()
+            if (expected := _expected_instead(file.revision, key, value))
+        ]
+        if not clashes:
+            clean_signatures.add(signature)
+        for key, value, expected in clashes:
+            use = Use(file.spot(position, key) or Spot(("Solutions", EACH)), (position,))
+            defect = _mismatch(use, key, value, expected, bool(unloadable_parts(key, value)))
+            help = f"set {key} to a value that the derivation keeps"
+            yield defect._replace(message=f"after derivation, {defect.message}", help=help, fix=None, once=False)
+
+
+@lru_cache(maxsize=16)
+def _typed_keys(revision: Revision) -> tuple[tuple[str, ...], set[tuple[type, ...]]]:
+    return tuple(key for key, parameter in revision.parameters.items() if parameter.types), set()
+
+
+def _mismatch(use: Use, key: str, value: Any, expected: tuple[type, ...], breaks_load: bool) -> Defect:
+    names = tuple(sorted(kind.__name__ for kind in expected))
+    found = kind_of(value).__name__
+    fix = same_meaning(key, value, expected)
+    grade = _BREAKS_LOAD if breaks_load else _FAILS_BUILD
+    scope = "problem_type" if use.at.path[0] == "ProblemType" else "solution"
+    return use.defect(
+        f"{key} takes {' or '.join(names)}, not the {found} {shown(value)}; {grade}",
+        f"write {fix}" if fix else f"write a value of type {' or '.join(names)}",
+        key=key,
+        subject=shown(value),
+        clash=TypeClash(scope, found, names, repr(value)[:60], breaks_load),
+        fix=fix,
+    )
+
+
+def same_meaning(key: str, value: Any, expected: tuple[type, ...]) -> str | None:
+    """The text of an equal value of an expected type, if there is one."""
+    if key == "UseScaleAB" and value in (False, 0):
+        return "''"
+    if isinstance(value, int | float) and abs(value) < 2**53:
+        for kind in (int, bool, float):
+            if kind in expected and kind(value) == value:
+                return shown(kind(value))
+    return None
+
+
+@rule("unloadable-value", ERROR)
+def unloadable_value(file: CheckedFile) -> Iterator[Defect]:
+    """A value passes the build's type check, but the C++ reader cannot take it.
+
+    The build checks neither list elements, nor InternalSupportParams, nor ranges. Such a value goes into
+    the `.dat` file as it is, the reader throws std::bad_cast, and users see "no solution found".
+
+    Bad:  WorkGroup: [32.0, 8, 1]
+    Good: WorkGroup: [32, 8, 1]
+    """
+    for key, value in file.unusual:
+        if _expected_instead(file.revision, key, value) or not unloadable_parts(key, value):
+            continue
+        for use in file.uses(key, value):
+            by_part = defaultdict(list)
+            for position in use.solutions:
+                outcome, state, *_ = file.derived[position]
+                # Only a finished derivation has replaced an automatic -1.
+                final = state.get(key, value) if outcome == "accepted" else None if _is_automatic(value) else value
+                for below, cpp_type, _part in (
+                    unloadable_parts(key, final) if final is not None or value is None else ()
+                ):
+                    by_part[below, cpp_type].append(position)
+            for below, cpp_type, part in unloadable_parts(key, value):
+                if (below, cpp_type) in by_part:
+                    yield _unloadable(
+                        Use(Spot((*use.at.path, *below)), tuple(by_part[below, cpp_type])), key, part, cpp_type
+                    )
+
+
+def _is_automatic(value: Any) -> bool:
+    return type(value) is int and value in (-1, -2)
+
+
+def _unloadable(use: Use, key: str, value: Any, cpp_type: str) -> Defect:
+    wanted = {"bool": (bool,), "double": (float,), "string": (), "enum": ()}.get(cpp_type, (int,))
+    fix = None if type(value) in wanted or "[" in cpp_type else same_meaning(key, value, wanted)
+    return use.defect(
+        f"{key} holds {shown(value)}, which C++ cannot read as {cpp_type}; {_BREAKS_LOAD}",
+        f"write {fix}" if fix else f"write a value that fits {cpp_type}",
+        key=key,
+        subject=shown(value),
+        fix=fix,
+    )
