@@ -1,0 +1,59 @@
+"""`yamlcheck derive`."""
+
+import sys
+from enum import Enum
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from ..report.inert import inert
+from ..run.settings import Settings
+from . import options
+from .output import standard_output
+
+
+class Format(str, Enum):
+    text = "text"
+    json = "json"
+
+
+def derive(
+    paths: options.Paths,
+    format: Annotated[Format, Option(help="json prints one line for each solution.")] = Format.text,
+    solution: Annotated[int | None, Option(metavar="N", help="Only the solution at this position, from 0.")] = None,
+    edits: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Derive as if this were written.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Print every key of the state.")] = False,
+    experimental: options.Experimental = False,
+    revision: options.Revision = None,
+    tensile_root: options.TensileRoot = None,
+    custom_kernels: options.CustomKernels = None,
+    config: options.ConfigFile = None,
+) -> None:
+    """Show what a build derives. Exits with 1 if a solution is rejected or crashes, or a file cannot be read."""
+    from ..report.derived_text import print_derived
+    from ..report.json_format import write_derived_json
+    from ..report.terminal import Terminal
+    from ..run.deriving import derive_all, parse_edits
+
+    settings = Settings(
+        config=config,
+        revision=revision,
+        tensile_root=tensile_root,
+        custom_kernels=custom_kernels,
+        experimental=experimental,
+    )
+    failed = False
+    with standard_output() as stream:
+        terminal = Terminal(stream)
+        for derived in derive_all(paths, settings, solution, parse_edits(edits or ())):
+            failed = failed or isinstance(derived, str) or derived.outcome in ("rejected", "crashed")
+            if isinstance(derived, str):
+                print(inert(f"yamlcheck: {derived}"), file=sys.stderr)
+            elif format is Format.json:
+                write_derived_json(derived, stream)
+            else:
+                print_derived(derived, terminal, whole_state=everything)
+    raise typer.Exit(int(failed))

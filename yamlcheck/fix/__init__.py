@@ -1,0 +1,1 @@
+"""Repairs in, byte edits out."""

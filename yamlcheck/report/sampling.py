@@ -1,0 +1,54 @@
+"""Picks the findings that a report of bounded size shows: the worst, and as many kinds as fit."""
+
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from ..findings import SEVERITIES, Defect, Severity
+from ..results import INTERNAL_ERROR, FileReport, Occurrence, Report, occurrences
+
+
+class Kind(NamedTuple):
+    """Findings that say the same thing in different places."""
+
+    severity: Severity
+    rule: str
+    members: list[tuple[FileReport, Defect]]
+
+    @property
+    def size(self) -> int:
+        return sum(defect.finding_count for _, defect in self.members)
+
+    @property
+    def paths(self) -> set[str]:
+        return {file.path for file, _ in self.members}
+
+    def occurrences(self) -> Iterator[Occurrence]:
+        return chain.from_iterable(occurrences(file, defect) for file, defect in self.members)
+
+
+def kinds_of(report: Report) -> list[Kind]:
+    """By severity; within one, each rule has its first kind before any has its second."""
+    members: dict[tuple[Severity, str, str, bool], list[tuple[FileReport, Defect]]] = {}
+    for file in report.files:
+        for defect in file.defects:
+            breaks_load = bool(defect.clash and defect.clash.breaks_load)
+            key = defect.severity, defect.rule, defect.reject or defect.key or "", breaks_load
+            members.setdefault(key, []).append((file, defect))
+    ranked: list[tuple[tuple[object, ...], Kind]] = []
+    turns: dict[tuple[Severity, str], int] = {}
+    for key in sorted(members, key=lambda key: (not key[3], -len(members[key]), key)):
+        severity, rule, _, breaks_load = key
+        turn = turns[severity, rule] = turns.get((severity, rule), -1) + 1
+        urgency = (rule != INTERNAL_ERROR, not breaks_load, rule != "rejected-solution", rule == "wrong-type")
+        ranked.append(((SEVERITIES.index(severity), turn, urgency, len(ranked)), Kind(severity, rule, members[key])))
+    return [kind for _, kind in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def sample(kinds: list[Kind], most: int) -> list[Occurrence]:
+    """One of each kind in turn, and no warning while an error is left."""
+    rounds = (
+        zip_longest(*(kind.occurrences() for kind in kinds if kind.severity == severity)) for severity in SEVERITIES
+    )
+    picked = (each for one_round in chain.from_iterable(rounds) for each in one_round if each)
+    return list(islice(picked, most))

@@ -1,0 +1,57 @@
+"""Styled lines and tables, in colour on a terminal and plain elsewhere."""
+
+import io
+import os
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from .inert import inert
+
+# A piece of a line: its text, or its text and a rich style.
+Piece = str | tuple[str, str]
+Line = Sequence[Piece]
+
+SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+
+
+def wants_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR") or not stream.isatty():
+        return False
+    from rich.console import Console
+
+    console = Console(file=stream)
+    return console.color_system is not None and not console.legacy_windows
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._colour = wants_colour(stream)
+
+    def print(self, *pieces: Piece) -> None:
+        if self._colour:
+            from rich.style import Style
+
+            line = "".join(inert(p) if isinstance(p, str) else Style.parse(p[1]).render(inert(p[0])) for p in pieces)
+        else:
+            line = inert("".join(piece if isinstance(piece, str) else piece[0] for piece in pieces)).rstrip()
+        self._stream.write(line + "\n")
+
+    def print_lines(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            self.print(*line)
+
+    def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()) -> None:
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=None, pad_edge=False)
+        for heading in headings:
+            table.add_column(heading, justify="right" if heading in numeric else "left", no_wrap=True)
+        for row in rows:
+            table.add_row(*(Text(inert(cell)) for cell in row))
+        laid_out = io.StringIO()
+        Console(file=laid_out, width=400, color_system=None, legacy_windows=False).print(table)
+        head, *body = laid_out.getvalue().splitlines()
+        self.print_lines([[(head.rstrip(), "bold")], *([line.rstrip()] for line in body)])

@@ -1,0 +1,75 @@
+"""Sentences and tables that several formats share."""
+
+from ..findings import Finding, counted, shown
+from ..results import Mismatch, Report
+from .sampling import Kind
+
+MISMATCH_HEADINGS = ("parameter", "found", "expected", "solutions", "files", "values", "grade")
+RULE_HEADINGS = ("rule", "severity", "findings", "files")
+
+
+def totals(report: Report) -> str:
+    summary = report.summary
+    checked = f"{counted(summary.files, 'file')} and {counted(summary.solutions, 'solution')}"
+    counts = (summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")
+    found = ", ".join(counted(*pair) for pair in counts if pair[0]) or "no findings"
+    asides = (
+        (summary.unconfirmed, f"{counted(summary.unconfirmed, 'solution')} unconfirmed"),
+        (summary.waived, f"{summary.waived:,} waived"),
+        (summary.fixed, f"{summary.fixed:,} fixed"),
+        (summary.fixable, f"{summary.fixable:,} fixable with --fix"),
+        (summary.skipped, f"{counted(summary.skipped, 'file')} skipped as not logic"),
+        (summary.excluded, f"{counted(summary.excluded, 'file')} left out"),
+    )
+    extra = ", ".join(text for count, text in asides if count)
+    lead = f"{found} in {checked}" if summary.files else "nothing to check"
+    return f"{lead} ({extra})" if extra else lead
+
+
+def context(report: Report) -> list[str]:
+    return [*(f"revision: {revision}" for revision in report.revisions), *report.notices]
+
+
+def total_findings(report: Report) -> int:
+    return report.summary.errors + report.summary.warnings + report.summary.notes
+
+
+def left_out(report: Report, listed: int) -> str:
+    hidden = total_findings(report) - listed
+    return (
+        f"{hidden:,} of {counted(total_findings(report), 'finding')} not listed; --format json has them all"
+        if hidden
+        else ""
+    )
+
+
+def label(finding: Finding) -> str:
+    return f"{finding.rule}/{finding.reject}" if finding.reject else finding.rule
+
+
+def with_help(finding: Finding) -> str:
+    solution = "" if finding.solution is None else f" (solution {finding.solution})"
+    return f"{finding.message}{solution}. Help: {finding.help}" if finding.help else finding.message + solution
+
+
+def mismatch_row(row: Mismatch) -> tuple[str, ...]:
+    in_problem = row.scope == "problem_type"
+    return (
+        f"ProblemType.{row.key}" if in_problem else row.key,
+        row.found,
+        " or ".join(row.expected),
+        "-" if in_problem else f"{row.count:,}",
+        f"{row.files:,}",
+        shown(", ".join(row.values), 20),
+        "std::bad_cast" if row.breaks_load else "fails build",
+    )
+
+
+def rule_rows(kinds: list[Kind]) -> list[tuple[str, ...]]:
+    by_rule: dict[tuple[str, str], list[Kind]] = {}
+    for kind in kinds:
+        by_rule.setdefault((kind.rule, kind.severity), []).append(kind)
+    return [
+        (*names, f"{sum(kind.size for kind in alike):,}", f"{len(set().union(*(kind.paths for kind in alike))):,}")
+        for names, alike in by_rule.items()
+    ]

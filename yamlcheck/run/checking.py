@@ -1,0 +1,74 @@
+"""A result for every job: from the cache where it can be, else from the workers."""
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any
+
+from ..files import read_bytes
+from ..logic.place import surroundings_of
+from ..results import FileResult
+from .cache import Cache, Restorer
+from .jobs import Job, Workbench, digest_of, internal_error
+from .pool import Failed, run_all
+
+Progress = Callable[[int, int], None]  # bytes done, bytes in all
+
+# Below this, starting processes takes longer than the work.
+BYTES_WORTH_A_WORKER = 512 * 1024
+
+
+class Checker:
+    def __init__(self, bench: Workbench, cache: Cache | None, workers: int) -> None:
+        self.bench = bench
+        self.cache = cache
+        self._workers = workers
+        self._table_digests: dict[str, str] = {}
+
+    def workers_for(self, jobs: Sequence[Job]) -> int:
+        return min(self._workers, 1 + sum(job.size for job in jobs) // BYTES_WORTH_A_WORKER)
+
+    def check_all(self, jobs: Sequence[Job], progress: Progress | None = None) -> dict[Job, FileResult]:
+        restorer = Restorer()
+        results = {}
+        if self.cache and not self.cache.is_empty():
+            results = {job: cached for job in jobs if (cached := self._cached(job, restorer))}
+        missing = sorted((job for job in jobs if job not in results), key=lambda job: -job.size)
+        done, total = 0, sum(job.size for job in missing)
+        if missing:
+            import_module("..rules", __package__)  # once, and not in each forked worker
+        for job, result in run_all(self._check_and_store, missing, self.workers_for(missing)):
+            if isinstance(result, Failed):
+                results[job] = FileResult("broken", [internal_error(result.cause)])
+            else:
+                results[job] = restorer.result(result)
+            done += job.size
+            if progress:
+                progress(done, total)
+        if self.cache and missing:
+            self.cache.prune()
+        return {job: results[job] for job in jobs}
+
+    def _key(self, job: Job, digest: str) -> tuple[Any, ...]:
+        """Rule choices and waivers are not here: they are applied to results afterwards."""
+        if job.package and job.package not in self._table_digests:
+            self._table_digests[job.package] = digest_of(ascii(self.bench.sources(job.package)).encode())
+        tables = self._table_digests[job.package] if job.package else None
+        place = tuple(surroundings_of(job.path).place)
+        return digest, os.path.basename(job.path), place, job.revision, tables, job.kernels is not None
+
+    def _cached(self, job: Job, restorer: Restorer) -> FileResult | None:
+        stored = None
+        with contextlib.suppress(OSError):
+            stored = self.cache.get(self._key(job, digest_of(read_bytes(job.path)))) if self.cache else None
+        if stored is None:
+            return None
+        result, kernels = restorer.result(stored), self.bench.kernels(job)
+        return result if all(kernels and kernels.digest(name) == digest for name, digest in result.kernels) else None
+
+    def _check_and_store(self, job: Job) -> FileResult:
+        result = self.bench.check(job)
+        if self.cache and result.digest:
+            self.cache.put(self._key(job, result.digest), result)
+        return result

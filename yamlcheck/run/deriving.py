@@ -1,0 +1,83 @@
+"""The derived states behind `yamlcheck derive`."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..derive import plain_state
+from ..findings import UsageError, counted
+from ..logic.errors import ReadError
+from ..logic.general import parse_general
+from ..logic.text import read_source
+from ..results import DerivedSolution
+from ..rules import CheckedFile
+from ..schema.keys import known_keys
+from ..schema.revisions import latest_revision
+from .config import Configs
+from .jobs import Workbench
+from .selection import select
+from .settings import Settings, StrPath
+from .user_files import did_you_mean
+
+
+def parse_edits(assignments: Sequence[str]) -> dict[str, Any]:
+    """`KEY=VALUE`, with the value typed as it would be in a logic file."""
+    edits = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        try:
+            documents, unsupported = parse_general(f"- {text}")
+        except ReadError as error:
+            raise UsageError(f"--set {key}: {error.message}") from None
+        if not equals or unsupported:
+            raise UsageError(f"--set takes KEY=VALUE, not {assignment}")
+        edits[key.strip()] = documents[0][0]
+    return edits
+
+
+def derive_all(
+    paths: Iterable[StrPath], settings: Settings, only: int | None, edits: Mapping[str, Any]
+) -> Iterator[DerivedSolution | str]:
+    """A string says why a file could not be read."""
+    selection = select(paths, settings, Configs(None if settings.config is None else os.fspath(settings.config)))
+    bench, longest, saw_a_file = Workbench(), 0, False
+    for job in selection.jobs:
+        try:
+            file = bench.open(job, read_source(job.path))
+        except ReadError as error:
+            saw_a_file = True
+            yield f"{job.path}:{error.at.line or 1}: {error.message}"
+            continue
+        if file:
+            _check_keys(file, edits)
+            saw_a_file, longest = True, max(longest, len(file.logic.solutions))
+            yield from (
+                _derive(job.path, file, at, edits) for at in range(len(file.logic.solutions)) if only in (None, at)
+            )
+    if selection.has_folder and not saw_a_file and not selection.excluded:
+        raise UsageError("no logic file was found")
+    if only is not None and not 0 <= only < longest:
+        raise UsageError(f"there is no solution {only} among {counted(longest, 'solution')}; positions count from 0")
+
+
+def _check_keys(file: CheckedFile, edits: Mapping[str, Any]) -> None:
+    known = known_keys(file.revision, "solution") | known_keys(latest_revision(), "solution") if edits else frozenset()
+    for key in edits:
+        if key not in known:
+            raise UsageError(f"--set: {key} is no key of a solution{did_you_mean(key, known)}")
+
+
+def _derive(path: str, file: CheckedFile, position: int, edits: Mapping[str, Any]) -> DerivedSolution:
+    outcome, state, failure, _ = file.derive_with(position, edits)
+    return DerivedSolution(
+        path,
+        position,
+        outcome,
+        reason=failure.reason if failure else None,
+        message=failure.message if failure else None,
+        help=failure.help if failure else None,
+        state=plain_state(state),
+        stored={**file.logic.defaults, **file.logic.solutions[position]},
+        gpu=file.gpu.name if file.gpu else file.logic.header.architecture,
+        revision=file.revision.name,
+    )

@@ -1,0 +1,108 @@
+"""Repairs one file, and keeps only what leaves every kernel as it was."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..derive import Derived
+from ..files import read_bytes, replacing
+from ..findings import Defect
+from ..fix.edits import Repair, apply_repairs
+from ..logic.errors import ReadError
+from ..logic.text import read_source
+from ..rules import CheckedFile, check_file
+from .config import RuleChoice
+from .jobs import Job, Workbench
+
+# Removing a repeated key uncovers its twin, and retyping a value can make two entries equal.
+MOST_ROUNDS = 6
+
+
+class Fixed(NamedTuple):
+    repairs: int = 0
+    diff: str = ""
+    refusal: str = ""
+
+
+class Fixer:
+    def __init__(self, bench: Workbench, *, write: bool) -> None:
+        self._bench = bench
+        self._write = write
+
+    def __call__(self, task: tuple[Job, RuleChoice]) -> Fixed:
+        job, choice = task
+        try:
+            original = read_source(job.path)
+            source, count = self._repaired(job, original, choice)
+        except ReadError as error:
+            return Fixed(refusal=error.message)
+        if not count:
+            return Fixed(refusal="no repair could be shown to leave its kernels as they are")
+        if not self._write:
+            from ..fix.diff import unified_diff
+
+            return Fixed(count, unified_diff(job.path, original, source))
+        try:
+            with replacing(job.path, before=lambda: _check_unchanged(job.path, original)) as file:
+                file.write(source)
+        except OSError as error:
+            return Fixed(refusal=str(error.strerror))
+        return Fixed(count)
+
+    def _repaired(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
+        file, total = self._bench.open(job, source), 0
+        for _ in range(MOST_ROUNDS):
+            defects = (
+                [defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule)] if file else []
+            )
+            step = self._verified(job, source, file, _repairs(defects)) if file and defects else None
+            if step is None:
+                break
+            source, file, count = step
+            total += count
+        return source, total
+
+    def _verified(
+        self, job: Job, source: bytes, before: CheckedFile, repairs: list[tuple[int | None, Repair]]
+    ) -> tuple[bytes, CheckedFile, int] | None:
+        """Where a kernel changes, try without that solution's repairs, and then without the shared ones."""
+        while repairs:
+            repaired, count = apply_repairs(source, before.logic, [repair for _, repair in repairs])
+            try:
+                after = self._bench.open(job, repaired) if count else None
+            except ReadError:
+                return None
+            if after is None or len(after.derived) != len(before.derived):
+                return None
+            changed = {
+                at for at, pair in enumerate(zip(before.derived, after.derived, strict=True)) if not _same_kernel(*pair)
+            }
+            if not changed:
+                return repaired, after, count
+            fewer = [(owner, repair) for owner, repair in repairs if owner not in changed]
+            own_only: list[tuple[int | None, Repair]] = [
+                (owner, repair) for owner, repair in repairs if owner is not None
+            ]
+            repairs = next((rest for rest in (fewer, own_only) if len(rest) < len(repairs)), [])
+        return None
+
+
+def _repairs(defects: Sequence[Defect]) -> list[tuple[int | None, Repair]]:
+    """Each with the solution that it is in."""
+    return [
+        (position, Repair(defect.at.for_solution(position), str(defect.fix)))
+        for defect in defects
+        for position in (defect.solutions if defect.at.path[0] == "Solutions" and defect.solutions else (None,))
+    ]
+
+
+def _same_kernel(before: Derived, after: Derived) -> bool:
+    """`false` and 0 are equal here, as they are to the generator. After a crash there was no kernel to keep."""
+    if before.outcome == "crashed":
+        return True
+    reasons = [derived.failure and derived.failure.reason for derived in (before, after)]
+    return before.outcome == after.outcome and reasons[0] == reasons[1] and before.state == after.state
+
+
+def _check_unchanged(path: str, original: bytes) -> None:
+    if read_bytes(path) != original:
+        raise OSError(0, "it changed while it was being repaired")

@@ -1,0 +1,117 @@
+"""Checking one file, in whichever process."""
+
+import hashlib
+import os
+import zlib
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..findings import Defect, Spot
+from ..logic.document import parse_logic
+from ..logic.errors import ReadError
+from ..logic.kernels import KernelFolder
+from ..logic.place import surroundings_of
+from ..logic.text import read_source
+from ..results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
+from ..schema.revisions import Revision, named_revision
+
+if TYPE_CHECKING:
+    from ..rules import CheckedFile
+
+Sources = tuple[tuple[str, str], ...]
+
+
+class Job(NamedTuple):
+    """A file, and everything outside it that its result depends on."""
+
+    path: str
+    size: int
+    folder: str | None = None  # the folder argument that it was found under
+    revision: str = "auto"
+    package: str | None = None  # the TensileLite package of its checkout
+    kernels: str | None = None
+
+
+class Workbench:
+    """Opens jobs. It holds the checkouts and kernels of one run, and can be sent to a worker."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, Sources] = {}
+        self._kernels: dict[str, KernelFolder] = {}
+
+    def sources(self, package: str) -> Sources:
+        if package not in self._sources:
+            from ..schema.checkout import read_sources
+
+            self._sources[package] = read_sources(package)
+        return self._sources[package]
+
+    def kernels(self, job: Job) -> KernelFolder | None:
+        if job.kernels and job.kernels not in self._kernels:
+            self._kernels[job.kernels] = KernelFolder(job.kernels)
+        return self._kernels[job.kernels] if job.kernels else None
+
+    def revision(self, job: Job) -> Revision | None:
+        if job.revision != "auto":
+            return named_revision(job.revision)
+        if job.package is None:
+            return None
+        from ..schema.checkout import checkout_of
+
+        return checkout_of(self.sources(job.package)).revision
+
+    def open(self, job: Job, source: bytes) -> "CheckedFile | None":
+        """None for YAML that is not logic. Raises ReadError."""
+        from ..rules import CheckedFile
+
+        logic = parse_logic(source, job.path)
+        if logic is None:
+            return None
+        place = surroundings_of(job.path).place
+        return CheckedFile(logic, os.path.basename(job.path), place, self.revision(job), self.kernels(job))
+
+    def check(self, job: Job) -> FileResult:
+        from ..rules import check_file
+        from ..rules.library import facts_of
+
+        digest = ""
+        try:
+            source = read_source(job.path)
+            digest = digest_of(source)
+            file = self.open(job, source)
+        except ReadError as error:
+            return FileResult("broken", [Defect(error.message, error.at, error.help, rule=error.fault)], digest=digest)
+        if file is None:
+            return FileResult("other", digest=digest)
+        kernels = file.kernels
+        return FileResult(
+            "logic",
+            defects=check_file(file),
+            identities=b"".join(map(_identity, file.logic.solutions)),
+            unconfirmed=sum(derived.outcome == "unconfirmed" for derived in file.derived),
+            hand_written=tuple(file.kernel_names),
+            facts=facts_of(file),
+            is_shaped=file.logic.is_shaped,
+            revision=file.revision.name,
+            kernels=tuple((name, kernels.digest(name)) for name in sorted(set(file.kernel_names.values())))
+            if kernels
+            else (),
+            digest=digest,
+        )
+
+
+def digest_of(source: bytes) -> str:
+    return hashlib.sha256(source).hexdigest()
+
+
+def _identity(solution: Mapping[Any, Any]) -> bytes:
+    """By name where there is one, so that editing a parameter does not make it another solution."""
+    name = solution.get("SolutionUID") or solution.get("SolutionNameMin") or solution.get("KernelNameMin")
+    if not name:
+        name = sorted(f"{key}={value}" for key, value in solution.items() if key != "SolutionIndex")
+    return zlib.crc32(str(name).encode(errors="replace")).to_bytes(IDENTITY_BYTES, "big")
+
+
+def internal_error(cause: str) -> Defect:
+    help = "the file is unchecked; if this happens again, please report it with the file"
+    return Defect(f"yamlcheck failed on this file: {cause}", Spot(line=1), help, rule=INTERNAL_ERROR)

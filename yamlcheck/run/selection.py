@@ -1,0 +1,140 @@
+"""From arguments to jobs: which files, and under which revision."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..findings import UsageError, either
+from ..logic.discovery import Found, discover, is_experimental
+from ..logic.errors import ReadError
+from ..logic.header import read_header
+from ..schema.checkout import package_around, package_in, source_names
+from ..schema.gpus import gfx_name
+from ..schema.revisions import BASE, LATEST
+from .config import FILE_NAME, Configs, matches_any
+from .jobs import Job
+from .settings import Settings, StrPath
+
+REVISIONS = ("auto", BASE, LATEST)
+
+
+class Selection(NamedTuple):
+    jobs: list[Job]
+    excluded: int
+    has_folder: bool
+    is_partial: bool  # --changed-since or --shard left files out
+
+
+def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
+    names = [os.fspath(path) for path in paths]
+    found = discover(names)
+    wanted = [
+        file
+        for file in found
+        if (settings.experimental or not is_experimental(file.path))
+        and not configs.of(file.path).excludes(file.path)
+        and not matches_any(file.path, os.curdir, settings.exclude)
+    ]
+    jobs = whole = _for_architectures(_jobs(wanted, settings, configs), settings.architecture)
+    if settings.changed_since is not None:
+        jobs = _changed(jobs, settings.changed_since, configs)
+    if settings.shard:
+        jobs = _shard(jobs, *settings.shard)
+    return Selection(jobs, len(found) - len(jobs), any(map(os.path.isdir, names)), len(jobs) < len(whole))
+
+
+def _jobs(files: Sequence[Found], settings: Settings, configs: Configs) -> list[Job]:
+    if settings.revision not in (None, *REVISIONS):
+        raise UsageError(f"--revision takes {either(REVISIONS)}, not {settings.revision}")
+    named_package = None
+    if settings.tensile_root is not None:
+        named_package = package_in(os.fspath(settings.tensile_root), named_by_user=True)
+        if named_package is None:
+            raise UsageError(f"--tensile-root: no Common/ValidParameters.py in or below {settings.tensile_root}")
+    if settings.custom_kernels is not None and not os.path.isdir(settings.custom_kernels):
+        raise UsageError(f"--custom-kernels: no such folder: {settings.custom_kernels}")
+    packages: dict[str, str | None] = {}
+    jobs = []
+    for path, folder in files:
+        package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
+        kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
+        revision = settings.revision or configs.of(path).content.get("revision", "auto")
+        jobs.append(Job(path, _size(path), folder, revision, package, kernels))
+    return jobs
+
+
+def _kernels_of(package: str | None) -> str | None:
+    folder = package and os.path.join(package, "CustomKernels")
+    return folder if folder and os.path.isdir(folder) else None
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0
+
+
+def _for_architectures(jobs: list[Job], request: str | None) -> list[Job]:
+    """As upstream's gate: whole names, after `[...]` and `:xnack+` are cut from the request."""
+    wanted = {
+        name.partition(":")[0].lower() for name in re.findall(r"[^;,\s]+", re.sub(r"\[.*?\]", "", request or "all"))
+    }
+    if "all" in wanted or not jobs:
+        return jobs
+    verdicts = {job: _is_for(job.path, wanted) for job in jobs}
+    if not any(verdicts.values()) and None not in verdicts.values():
+        raise UsageError(f"no logic file is for the architecture {request}")
+    return [job for job in jobs if verdicts[job] is not False]
+
+
+def _is_for(path: str, wanted: set[str]) -> bool | None:
+    """None for a file that is too broken to say, and so must be reported."""
+    try:
+        header = read_header(path)
+    except ReadError:
+        return None
+    name = header.architecture.lower() if header else ""
+    if header and gfx_name(name) is None:
+        return None
+    return (gfx_name(name) if name.startswith("{") else name.partition(":")[0]) in wanted
+
+
+def _changed(jobs: list[Job], reference: str, configs: Configs) -> list[Job]:
+    from .git import changed_files
+
+    changed: set[str] = set()
+    for folder in sorted({job.folder or os.path.dirname(job.path) or os.curdir for job in jobs}):
+        changed |= changed_files(folder, reference)
+    kernel_folders = {os.path.realpath(job.kernels) + os.sep for job in jobs if job.kernels}
+    packages = {job.package for job in jobs if job.package}
+    shared = [os.path.join(package, name) for package in packages for name in source_names()]
+    for config in {configs.of(job.path).folder: configs.of(job.path) for job in jobs}.values():
+        shared += filter(
+            None,
+            (
+                config.folder and os.path.join(config.folder, FILE_NAME),
+                config.path("known-bugs"),
+                config.path("baseline"),
+            ),
+        )
+    if not changed.isdisjoint(map(os.path.realpath, shared)) or any(
+        p.startswith(tuple(kernel_folders)) for p in changed
+    ):
+        return jobs
+    return [job for job in jobs if os.path.realpath(job.path) in changed]
+
+
+def _shard(jobs: list[Job], index: int, count: int) -> list[Job]:
+    """Dealt largest first to the lightest shard, so that shards take equally long."""
+    if not 1 <= index <= count:
+        raise UsageError(f"--shard takes I/N with I from 1 to N, not {index}/{count}")
+    loads = [0] * min(count, len(jobs))
+    mine = set()
+    for job in sorted(jobs, key=lambda job: (-job.size, job.path)):
+        lightest = loads.index(min(loads))
+        loads[lightest] += job.size + 1
+        if lightest == index - 1:
+            mine.add(job)
+    return [job for job in jobs if job in mine]

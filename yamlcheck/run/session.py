@@ -1,0 +1,119 @@
+"""One run, from paths to a Report."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..findings import RuleInfo, UsageError, counted
+from ..results import FileReport, FileResult, Report
+from ..schema.checkout import checkout_of
+from .across_files import defects_across_files
+from .baseline import is_recorded, write_baseline
+from .cache import Cache, cache_folder
+from .checking import Checker, Progress
+from .config import Configs, check_ids, portable_path
+from .jobs import Job, Workbench, internal_error
+from .placing import Placer
+from .pool import Failed, run_all, usable_cores
+from .refining import Refiner, finding_count, folded
+from .selection import select
+from .settings import Settings, StrPath
+
+
+def check(paths: StrPath | Iterable[StrPath], settings: Settings | None = None) -> Report:
+    """Check files and folders. Raises UsageError where the command line would exit with 2."""
+    return Session([paths] if isinstance(paths, str | os.PathLike) else paths, settings or Settings()).run()
+
+
+def rule_infos() -> dict[str, RuleInfo]:
+    from ..rules import RULES
+
+    return {id: rule.info for id, rule in RULES.items()}
+
+
+class Session:
+    def __init__(self, paths: Iterable[StrPath], settings: Settings, progress: Progress | None = None) -> None:
+        check_ids((*settings.select, *settings.ignore))
+        configs = Configs(None if settings.config is None else os.fspath(settings.config))
+        self.settings = settings
+        self.selection = select(paths, settings, configs)
+        self.bench = Workbench()
+        self.diffs: list[str] = []
+        self._progress = progress
+        self._refiner = Refiner(self.selection, settings, configs)
+        workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
+        self._checker = Checker(self.bench, Cache(cache_folder()) if settings.cache else None, workers)
+        self._notices: list[str] = []
+        self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
+
+    def run(self, *, diff: bool = False) -> Report:
+        """With `diff`, repairs are collected in `diffs` and no file is changed."""
+        results = self._checker.check_all(self.selection.jobs, self._progress)
+        self._tallies["skipped"] = sum(result.kind == "other" for result in results.values())
+        if self.selection.has_folder and self._tallies["skipped"] == len(results) and not self.selection.excluded:
+            raise UsageError("no logic file was found")
+        if diff or self.settings.fix:
+            self._fix(results, write=not diff)
+        across = defects_across_files(results, self._checker)
+        defects = {job: self._refiner.refine(job, result, across.get(job.path, ())) for job, result in results.items()}
+        self._tallies["waived"] = self._refiner.waived
+        if self.settings.write_baseline is not None:
+            path = os.fspath(self.settings.write_baseline)
+            write_baseline(path, ((job, results[job], defects[job]) for job in results))
+            recorded = sum(finding_count(list(filter(is_recorded, each))) for each in defects.values())
+            defects = {job: [defect for defect in each if not is_recorded(defect)] for job, each in defects.items()}
+            self._tallies["waived"] += recorded
+            self._notices.append(f"wrote {counted(recorded, 'finding')} to {path}")
+        if self.selection.is_partial:
+            self._notices.append("joined tables and SolutionUIDs were compared only among the selected files")
+        files = [FileReport(job.path, result, folded(defects[job])) for job, result in results.items()]
+        return Report(
+            [*files, *self._refiner.waiver_reports()],
+            Placer(self.bench, self.selection.jobs),
+            rule_infos,
+            strict=self.settings.strict,
+            tallies=self._tallies,
+            revisions=list(self._revisions(results)),
+            notices=self._notices,
+        )
+
+    def _fix(self, results: dict[Job, FileResult], *, write: bool) -> None:
+        from .fixing import Fixer
+
+        tasks = [
+            (job, choice)
+            for job, result in results.items()
+            if (choice := self._refiner.choice(job.path))
+            and any(d.fix and choice.wants(d.rule) for d in result.defects)
+        ]
+        jobs = [job for job, _ in tasks]
+        outcomes = dict(run_all(Fixer(self.bench, write=write), tasks, self._checker.workers_for(jobs)))
+        if write:
+            results.update(self._checker.check_all(jobs, self._progress))
+        for task in tasks:
+            job, fixed = task[0], outcomes[task]
+            if isinstance(fixed, Failed):
+                results[job] = results[job]._replace(defects=[internal_error(fixed.cause), *results[job].defects])
+            elif fixed.refusal:
+                self._notices.append(f"not repaired: {job.path}: {fixed.refusal}")
+            elif write:
+                self._tallies["fixed"] += fixed.repairs
+            else:
+                self.diffs.append(fixed.diff)
+
+    def _revisions(self, results: Mapping[Job, FileResult]) -> Iterator[str]:
+        used = Counter(
+            (result.revision, job.revision, job.package) for job, result in results.items() if result.revision
+        )
+        for (name, requested, package), count in sorted(used.items(), key=str):
+            files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
+            if requested != "auto":
+                yield f"{name}{files}, as asked"
+            elif package is None:
+                yield f"{name}{files}, going by the keys in use (no checkout found)"
+            else:
+                gaps = checkout_of(self.bench.sources(package)).gaps
+                built_in = (
+                    f"; built-in tables stand in for {', '.join(gaps[:8])}, which could not be read" if gaps else ""
+                )
+                yield f"{name}{files}, from the checkout at {portable_path(package, os.curdir)}{built_in}"

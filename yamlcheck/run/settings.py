@@ -1,0 +1,34 @@
+"""The options of a run."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Each field is a flag of `yamlcheck check`. What is left unset comes from `.yamlcheck.yaml`."""
+
+    jobs: int | None = None  # None: the usable cores
+    cache: bool = True
+    config: StrPath | None = None
+    revision: str | None = None  # "auto", "2026-07" or "latest"
+    tensile_root: StrPath | None = None
+    custom_kernels: StrPath | None = None
+    architecture: str | None = None  # "gfx942;gfx950"
+    experimental: bool = False
+    exclude: Sequence[str] = ()
+    changed_since: str | None = None
+    shard: tuple[int, int] | None = None  # (I, N), counting from 1
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    only_custom_kernels: bool = False
+    strict: bool = False
+    known_bugs: StrPath | None = None
+    bundled_known_bugs: bool = False
+    strict_known_bugs: bool = False
+    baseline: StrPath | None = None
+    write_baseline: StrPath | None = None
+    fix: bool = False
