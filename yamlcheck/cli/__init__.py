@@ -1,64 +1,24 @@
 """The command line: it parses flags and calls the layers below."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import Annotated
-
-import typer
+from collections.abc import Sequence
 
 from ..findings import UsageError
 from ..report.inert import inert
-from ..version import __version__
 from .check import check
-from .derive import derive
-from .reference import cmake_dir, explain, rules, schema
+from .flags import parse_plainly
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "check": check,
-    "derive": derive,
-    "explain": explain,
-    "rules": rules,
-    "schema": schema,
-    "cmake-dir": cmake_dir,
-}
-_OWN_OPTIONS = ("--help", "-h", "--version")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"yamlcheck {__version__}")
-        raise typer.Exit
-
-
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Check hipBLASLt and hipSPARSELt library logic. `yamlcheck PATH...` is short for `yamlcheck check PATH...`."""
+_OTHER_COMMANDS = ("derive", "explain", "rules", "schema", "cmake-dir")
 
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code of a command line."""
-    arguments = list(arguments) or ["check"]
-    if arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
-        arguments.insert(0, "check")
-    app = typer.Typer(
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_top)
-    for name, command in COMMANDS.items():
-        app.command(name)(command)
     try:
-        app(arguments, prog_name="yamlcheck")
-    except SystemExit as end:
-        return int(end.code or 0)
+        return _dispatch(list(arguments))
     except UsageError as error:
         return _fail(str(error), 2)
     except KeyboardInterrupt:
@@ -67,7 +27,16 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(f"{error.strerror or error}", 3)
     except Exception as error:
         return _fail(f"internal fault, please report it: {type(error).__name__}: {error}", 3)
-    return 0
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments and arguments[0] not in _OTHER_COMMANDS:
+        values = parse_plainly(check, arguments[1:] if arguments[0] == "check" else arguments)
+        if values:
+            return check(**values)
+    from .app import run_with_typer
+
+    return run_with_typer(arguments)
 
 
 def _fail(message: str, code: int) -> int:
@@ -81,6 +50,7 @@ def main() -> None:
             # A pipe gets the same bytes whatever the locale; a terminal gets what it can show.
             encoding, newline = (stream.encoding, None) if stream.isatty() else ("utf-8", "\n")
             stream.reconfigure(encoding=encoding, errors="backslashreplace", newline=newline)
+    gc.set_threshold(50_000, 20, 100)  # results pile up and have no cycles, so frequent collection only costs time
     code = run(sys.argv[1:])
     try:
         sys.stdout.flush()

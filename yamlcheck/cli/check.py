@@ -5,15 +5,13 @@ import re
 import sys
 from typing import Annotated
 
-import typer
-from typer import Option
-
 from ..findings import UsageError
 from ..report.inert import inert
 from ..results import Report
 from ..run.session import Session
 from ..run.settings import Settings
 from . import options
+from .flags import Option
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
 
 _UPSTREAM = "For TensileLogic's command line:"
@@ -56,9 +54,9 @@ def check(
     overlay: Annotated[
         bool, Option("--require-gfx1250v0-overlay", help=f"{_UPSTREAM} fail if gfx1250 has no such folder.")
     ] = False,
-    verbose: Annotated[int, Option("--verbose", "-v", min=0, max=3, help=f"{_UPSTREAM} 2 and 3 mean --all.")] = 1,
+    verbose: Annotated[int, Option("--verbose", "-v", metavar="0-3", help=f"{_UPSTREAM} 2 and 3 mean --all.")] = 1,
     cxx_compiler: Annotated[str | None, Option(metavar="PATH", help=f"{_UPSTREAM} not needed, and never run.")] = None,
-) -> None:
+) -> int:
     """Check logic files. Exits with 0 if they pass, 1 on findings, 2 on bad usage, 3 on a fault in yamlcheck."""
     if check_all and only_custom:
         raise UsageError("--check-all and --check-only-custom-kernels exclude each other")
@@ -102,8 +100,8 @@ def check(
         write_report(report, Format.text if output else format, sys.stderr if diff else stream, everything=everything)
     if overlay and report.exit_code == 0 and _lacks_overlay(report):
         print("yamlcheck: there is gfx1250 logic, but none in a gfx1250v0 folder", file=sys.stderr)
-        raise typer.Exit(1)
-    raise typer.Exit(report.exit_code or int(bool(session.diffs)))
+        return 1
+    return report.exit_code or int(bool(session.diffs))
 
 
 def _lacks_overlay(report: Report) -> bool:

@@ -4,12 +4,10 @@ import sys
 from enum import Enum
 from typing import Annotated
 
-import typer
-from typer import Option
-
 from ..report.inert import inert
 from ..run.settings import Settings
 from . import options
+from .flags import Option
 from .output import standard_output
 
 
@@ -31,7 +29,7 @@ def derive(
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
     config: options.ConfigFile = None,
-) -> None:
+) -> int:
     """Show what a build derives. Exits with 1 if a solution is rejected or crashes, or a file cannot be read."""
     from ..report.derived_text import print_derived
     from ..report.json_format import write_derived_json
@@ -56,4 +54,4 @@ def derive(
                 write_derived_json(derived, stream)
             else:
                 print_derived(derived, terminal, whole_state=everything)
-    raise typer.Exit(int(failed))
+    return int(failed)

@@ -2,24 +2,16 @@
 
 from typing import Annotated
 
-import typer
+from .flags import Argument, Option
 
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Logic files, and folders that hold them.")]
+Paths = Annotated[list[str], Argument(metavar="PATH...", help="Logic files, and folders that hold them.")]
 Revision = Annotated[
     str | None,
-    typer.Option(
-        metavar="auto|2026-07|latest", help="The TensileLite revision. auto: the checkout, else the file's keys."
-    ),
+    Option(metavar="auto|2026-07|latest", help="The TensileLite revision. auto: the checkout, else the file's keys."),
 ]
-TensileRoot = Annotated[
-    str | None, typer.Option(metavar="DIR", help="The TensileLite sources, if not around the files.")
-]
-CustomKernels = Annotated[str | None, typer.Option(metavar="DIR", help="Hand-written kernels, if not the checkout's.")]
-ConfigFile = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Use this in place of the nearest .yamlcheck.yaml.")
-]
-Experimental = Annotated[bool, typer.Option("--experimental", help="Include Experimental folders.")]
-Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", metavar="N", help="Worker processes. Default: the usable cores.")
-]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the result cache.")]
+TensileRoot = Annotated[str | None, Option(metavar="DIR", help="The TensileLite sources, if not around the files.")]
+CustomKernels = Annotated[str | None, Option(metavar="DIR", help="Hand-written kernels, if not the checkout's.")]
+ConfigFile = Annotated[str | None, Option(metavar="FILE", help="Use this in place of the nearest .yamlcheck.yaml.")]
+Experimental = Annotated[bool, Option("--experimental", help="Include Experimental folders.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="Worker processes. Default: the usable cores.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the result cache.")]

@@ -6,12 +6,11 @@ import textwrap
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
 from ..findings import RuleInfo, UsageError
 from ..run.session import rule_infos
 from ..run.user_files import did_you_mean
 from ..schema.tables import table
+from .flags import Argument, Option
 from .output import standard_output
 
 if TYPE_CHECKING:

@@ -49,11 +49,11 @@ class LogicFile:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Each distinct (key, value) of the solutions, DefaultSolution and ProblemType, and maybe others."""
+        """Each distinct (key, value) of the solutions and of DefaultSolution, and maybe others."""
         _, entries, covered = self._shaped
         loose = {
             (key, id(value)): (key, value)
-            for section in (self.problem_type, self.defaults, *self.solutions)
+            for section in (self.defaults, *self.solutions)
             if id(section) not in covered
             for key, value in section.items()
         }

@@ -7,7 +7,7 @@ this reader accepts, ruamel.yaml reads to the same values; for the rest it raise
 import json
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -43,11 +43,10 @@ def parse_shaped(text: str) -> Shaped:
 
 
 def _parse(text: str) -> Shaped:
-    if not text.startswith("- ") and not KEY.match(text):
-        raise NotShaped
-    reader = _FileReader()
-    value = reader.block(text.rstrip("\n"), 0)
-    return Shaped(value, [entry for memo in reader.memos.values() for entry in memo.values()], reader.covered)
+    reader = _SectionReader()
+    value = reader.document(text.rstrip("\n"))
+    entries = [entry for memo in reader.items.memos.values() for entry in memo.values()]
+    return Shaped(value, entries, reader.items.covered)
 
 
 def _without_asides(text: str) -> str:
@@ -93,7 +92,7 @@ class _Reader:
         return items
 
     def mapping(self, entries: list[str], indent: int) -> dict[Any, Any]:
-        return mapping([_remembered(entry, indent) for entry in entries])
+        return mapping([_MEMO[entry, indent] for entry in entries])
 
     def entry(self, text: str, indent: int) -> Entry:
         start = KEY.match(text)
@@ -115,16 +114,29 @@ class _Reader:
         return key, self.block(content, inner)
 
 
-class _FileReader(_Reader):
-    """Reads the outer levels of one file, and keeps the distinct entries that it meets."""
+class _SectionReader(_Reader):
+    """Reads the top level, whose entries are too large to remember, and hands the lists in it to `items`."""
+
+    def __init__(self) -> None:
+        self.items = _ItemReader()
+
+    def document(self, text: str) -> Any:
+        if text.startswith("- "):
+            return super().sequence(text, 0)
+        return mapping([self.entry(entry, 0) for entry in _entry_splitter(0)(text)])
+
+    def sequence(self, text: str, indent: int) -> list[Any]:
+        return self.items.sequence(text, indent)
+
+
+class _ItemReader(_Reader):
+    """Reads the solutions of one file, and keeps the distinct entries that it meets."""
 
     def __init__(self) -> None:
         self.memos: dict[int, _FileMemo] = {}
         self.covered: set[int] = set()
 
     def mapping(self, entries: list[str], indent: int) -> dict[Any, Any]:
-        if indent == 0:
-            return mapping([self.entry(entry, 0) for entry in entries])
         if indent not in self.memos:
             self.memos[indent] = _FileMemo(indent)
         built = mapping(list(map(self.memos[indent].__getitem__, entries)))
@@ -137,7 +149,7 @@ class _FileMemo(dict[str, Entry]):
         self.indent = indent
 
     def __missing__(self, text: str) -> Entry:
-        entry = self[text] = _remembered(text, self.indent)
+        entry = self[text] = _MEMO[text, self.indent]
         return entry
 
 
@@ -160,10 +172,7 @@ _NESTED = _Reader()
 _MEMO = _ProcessMemo()
 
 
-def _remembered(text: str, indent: int) -> Entry:
-    return _MEMO[text, indent]
-
-
+@lru_cache(maxsize=4096)
 def _key(text: str) -> Any:
     try:
         key = scalar(text)

@@ -35,6 +35,8 @@ def scalar(text: str, quoted: bool = False) -> Any:
     """Quotes matter only to the spellings of null. Raises ValueError where a build does."""
     if len(text) > MAX_SCALAR_LENGTH:
         raise BeyondLimit(f"a scalar of {len(text):,} characters passes the length limit of {MAX_SCALAR_LENGTH:,}")
+    if "Cijk" in text:  # a kernel name: the commonest scalar that is new to the reader
+        return text
     lowered = text.lower()
     if lowered in _WORDS:
         meaning = _WORDS[lowered]
@@ -44,8 +46,6 @@ def scalar(text: str, quoted: bool = False) -> Any:
         if len(digits) > 100 or abs(int(text)) > MAX_INTEGER:
             raise BeyondLimit(f"a number of {len(digits):,} digits is too large: the limit is 64 bits")
         return int(text)
-    if "Cijk" in text:  # a kernel name, and a failed float() is slow
-        return text
     try:
         return float(text)
     except ValueError:

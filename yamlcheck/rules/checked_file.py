@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, Final, NamedTuple
 
 from ..derive import Derived, Deriver
@@ -45,7 +45,7 @@ class CheckedFile:
         self.name = name
         self.place = place
         self.kernels = kernels
-        self.revision = revision or revision_from_evidence(logic.entries)
+        self.revision = revision or revision_from_evidence(chain(logic.entries, logic.problem_type.items()))
         self.deriver = Deriver(logic.problem_type, logic.header.architecture, logic.defaults, self.revision)
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem

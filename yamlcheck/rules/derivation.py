@@ -100,8 +100,9 @@ def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
     """
     by_cause: dict[tuple[str, Any], list[tuple[int, Failure]]] = {}
     for position, failure in _failures(file, "unconfirmed"):
-        parameter = failure.culprits[0].key if failure.reason == "unmodelled-parameter" else None
-        by_cause.setdefault((failure.reason, parameter), []).append((position, failure))
+        # Kernels without a source are one cause, whatever their names.
+        cause = None if failure.reason == "custom-kernel-source" else failure.message
+        by_cause.setdefault((failure.reason, cause), []).append((position, failure))
     for (reason, _), cases in by_cause.items():
         position, failure = cases[0]
         defect = _from_failure(file, position, failure)

@@ -10,6 +10,7 @@ from ..schema.revisions import Revision
 from ..schema.wire import loads_as, wire_fields
 
 _MOST_REMEMBERED = 20_000
+_SCALARS = (str, int)
 
 
 def unusual_entries(entries: Iterable[Entry], revision: Revision) -> list[Entry]:
@@ -17,12 +18,15 @@ def unusual_entries(entries: Iterable[Entry], revision: Revision) -> list[Entry]
     if len(usual) > _MOST_REMEMBERED:
         usual.clear()
     unusual = {}
+    free = _free_keys(revision)
     for entry in entries:
-        if id(entry) not in usual:
-            if _is_usual(*entry, revision):
-                usual[id(entry)] = entry  # kept alive, so that its id stays its own
-            else:
-                unusual[entry[0], id(entry[1])] = entry
+        key, value = entry
+        if id(entry) in usual or (key in free and isinstance(value, _SCALARS)):
+            continue
+        if _is_usual(key, value, revision):
+            usual[id(entry)] = entry  # kept alive, so that its id stays its own
+        else:
+            unusual[key, id(value)] = entry
     return list(unusual.values())
 
 
@@ -30,6 +34,12 @@ def unusual_entries(entries: Iterable[Entry], revision: Revision) -> list[Entry]
 def _usual_entries(revision: Revision) -> dict[int, Entry]:
     """The reader hands out one object for one text, also across files."""
     return {}
+
+
+@lru_cache(maxsize=16)
+def _free_keys(revision: Revision) -> frozenset[str]:
+    """Names and stored results, which differ in every solution and may hold any scalar."""
+    return known_keys(revision, "solution").difference(revision.parameters, wire_fields("solution"))
 
 
 def _is_usual(key: Any, value: Any, revision: Revision) -> bool:

@@ -156,10 +156,12 @@ class Predicates:
         if s.get("ReuseAcrossPersistent"):
             most = s.get("_RAPNumResidentKTiles") or math.inf
             if m != tile_m or n % tile_n or k % depth or not 1 <= k // depth <= most:
+                # Upstream has since learnt partial tiles, so only a size that is too large fails everywhere.
+                certain = m > tile_m or k > most * depth
                 reason = (
                     f"a resident A needs M = {tile_m}, N a multiple of {tile_n}, and K of 1 to {most} times {depth}"
                 )
-                yield Refusal("ReuseAcrossPersistent", reason, ("ReuseAcrossPersistent",))
+                yield Refusal("ReuseAcrossPersistent", reason, ("ReuseAcrossPersistent",), certain)
         grid = -(-m // tile_m), -(-n // tile_n) * self.splits
         if self.has_clusters and (grid[0] % s["ClusterDim"][0] or grid[1] % s["ClusterDim"][1]):
             reason = f"{grid[0]} by {grid[1]} workgroups are not whole clusters of {s['ClusterDim']}"

@@ -88,7 +88,7 @@ def _plainly_well_formed(rows: list[Any], length: int, kind: str) -> bool:
         set(map(len, sizes)) <= {length, length + LEADING_DIMENSIONS}
         and set(map(type, chain(numbers, solutions))) == {int}
         and set(map(type, speeds)) <= {int, float}
-        and 0 < min(numbers) <= max(numbers) < 2**63
+        and 0 <= min(numbers) <= max(numbers) < 2**63
         and kind != "ranges"
     )
 

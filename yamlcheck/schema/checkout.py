@@ -18,6 +18,8 @@ VALID = "Common/ValidParameters.py"
 GLOBALS = "Common/GlobalParameters.py"
 PROBLEM = "SolutionStructs/Problem.py"
 _USING_KEYS = ("SolutionStructs/Solution.py", "Contractions.py", PROBLEM)
+# The execution policy replaces these before a build checks types, and takes more than the table lists.
+_TRANSLATED_FIRST = ("StreamKForceDPOnly",)
 _SHORTEST_REAL_SOURCE = 3000
 _PACKAGE_PARENTS = ("tensilelite", "hipblaslt/tensilelite", "projects/hipblaslt/tensilelite")
 _PACKAGE_NAMES = ("tensilelite", "Tensile")
@@ -129,6 +131,8 @@ class Checkout:
             rows[key] = row = self._allowed(key, expression, known)
             if key in unchecked:
                 rows[key] = row._replace(types=())
+            elif key in _TRANSLATED_FIRST and "TileProcessingStrategy" in (self._defaults or ()):
+                rows[key] = latest_revision().parameters[key]
         for key, expression in (self._defaults or {}).items():
             row = rows.get(key, Parameter())
             rows[key] = row._replace(default=self._value(GLOBALS, key, expression, row.default))
