@@ -1,7 +1,5 @@
 """Shared by the derivation's tests: the fixture kernels, and upstream's own code where a copy is at hand."""
 
-import importlib
-import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +12,6 @@ from yamlcheck.schema.revisions import BASE, latest_revision, named_revision, re
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 KERNELS = REPOSITORY / "fixtures" / "kernels"
-SHARED = REPOSITORY.parent / "shared"
 
 
 class Kernel(NamedTuple):
@@ -62,17 +59,6 @@ def families():
 
 
 @pytest.fixture(scope="session")
-def shared():
-    if not (SHARED / "seeds" / "Solution.py").is_file():
-        pytest.skip(f"upstream's Solution.py and its harness are not in {SHARED}")
-    return SHARED
-
-
-@pytest.fixture(scope="session")
-def upstream(shared):
+def upstream(reference):
     """Runs upstream's Solution.py on a Kernel."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "dont_write_bytecode", True)
-        patch.syspath_prepend(shared / "reference")
-        reference = importlib.import_module("reference")
     return lambda kernel: reference.derive(kernel.solution, kernel.problem, kernel.gpu)

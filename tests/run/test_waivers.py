@@ -1,0 +1,103 @@
+import json
+import os
+
+import pytest
+import yaml
+
+from yamlcheck import UsageError
+
+from ..support import FAULTY
+
+BASELINE = "baseline.json"
+# The format as first released. It must go on opening.
+VERSION_1 = """{"version": 1, "files": {"faulty/aquavanjaram/gfx942_38cu/Equality/gemm.yaml": [
+ {"findings": ["dead-row AssertSummationElementMultiple [512, 512, 1, 100]",
+               "wrong-type UseCustomMainLoopSchedule false", "xcc-mapping WorkGroupMappingXCC 8"],
+  "solutions": "55da7185"},
+ {"findings": ["rejected-solution DepthU lds-limit", "wrong-type SourceSwap 1"],
+  "solutions": "ec067bf3"}]}}"""
+
+
+@pytest.fixture
+def waived(tree):
+    assert tree.report("faulty", write_baseline=BASELINE).exit_code == 0
+    return tree
+
+
+def test_the_format(waived):
+    written, released = (json.loads(text)["files"][FAULTY] for text in (waived.text(BASELINE), VERSION_1))
+    assert sorted(written, key=str) == sorted(released, key=str)
+
+
+def test_waived_findings_are_counted(waived):
+    summary = waived.report("faulty", baseline=BASELINE, strict_known_bugs=True).summary
+    assert (summary.errors, summary.warnings, summary.waived) == (0, 0, 5)
+
+
+def test_it_survives_moved_lines_and_reordered_solutions(waived):
+    document = yaml.safe_load(waived.text(FAULTY))
+    document[5] = [{**solution, "SolutionIndex": at} for at, solution in enumerate(reversed(document[5]))]
+    document[7] = [[size, [1 - at, speed]] for size, (at, speed) in reversed(document[7])]
+    waived.write(FAULTY, yaml.dump(document, default_flow_style=None).replace("    DepthU", "    # tuned\n    DepthU"))
+    assert waived.found("faulty", baseline=BASELINE) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("SourceSwap: true", "SourceSwap: 1", "SourceSwap: 1"),
+        ("[4096, 4096, 1, 4096]", "[4096, 4096, 1, 4097]", "- - - [4096, 4096, 1, 4097]"),
+    ],
+)
+def test_a_new_finding_of_a_waived_kind_is_the_only_one_shown(waived, old, new, line):
+    (finding,) = waived.findings(waived.edit(FAULTY, old, new), baseline=BASELINE)
+    assert (finding.solution, finding.location.source.strip()) == (0, line)
+
+
+def test_it_works_from_any_folder_from_settings_and_saved_as_yaml(waived, monkeypatch):
+    waived.write("ci/base.yaml", "\ufeff# why\r\n" + yaml.dump(json.loads(waived.text(BASELINE))).replace("\n", "\r\n"))
+    waived.write(".yamlcheck.yaml", "baseline: ci/base.yaml")
+    monkeypatch.chdir(os.path.dirname(FAULTY))
+    assert waived.found(".") == []
+
+
+def test_stale_entries_warn_and_fail_when_strict(waived):
+    waived.edit(FAULTY, "SourceSwap: 1", "SourceSwap: true")
+    assert waived.found("faulty", baseline=BASELINE) == [("stale-waiver", "warning", '"wrong-type SourceSwap 1"')]
+    assert waived.report("faulty", baseline=BASELINE, strict_known_bugs=True).exit_code == 1
+
+
+def test_what_the_run_did_not_look_at_is_not_stale(waived):
+    assert waived.found("library", baseline=BASELINE) == []
+    assert waived.found("faulty", baseline=BASELINE, ignore=["dead-row"]) == []
+    os.unlink(FAULTY)
+    assert "matches no file" in waived.findings("library", baseline=BASELINE)[0].message
+
+
+def bugs(tree, entry):
+    return os.path.abspath(
+        tree.write("bugs.yaml", f"version: 1\nskips:\n- {{path: {FAULTY.partition('/')[2]}, {entry}}}\n")
+    )
+
+
+@pytest.mark.parametrize("entry", ["solution_name: Demo_MT128x128x64, ticket: A-1", "solution_index: 0"])
+@pytest.mark.parametrize("start", [".", os.path.dirname(FAULTY)])
+def test_known_bugs_waive_only_what_the_gate_checks(tree, monkeypatch, entry, start):
+    path, target = bugs(tree, entry), os.path.abspath(FAULTY)
+    monkeypatch.chdir(start)
+    report = tree.report(os.path.relpath(target), known_bugs=path, strict_known_bugs=True)
+    assert {f.rule for f in report.findings()} == {"wrong-type", "rejected-solution", "dead-row"}
+    assert report.summary.waived == 1
+
+
+@pytest.mark.parametrize(
+    ("entry", "told"), [("solution_index: 1", "stale"), ("solution_name: gone", "matches no solution")]
+)
+def test_known_bugs_that_waive_nothing_are_reported(tree, entry, told):
+    (finding,) = tree.findings(FAULTY, known_bugs=bugs(tree, entry), select=["stale-waiver"])
+    assert (told in finding.message, finding.location.line) == (True, 3)
+
+
+def test_a_malformed_waiver_file_is_bad_usage(tree):
+    with pytest.raises(UsageError, match="solution_name"):
+        tree.report(known_bugs=bugs(tree, "ticket: A-1"))
