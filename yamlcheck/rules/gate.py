@@ -20,8 +20,8 @@ _WMMA_V1_ISAS = ((10, 0, 0), (11, 5, 3))
 Fault = tuple[str, str, str]
 
 
-@rule("missing-key", ERROR)
-def missing_key(file: CheckedFile) -> Iterator[Defect]:
+@rule("missing-gate-key", ERROR)
+def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     """A solution lacks a key that upstream's gate reads.
 
     The gate refuses the solution or aborts. It fills in defaults only for the mapping layout, so a list
@@ -183,7 +183,7 @@ def _shapes_for(by_types: dict[str, list[list[int]]], a: DataType, b: DataType) 
 def _block_fault(alike: Alike, shape: list[int]) -> Fault | None:
     waves, along_m, block = alike.value("MIWaveGroup"), alike.value("MatrixInstBM"), alike.value("MIBlock")
     if waves is None or along_m is None or block is None:
-        return None  # missing-key reports these
+        return None  # missing-gate-key reports these
     if not _numbers(waves, 2) or not all(0 < side < 2**32 for side in waves):
         derived = alike.file.derived[alike.solutions[0]].outcome == "accepted"
         return ("MIWaveGroup", f"MIWaveGroup is {shown(waves)}", "write two positive numbers") if derived else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..findings import DELETE_ENTRY, ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
+from ..findings import DELETE_ENTRY, EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
 from ..logic.values import RepeatedKeys, kind_of
 from ..schema.keys import Scope, known_keys, retired_keys
 from ..schema.library import SECTIONS
@@ -13,6 +13,8 @@ from ..spelling import nearest
 from .checked_file import CheckedFile, Use
 from .entries import is_internal, repeated_in
 from .registry import rule
+
+_SAYING_MORE = ("unloadable-value", "rejected-solution", "derivation-crash", "execution-policy")
 
 
 @rule("duplicate-key", ERROR)
@@ -35,7 +37,7 @@ def duplicate_key(file: CheckedFile) -> Iterator[Defect]:
                 yield from _repeats(Use(Spot(path), ()), repeated)
     for position, solution in enumerate(logic.solutions):
         if isinstance(solution, RepeatedKeys):
-            yield from _repeats(Use(Spot(("Solutions", -1)), (position,)), solution)
+            yield from _repeats(Use(Spot(("Solutions", EACH)), (position,)), solution)
     for key, value in file.unusual:
         for below, repeated in repeated_in(value):
             for use in file.uses(key, value):
@@ -173,13 +175,14 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
         graded = _grade(key, value)
         for use in file.uses(key, value) if graded else ():
             kept = tuple(at for at in use.solutions if file.derived[at].state.get(key) == value)
-            failures = {
-                failure.culprits[0].key for at in kept if (failure := file.derived[at].failure) and failure.culprits
-            }
-            if graded and kept and key not in failures:
-                message = f"{key} is {shown(value)}, {graded[1]}"
+            if graded and kept:
                 yield Use(use.at, kept).defect(
-                    message, _allowed(parameter), key=key, subject=shown(value), severity=graded[0]
+                    f"{key} is {shown(value)}, {graded[1]}",
+                    _allowed(parameter),
+                    key=key,
+                    subject=shown(value),
+                    severity=graded[0],
+                    follows=file.blamed_by(kept[0], [key], _SAYING_MORE),
                 )
 
 

@@ -15,7 +15,14 @@ from .user_files import UserFile
 from .waivers import WaiverFile, without
 
 # What the gate tests for each solution, and so what an entry waives there.
-WAIVED_RULES = ("matrix-instruction", "missing-key", "solution-isa", "stored-invalid", "workgroup-size", "xcc-mapping")
+WAIVED_RULES = (
+    "matrix-instruction",
+    "missing-gate-key",
+    "solution-isa",
+    "stored-invalid",
+    "workgroup-size",
+    "xcc-mapping",
+)
 _IN_A_PACKAGE = ("TensileLogic/known_bugs.yaml", "logic/known_bugs.yaml")
 
 

@@ -1,0 +1,17 @@
+# yamlcheck runs its own workers, hence require_serial.
+- id: yamlcheck
+  name: yamlcheck
+  description: Check hipBLASLt and hipSPARSELt library logic.
+  entry: yamlcheck check
+  language: python
+  types: [yaml]
+  files: (^|/)(Tensile/Logic|library)/
+  require_serial: true
+- id: yamlcheck-fix
+  name: yamlcheck --fix
+  description: Repair types and exact duplicate keys in library logic, and check the rest.
+  entry: yamlcheck check --fix
+  language: python
+  types: [yaml]
+  files: (^|/)(Tensile/Logic|library)/
+  require_serial: true

@@ -1,0 +1,50 @@
+name: yamlcheck
+description: Check hipBLASLt and hipSPARSELt library logic, and annotate the pull request.
+inputs:
+  paths:
+    description: Files and folders to check, one to a line.
+    required: true
+  args:
+    description: More flags, such as `--changed-since origin/develop`. They are split at white space.
+    default: ""
+  sarif:
+    description: Where to write a SARIF report. Empty for none.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Install yamlcheck
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      # -I keeps the checked repository off the module path.
+      run: '"$PYTHON" -I -m pip install --quiet "$GITHUB_ACTION_PATH"'
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/yamlcheck-cache
+        key: yamlcheck-${{ runner.os }}-${{ github.sha }}
+        restore-keys: yamlcheck-${{ runner.os }}-
+    - name: Check
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        YAMLCHECK_CACHE_DIR: ${{ runner.temp }}/yamlcheck-cache
+        PATHS: ${{ inputs.paths }}
+        ARGS: ${{ inputs.args }}
+        SARIF: ${{ inputs.sarif }}
+      run: |
+        paths=()
+        while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
+        read -r -a args <<< "${ARGS//$'\n'/ }"
+        check() { "$PYTHON" -I -m yamlcheck check "${args[@]}" "$@" -- "${paths[@]}"; }
+        status=0
+        check --format github || status=$?
+        # The cache makes the further formats cheap. They end with the same status.
+        check --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+        [ -z "$SARIF" ] || check --format sarif --output "$SARIF" > /dev/null || true
+        exit "$status"

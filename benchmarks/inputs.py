@@ -1,0 +1,54 @@
+"""Trees and files for the benchmark."""
+
+import random
+import re
+import shutil
+from pathlib import Path
+
+FIXTURE = next((Path(__file__).resolve().parents[1] / "fixtures" / "library" / "gfx1250").rglob("*.yaml"))
+
+
+def size_of(tree: Path) -> int:
+    return sum(file.stat().st_size for file in tree.rglob("*.yaml"))
+
+
+def part_of(tree: Path, out: Path, most_bytes: float) -> Path:
+    """A copy of files drawn at random, in their folders."""
+    files = sorted(tree.rglob("*.yaml"))
+    random.Random(0).shuffle(files)
+    for file in files:
+        if file.stat().st_size <= most_bytes:
+            most_bytes -= file.stat().st_size
+            target = out / file.relative_to(tree)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target)
+    return out
+
+
+def varied_copies(tree: Path, out: Path, copies: int) -> Path:
+    """Every solution of every copy has a name and a mapping of its own, so no memo or cache can skip it."""
+    rng = random.Random(0)
+    for copy in range(copies):
+        for file in tree.rglob("*.yaml"):
+            text = file.read_text(encoding="utf-8").replace("NameMin: ", f"NameMin: V{copy}_")
+            text = re.sub(r" WorkGroupMapping: \d+", lambda _: f" WorkGroupMapping: {rng.randint(1, 1024)}", text)
+            text = re.sub(r" NonTemporalD: \d+", lambda _: f" NonTemporalD: {rng.randint(0, 7)}", text)
+            target = out / str(copy) / file.relative_to(tree)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(text, encoding="utf-8")
+    return out
+
+
+def one_large_file(out: Path, rows: int, solutions: int) -> Path:
+    head, rest = FIXTURE.read_text(encoding="utf-8").split("- - SolutionIndex: 0\n")
+    body = rest[: rest.index("- [2, 3, 0, 1]")]
+    listed = "".join(
+        f"  - SolutionIndex: {at}\n{body.replace('Mapping: 8', f'Mapping: {at + 1}')}" for at in range(solutions)
+    )
+    table = "".join(
+        f"  - - [{at % 600 + 1}, {at // 600 + 1}, 1, 512]\n    - [{at % solutions}, 0.0]\n" for at in range(rows)
+    )
+    out.mkdir(exist_ok=True)
+    tail = "- null\n- null\n- DeviceEfficiency\n- GridBased\n"
+    (out / "large.yaml").write_text(f"{head}-{listed[1:]}- [2, 3, 0, 1]\n-{table[1:]}{tail}", encoding="utf-8")
+    return out
