@@ -26,7 +26,7 @@ CASES = {
     "empty": ("", "broken-skeleton", 1, "empty"),
     "only a comment": ("# nothing\n", "broken-skeleton", 1, "empty"),
     "plain text": ("404 Not Found", "broken-skeleton", 1, "plain text"),
-    "cut between lines": (GOOD[: GOOD.index("    DepthU")], "broken-skeleton", line_of("SolutionIndex"), "6 items"),
+    "cut between lines": (GOOD[: GOOD.index("    DepthU")], "broken-skeleton", DEPTH - 1, "6 items"),
     "cut in a flow": (GOOD[: GOOD.index("MIBlock") + 14], "syntax-error", line_of("MIBlock"), "invalid YAML"),
     "binary": (b"\x7fELF\x02\n\x00\xff", "unreadable-file", 2, "binary"),
     "latin-1": (b"a: 1\n# gr\xf6\xdfe\n", "unreadable-file", 2, "UTF-8"),
@@ -36,6 +36,7 @@ CASES = {
     "deep flow": ("a: " + "[" * 100_000, "limit-exceeded", 1, "nesting"),
     "deep block": ("- " * 5_000 + "1", "limit-exceeded", 1, "nesting"),
     "long scalar": (depth("x" * 100_000), "limit-exceeded", DEPTH, "length"),
+    "endless scalar": (depth("x" * 3_000_000), "limit-exceeded", DEPTH, "length"),
     "huge number": (depth(10**40), "limit-exceeded", DEPTH, "too large"),
     "huge size": (GOOD.replace("[4096,", f"[{10**40},"), "limit-exceeded", line_of("[4096,"), "too large"),
     "large number": (depth(2**62), "derivation-crash", DEPTH, "DepthU"),
@@ -70,6 +71,26 @@ def test_bad_content(tree, name):
     finding = only_error(tree)
     assert (finding.rule, finding.location.line) == (rule, line)
     assert cause in finding.message
+
+
+@pytest.mark.parametrize(("value", "rule"), [("[1", "syntax-error"), ("*a", "unsupported-yaml"), ("!!int 128", None)])
+def test_a_large_file_is_judged_as_a_small_one(tree, value, rule):
+    start, end = GOOD.index("    SolutionNameMin"), GOOD.index("- [2, 3, 0, 1]")
+    solutions = [f"  - SolutionIndex: {at}\n{GOOD[start:end]}" for at in range(1, 400)]
+    solutions[300] = solutions[300].replace("DepthU: 128", f"DepthU: {value}")
+    tree.write(BAD, GOOD[:end] + "".join(solutions) + GOOD[end:])
+    report = tree.report(BAD)
+    errors = [(f.rule, f.location.source.strip()) for f in report.findings() if f.severity == "error"]
+    assert (errors, report.summary.solutions) == (([(rule, f"DepthU: {value}")], 0) if rule else ([], 400))
+
+
+@pytest.mark.parametrize(("rest", "rule"), [("  -", "broken-skeleton"), ("  - - [1]\n{}", "malformed-row")])
+def test_a_fault_late_in_a_large_table_is_at_its_line(tree, rest, rule):
+    end = GOOD.index("- null")
+    sound = GOOD[:end] + "".join(f"  - - [{m}, 64, 1, 128]\n    - [0, 1.0]\n" for m in range(1, 8000))
+    tree.write(BAD, sound + rest.format(GOOD[end:]))
+    finding = only_error(tree)
+    assert (finding.rule, finding.location.line) == (rule, sound.count("\n") + 1)
 
 
 def sparse_file(path):

@@ -10,11 +10,13 @@ from ..findings import Spot
 from ..schema.library import SECTIONS
 from .errors import ReadError, spot_at
 from .inline import NotShaped
-from .shaped import Shaped, parse_shaped
+from .locate import Locator
+from .shaped import Shaped, doubtful_part, parse_shaped
 from .skeleton import check_skeleton
 from .text import decode
 from .values import Entry
 
+_LARGE = 200_000
 # Sections that no other YAML of a checkout has at its top level.
 _TELLTALES = frozenset(SECTIONS) - {"ProblemType", "DeviceNames"}
 
@@ -83,28 +85,43 @@ def header_of(sections: dict[str, Any]) -> Header:
 def parse_logic(source: bytes, path: str = "") -> LogicFile | None:
     """None for YAML that is plainly something else. Raises ReadError."""
     text = decode(source)
-    shaped, unsupported = None, None
+    shaped: Shaped | None = None
     try:
         shaped = parse_shaped(text)
-        document = shaped.value
+        document, unsupported = shaped.value, None
     except NotShaped:
+        _refuse_merge_markers(text)
+        if len(text) > _LARGE:
+            # The general reader is slow, so a fault is first looked for where the fast one is in doubt.
+            part = doubtful_part(text)
+            _is_logic(*_parse_any(part), Locator(path, part, is_shaped=False))
         document, unsupported = _parse_any(text)
-    if not isinstance(document, list | dict):
-        what = "empty" if document is None else "plain text, not a list or a mapping"
-        raise unsupported or ReadError("broken-skeleton", f"the file is {what}", Spot(line=1), "restore or delete it")
-    if "Cijk_" not in os.path.basename(path) and not _resembles_logic(document):
+    if not _is_logic(document, unsupported, Locator(path, text, shaped is not None)):
         return None
-    if unsupported:
-        raise unsupported
-    check_skeleton(document)
     return LogicFile(text, document, shaped, source.startswith(codecs.BOM_UTF8))
 
 
-def _parse_any(text: str) -> tuple[Any, ReadError | None]:
+def _is_logic(document: Any, unsupported: ReadError | None, locator: Locator) -> bool:
+    """Raises ReadError for what is meant as logic and is not sound."""
+    if not isinstance(document, list | dict):
+        what = "empty" if document is None else "plain text, not a list or a mapping"
+        raise unsupported or ReadError("broken-skeleton", f"the file is {what}", Spot(line=1), "restore or delete it")
+    if "Cijk_" not in os.path.basename(locator.path) and not _resembles_logic(document):
+        return False
+    if unsupported:
+        raise unsupported
+    check_skeleton(document, locator)
+    return True
+
+
+def _refuse_merge_markers(text: str) -> None:
     marker = re.search(r"^(?:[<>|]{7}(?: .*)?|={7})$", text, re.MULTILINE)
     if marker:
         message = "a merge conflict marker was left in the file"
         raise ReadError("merge-marker", message, spot_at(text, marker.start()), "finish resolving the conflict")
+
+
+def _parse_any(text: str) -> tuple[Any, ReadError | None]:
     from .general import parse_general
 
     documents, unsupported = parse_general(text)

@@ -12,6 +12,7 @@ from .shaped import parse_shaped
 
 _IN_LIST_LAYOUT = {"ArchitectureName": (2, "Architecture"), "CUCount": (2, "CUCount")}
 _MILESTONE_GAP = 2048
+_MOST_SHOWN = 2000
 
 
 class Locator:
@@ -43,10 +44,15 @@ class Locator:
         start = min(span[0], len(self.text))
         line_start = self.text.rfind("\n", 0, start) + 1
         line_end = self.text.find("\n", start)
-        source = self.text[line_start : line_end if line_end >= 0 else None]
+        source = self.text[line_start : min(line_end if line_end >= 0 else len(self.text), start + _MOST_SHOWN)]
         column = start - line_start + 1
         end_column = max(min(span[1] - line_start, len(source)) + 1, column + 1)
         return Location(self.path, self._line_of(start), column, end_column, spot.label, source)
+
+    def pinned(self, spot: Spot) -> Spot:
+        """The same place by line and column, for a file that will not be parsed again."""
+        place = self.locate(spot)
+        return Spot(label=spot.label, line=place.line, column=place.column)
 
     def spans(self, spot: Spot) -> tuple[Span | None, Span, bool]:
         """The offsets of the key and of the value, and whether the whole path was found."""

@@ -18,6 +18,7 @@ from .values import Entry, mapping, scalar
 MAX_INDENT = 24  # with the depth of a flow, this keeps nesting within the general limit
 MEMO_BYTES = 16 * 2**20
 ENTRY_OVERHEAD = 250
+FEW_ROWS_BYTES = 20_000
 
 KEY = re.compile(r"(\w[\w.]{0,200}):(?: +|(?=\n)|\Z)", re.ASCII)
 _NOT_IN_ROWS = str.maketrans("", "", "0123456789[],. -+e")
@@ -47,6 +48,24 @@ def _parse(text: str) -> Shaped:
     value = reader.document(text.rstrip("\n"))
     entries = [entry for memo in reader.items.memos.values() for entry in memo.values()]
     return Shaped(value, entries, reader.items.covered)
+
+
+def doubtful_part(text: str) -> str:
+    """The text without the solutions and rows that are plainly sound. Every other line keeps its number."""
+    dash, indent = ("\n- ", 2) if "\nSolutions:" in text else ("\n  - ", 4)
+    reader, row = _ItemReader(), re.compile(rf"- \[[0-9, ]+\]\n {{{indent}}}- \[[0-9]+, [0-9.]+\]")
+
+    def is_sound(item: str) -> bool:
+        try:
+            return bool((len(item) < 100 and row.fullmatch(item)) or (KEY.match(item) and reader.block(item, indent)))
+        except NotShaped:
+            return False
+
+    head, *items = text.split(dash)
+    sound = [False, *map(is_sound, items), False]
+    # The neighbours of a doubtful item stay, so that it is read in the context that it had.
+    kept = ("\n" * (item.count("\n") + 1) if all(sound[at : at + 3]) else dash + item for at, item in enumerate(items))
+    return head + "".join(kept)
 
 
 def _without_asides(text: str) -> str:
@@ -85,8 +104,12 @@ class _Reader:
         rows = _table_rows(text, indent) if text.startswith("- - [") else None
         if rows is not None:
             return rows
+        dash = f"\n{' ' * indent}- "
+        middle = text.find(dash, len(text) // 2) if text.startswith("- - [") and len(text) > FEW_ROWS_BYTES else -1
+        if middle >= 0:  # one odd row should not slow down the rest
+            return self.sequence(text[:middle], indent) + self.sequence(text[middle + len(dash) - 2 :], indent)
         items = []
-        for item in text[2:].split(f"\n{' ' * indent}- "):
+        for item in text[2:].split(dash):
             content = item.lstrip(" ")
             items.append(self.block(content, indent + 2 + len(item) - len(content)))
         return items

@@ -7,13 +7,15 @@ from ..schema.library import LIBRARY_TYPES, SECTIONS
 from ..schema.quick_validation import plainly_valid
 from ..schema.tables import table
 from .errors import ReadError
+from .locate import Locator
 
 _LIBRARY_TYPE_POSITION = SECTIONS.index("LibraryType")
 
 
-def check_skeleton(document: list[Any] | dict[Any, Any]) -> None:
+def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> None:
+    """Raises ReadError, with its line."""
     if isinstance(document, list):
-        _check_not_shifted(document)
+        _check_not_shifted(document, locator)
     definitions = table("logic.schema")["$defs"]
     rooted = {**definitions["list-layout" if isinstance(document, list) else "mapping-layout"], "$defs": definitions}
     if plainly_valid(document, rooted):
@@ -21,7 +23,7 @@ def check_skeleton(document: list[Any] | dict[Any, Any]) -> None:
     from jsonschema import Draft202012Validator
 
     for error in Draft202012Validator(rooted).iter_errors(document):
-        path = tuple(error.absolute_path)
+        at = Spot(tuple(error.absolute_path))
         described: Any = error.schema
         if error.validator == "required":
             wanted: Any = error.validator_value
@@ -29,20 +31,21 @@ def check_skeleton(document: list[Any] | dict[Any, Any]) -> None:
             message = f"{described['title']} lacks {', '.join(key for key in wanted if key not in found)}"
         elif error.validator == "minItems":
             message = f"{described['title']} has {len(document)} items, not {error.validator_value}"
-            path = (max(len(document) - 1, 0),)
+            at = Spot(line=locator.text.rstrip().count("\n") + 1)
         else:
             message = f"{described['title']} cannot be {shown(error.instance, 30)}"
-        raise ReadError("broken-skeleton", message, Spot(path), described["description"])
+        raise ReadError("broken-skeleton", message, locator.pinned(at), described["description"])
 
 
-def _check_not_shifted(items: list[Any]) -> None:
+def _check_not_shifted(items: list[Any], locator: Locator) -> None:
     places = [at for at, item in enumerate(items) if isinstance(item, str) and item in LIBRARY_TYPES]
     if places and _LIBRARY_TYPE_POSITION not in places:
         at = places[-1]
         surplus = at - _LIBRARY_TYPE_POSITION
+        label = f"{abs(surplus)} too {'many' if surplus > 0 else 'few'} items up to here"
         raise ReadError(
             "shifted-list",
             f"the library type {items[at]} is item {at + 1} of the list; a build reads it from item 12",
-            Spot((at - 1 if at else 0,), f"{abs(surplus)} too {'many' if surplus > 0 else 'few'} items up to here"),
+            locator.pinned(Spot((max(at - 1, 0),), label)),
             "after the table come `- null`, `- null`, the performance metric and the library type",
         )

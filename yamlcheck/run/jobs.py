@@ -81,6 +81,9 @@ class Workbench:
             file = self.open(job, source)
         except ReadError as error:
             return FileResult("broken", [Defect(error.message, error.at, error.help, rule=error.fault)], digest=digest)
+        except MemoryError:
+            message = f"the file's size, {job.size:,} bytes, passes the limit of the memory at hand"
+            return FileResult("broken", [Defect(message, Spot(line=1), rule="limit-exceeded")])
         if file is None:
             return FileResult("other", digest=digest)
         kernels = file.kernels
