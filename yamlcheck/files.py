@@ -7,12 +7,16 @@ import stat
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+from .findings import UsageError
+
 MAX_FILE_BYTES = 256 * 2**20
 
 
 @contextlib.contextmanager
 def open_regular(path: str) -> Iterator[BinaryIO]:
     """Open a file for reading. Raises OSError for a pipe or a device, which might block, and for a huge file."""
+    if "\0" in path:
+        raise OSError(errno.EINVAL, "its name holds a NUL")
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         kind = "a named pipe (FIFO)" if stat.S_ISFIFO(status.st_mode) else "a folder, socket or device"
@@ -31,10 +35,6 @@ def read_bytes(path: str) -> bytes:
 @contextlib.contextmanager
 def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path`, and its mode, only if the block and then `before` end well."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        with open(path, "wb") as device:  # such as /dev/stdout, which must not be replaced
-            yield device
-        return
     target = os.path.realpath(path)
     scratch = os.path.join(os.path.dirname(target), f".yamlcheck-{os.urandom(6).hex()}.tmp")
     try:
@@ -52,3 +52,14 @@ def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | N
         with contextlib.suppress(OSError):
             os.unlink(scratch)
         raise
+
+
+@contextlib.contextmanager
+def writing_output(path: str) -> Iterator[BinaryIO]:
+    """A file that the user asked for. A device or a pipe, such as /dev/stdout, is written to and not replaced."""
+    is_stream = path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path))
+    try:
+        with open(path, "ab") if is_stream else replacing(path) as file:
+            yield file
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None

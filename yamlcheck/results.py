@@ -12,10 +12,19 @@ IDENTITY_BYTES = 4
 MOST_VALUES = 20
 
 
+class Header(NamedTuple):
+    """The hardware that a file is for."""
+
+    schedule: str
+    architecture: str
+    cu_count: int | None
+    devices: tuple[str, ...]
+
+
 class FileFacts(NamedTuple):
     """What the rules across files need of one file."""
 
-    header: tuple[Any, ...]
+    header: Header
     metric: str
     problem: tuple[tuple[str, str], ...]
     joins: str  # equal for files whose tables a build joins; empty without a table
@@ -63,7 +72,9 @@ class Occurrence(NamedTuple):
 def occurrences(file: FileReport, defect: Defect) -> Iterator[Occurrence]:
     if not defect.once and defect.solutions:
         return (Occurrence(file, defect, position) for position in defect.solutions)
-    in_a_solution = defect.at.path[:2] == ("Solutions", EACH)
+    in_a_solution = defect.at.path[:2] == ("Solutions", EACH) or (
+        defect.rule == "rejected-solution" and defect.solutions
+    )
     return iter([Occurrence(file, defect, defect.solutions[0] if in_a_solution else None)])
 
 

@@ -88,8 +88,9 @@ def test_a_link_stays_a_link(tree):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_diff_changes_nothing_and_applies_as_fix_would(tree, cli, line_end):
     before = tree.text(FAULTY).replace("    DepthU: 64\n", "    DepthU: 64\n" * 2).replace("\n", line_end)
-    ran = cli("--diff", tree.write(FAULTY, before))
-    assert (ran.code, tree.text(FAULTY)) == (1, before)
+    before = before.replace("SourceSwap: 1", "SourceSwap: 1 # a\xa0b")
+    ran = cli("--diff", os.path.abspath(tree.write("a b.yaml", before)))
+    assert (ran.code, tree.text("a b.yaml")) == (1, before)
     tree.report(tree.write("copy.yaml", before), fix=True)
     subprocess.run(["patch", "--binary", "-p0"], input=ran.out.encode(), check=True, capture_output=True)
-    assert tree.text(FAULTY) == tree.text("copy.yaml") != before
+    assert tree.text("a b.yaml") == tree.text("copy.yaml") != before

@@ -76,7 +76,9 @@ def test_the_header_is_read_without_the_rest(tree, path, header):
         ("a/aldebaran/104CU/Gridbased", Place("104CU", ("aldebaran", "104CU"), "Gridbased")),
         ("a/gfx950/gfx950/Origami/Origami_nta4", Place(None, ("gfx950", "gfx950"), "Origami")),
         ("gfx942/scratch/library/gfx1250", Place(None, ("gfx1250",))),
-        ("gfx942_38cu/some/where/else", Place("gfx942_38cu")),
+        ("gfx942_38cu/far/down/some/where", Place("gfx942_38cu")),
+        ("gfx950_id75a3/Custom", Place(None, ("gfx950_id75a3",))),
+        ("gfx942/scratch", Place()),
         ("notes/Equality", Place()),
     ],
 )

@@ -35,6 +35,10 @@ def grades(tree, *paths, **settings):
         (EQUALITY, ("DeviceNames", "CUCount: 304\nDeviceNames"), "aquavanjaram/gfx942/Equality", []),
         (EQUALITY, (), "aquavanjaram/gfx942/StreamK", []),
         (EQUALITY, (), "scratch/GridBased", []),
+        (EQUALITY, (), "aldebaran/gfx942/Equality", [("folder-architecture", "error")]),
+        (EQUALITY, ("DeviceNames", "CUCount: 304.0\nDeviceNames"), "a", [("header-value", "error")]),
+        (EQUALITY, ("Type: Equality", "Type: Euclidean"), "a", [("header-value", "error")]),
+        (GFX950, (), "gfx950/gfx950_id75a3/Custom", [("chip-id", "error")]),
         (GRID, (), "aquavanjaram/gfx942/Gridbased", []),
         (GFX950, (), "gfx950/gfx950_id75a3/Equality", [("chip-id", "error")]),
         (GFX950, ("75a0", "75a3"), "gfx950/gfx950_75a3/Equality", [("chip-id", "error")]),
@@ -95,6 +99,7 @@ def test_a_retired_gpu_is_one_finding_for_the_file(tree):
         (RANGE, "[257, 512, 1, 64", "[2, 200, 1, 64", [("unreachable-range", "warning")]),
         (RANGE, "[257, 512, 1, 64", "[257, -1, -1, -1", []),
         (RANGE, "  DepthU: 32", "  DepthU: 32\n  AssertSummationElementMultiple: 32", [("dead-row", "warning")]),
+        (RANGE, "  DepthU: 32", "  DepthU: 32\n  AssertFree1ElementMultiple: 128", [("dead-row", "error")]),
         (EQUALITY, "SolutionIndex: 1", "SolutionIndex: 7", [("solution-index", "warning")]),
         (EQUALITY, "SolutionIndex: 1", "SolutionIndex: 1.0", [("solution-index", "error")]),
     ],
@@ -165,3 +170,31 @@ def test_a_run_on_one_file_reports_what_the_tree_reports_for_it(tree):
 def test_uids_are_compared_across_files_only_in_a_folder(tree):
     tree.edit(GFX950, "  DepthU: 64", "  DepthU: 64\n  SolutionUID: 0uDemoFirst0")
     assert (grades(tree), grades(tree, EQUALITY, GFX950)) == ([("duplicate-uid", "error")], [])
+
+
+def test_namesakes_outside_a_tree_are_compared_within_the_named_folder(tree):
+    tree.write("flat/a/x.yaml", tree.text(GRID))
+    tree.write("flat/b/x.yaml", tree.text(GRID).replace("0050", "0051"))
+    assert grades(tree, "flat", ignore=["joined-duplicate-size"]) == [("sibling-devices", "error")] * 2
+
+
+def test_a_twin_of_the_wrong_type_is_no_fault_of_the_range_file(tree):
+    tree.edit(GFX950, "Type: Equality", "Type: GridBased")
+    assert grades(tree) == [("folder-library-type", "error")]
+
+
+def test_an_inherited_uid_is_a_repeated_one(tree):
+    tree.edit(GRID, "  TransposeLDS", "  SolutionUID: 0uShared\n  TransposeLDS")
+    assert grades(tree, GRID) == [("duplicate-uid", "error")]
+
+
+def test_a_written_assertion_kills_a_row_of_an_unconfirmed_solution(tree):
+    tree.edit(EQUALITY, "  DepthU: 64", "  DepthU: 64\n  ClusterAIDMapping: -2", ROW, "[64, 64, 1, 100]")
+    assert grades(tree, EQUALITY) == [("unconfirmed", "warning"), ("dead-row", "error")]
+
+
+def test_a_link_is_judged_in_its_own_place(tree):
+    link = Path(EQUALITY.replace("gfx942/", "gfx942_38cu/"))
+    link.parent.mkdir(parents=True)
+    link.symlink_to(Path(EQUALITY).resolve())
+    assert ("folder-cu-count", "error") in grades(tree)

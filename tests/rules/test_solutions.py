@@ -28,6 +28,12 @@ def added(*lines):
         ((XCC, "WorkGroupMappingXCC: 86"), "xcc-mapping", "error"),
         ((XCC, "WorkGroupMappingXCC: -1"), "rejected-solution", "error"),
         ((SHAPE, "WorkGroup: [8, 0, 1]"), "workgroup-size", "error"),
+        ((SHAPE, "WorkGroup: [a, 8, 1]"), "unloadable-value", "error"),
+        (added("DirectToVgprB: no"), "wrong-type", "error"),
+        (("MatrixInstK: 16", "MatrixInstK: null"), "matrix-instruction", "error"),
+        (added("InternalSupportParams: {KernArgVersion: 2}"), "unknown-key", "warning"),
+        (("UseBeta: true", "UseBeta: true\n  ActivationType: hipblastl_all"), "disallowed-value", "warning"),
+        (("  TransposeLDS: 1", "  TransposeLDS: 1\n  UseCustomMainLoopSchedule: 1"), "rejected-solution", "error"),
         ((SHAPE, "WorkGroup: [32, 8]"), "workgroup-size", "error"),
         ((SHAPE, "WorkGroup: [64, 32, 1]"), "workgroup-size", "error"),
         (("WavefrontSize: 64", "WavefrontSize: 16"), "wavefront-size", "error"),
@@ -177,7 +183,9 @@ def test_a_newer_key_is_unknown_to_the_july_revision(tree):
 
 
 def test_unconfirmed_solutions_are_one_warning_for_each_cause(tree):
-    report = tree.report(tree.write("a.yaml", tree.text(EQUALITY).replace("gfx942", "gfx1399")))
+    report = tree.report(
+        tree.write("a.yaml", tree.text(EQUALITY).replace("gfx942", "gfx1399").replace("9, 4, 2", "13, 9, 9"))
+    )
     assert [(f.rule, f.location.line) for f in report.findings()] == [("unconfirmed", 3)]
     assert (report.summary.unconfirmed, report.exit_code) == (2, 0)
 
@@ -197,6 +205,7 @@ def test_a_pinned_argument_layout_is_wrong_only_under_a_known_newer_revision(tre
         ("StaggerU: 0", "StaggerU: [", "custom-kernel", "cannot be read"),
         ("StaggerU: 0", "StaggerU: !!python/name:os.system", "custom-kernel", "cannot be read"),
         ("{KernArgsVersion: 2}", "{}", "custom-kernel", "KernArgsVersion"),
+        ("Version: 2}", "Version: 2, SupportUserGSU: 1}", "custom-kernel", "fails to load"),
         ("custom.config", "other", "custom-kernel", "no custom.config"),
         ("DataType: h", "DataType: b", "custom-kernel-problem", "DataType b, not Half"),
         ("StaggerU: 0", "DepthU: 1024", "rejected-solution", "LDS"),
@@ -209,3 +218,21 @@ def test_a_kernels_config_is_checked_and_laid_over_its_solution(tree, old, new, 
     )
     assert (finding.rule, finding.location.source.strip()) == (rule, "CustomKernelName: Custom_Gemm")
     assert told in finding.message
+
+
+def test_a_broken_problem_type_is_the_only_error_of_a_sparse_file(tree):
+    tree.write("a.yaml", (FIXTURES / "kernels" / "sparse.yaml").read_text())
+    assert tree.found(tree.edit("a.yaml", "GEMM\n", "GEM\n")) == [("derivation-crash", "error", "OperationType: GEM")]
+
+
+def test_a_retired_isa_is_an_error_under_an_unknown_gpu(tree):
+    tree.write("a.yaml", tree.text(LISTED).replace("gfx1250", "gfx1399").replace("12, 5, 0", "9, 4, 0"))
+    assert ("solution-isa", "error", "ISA: [9, 4, 0]") in tree.found("a.yaml")
+
+
+@pytest.mark.parametrize(("threads", "rules"), [(16, []), (64, ["workgroup-size"])])
+def test_a_described_kernel_must_fit_a_workgroup(tree, threads, rules):
+    mapping = (
+        f"{{name: K, macrotile: [128, 128, 64], threads: [64, {threads}, 1], grid: [TilesX, TilesY, Batch], args: []}}"
+    )
+    assert [f.rule for f in tree.findings(tree.edit(EQUALITY, *added(f"CustomKernel: {mapping}")))] == rules

@@ -78,3 +78,14 @@ def test_git_runs_nothing_that_the_checkout_configures(tree):
     tree.edit(GRID, "0.0", "1.0")
     assert paths(tree.report(changed_since="HEAD")) == {GRID}
     assert not Path("ran").exists()
+
+
+def test_a_deleted_setting_or_a_changed_baseline_brings_back_everything(tree):
+    tree.report("faulty", write_baseline="b.json")
+    tree.write(".yamlcheck.yaml", "baseline: b.json")
+    commit_all()
+    os.unlink(".yamlcheck.yaml")
+    assert tree.report("faulty", changed_since="HEAD").exit_code == 1
+    git("commit", "-am", "more")
+    tree.write("b.json", '{"version": 1, "files": {}}')
+    assert tree.report("faulty", changed_since="HEAD", baseline="b.json").exit_code == 1

@@ -17,6 +17,8 @@ ALL = {"wrong-type", "xcc-mapping", "rejected-solution", "dead-row"}
         ("exclude: [gfx942_38cu]", set()),
         ("exclude: ['faulty/**/*.yaml']", set()),
         ("exclude: [aquavanjaram/gfx942_38cu]", ALL),
+        ("exclude: ['gfx9[45]*']", set()),
+        ("exclude: [faulty, '!gemm.yaml']", ALL),
         (
             "overrides: [{paths: ['*_38cu'], ignore: [wrong-type]}, {paths: [library], select: [chip-id]}]",
             ALL - {"wrong-type"},
@@ -43,6 +45,8 @@ def test_flags_win_over_settings(tree):
         ("severity: {dead-row: warn}", "did you mean warning?"),
         ("version: 2", "version 2 is not one"),
         ("select: [", "invalid YAML"),
+        ('{"select": [], "select": []}', "duplicate key"),
+        ('baseline: "a\\0b"', "NUL"),
         ("select: []\nselect: []", "duplicate key"),
         ("baseline: gone.json", "gone.json:1: the file cannot be read"),
     ],
@@ -52,3 +56,7 @@ def test_bad_settings_stop_the_run(tree, settings, message):
     with pytest.raises(UsageError) as raised:
         tree.report()
     assert message in str(raised.value)
+
+
+def test_select_does_not_hide_a_file_that_was_not_checked(tree):
+    assert tree.report(tree.write("a.yaml", "a: ["), select=["dead-row"]).exit_code == 1

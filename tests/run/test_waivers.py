@@ -1,12 +1,13 @@
 import json
 import os
+import re
 
 import pytest
 import yaml
 
 from yamlcheck import UsageError
 
-from ..support import FAULTY
+from ..support import FAULTY, GFX950
 
 BASELINE = "baseline.json"
 # The format as first released. It must go on opening.
@@ -101,3 +102,29 @@ def test_known_bugs_that_waive_nothing_are_reported(tree, entry, told):
 def test_a_malformed_waiver_file_is_bad_usage(tree):
     with pytest.raises(UsageError, match="solution_name"):
         tree.report(known_bugs=bugs(tree, "ticket: A-1"))
+
+
+def test_a_broken_file_is_waived_only_as_it_is(tree):
+    tree.report(tree.write("a.yaml", "a: ["), write_baseline=BASELINE)
+    assert tree.report("a.yaml", baseline=BASELINE).exit_code == 0
+    assert tree.report(tree.write("a.yaml", "b: ["), baseline=BASELINE).exit_code == 1
+
+
+def test_equal_names_in_two_trees_stay_apart(tree):
+    tree.write(FAULTY.replace("faulty", "other"), tree.text(FAULTY).replace("XCC: 8", "XCC: 4"))
+    os.mkdir("ci")
+    tree.report("faulty", "other", write_baseline="ci/b.json")
+    assert tree.found("other", "faulty", baseline="ci/b.json") == []
+
+
+def test_a_finding_across_files_is_not_stale_in_a_narrower_run(tree):
+    tree.edit(GFX950, "  DepthU: 64", "  DepthU: 64\n  SolutionUID: 0uDemoFirst0")
+    tree.report(write_baseline=BASELINE)
+    assert tree.found(architecture="gfx950", baseline=BASELINE) == []
+    assert tree.found("library/gfx950", "library/aquavanjaram", baseline=BASELINE) == []
+
+
+def test_repairs_do_not_unwaive_an_unnamed_solution(tree):
+    tree.write(FAULTY, re.sub(r" *SolutionNameMin.*\n", "", tree.text(FAULTY)))
+    tree.report("faulty", write_baseline=BASELINE)
+    assert tree.report("faulty", baseline=BASELINE, fix=True).summary.errors == 0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from yamlcheck.schema.revisions import base_revision
 from yamlcheck.schema.static_values import StaticModule, Unreadable
 
 from ..support import EQUALITY, KERNELS
@@ -114,3 +115,23 @@ def test_what_is_costly_or_circular_is_not_evaluated(expression):
     module = StaticModule(f"x = {expression}")
     with pytest.raises(Unreadable):
         module.value(module.expression("x"))
+
+
+def test_entries_added_after_the_literal_count(tree):
+    checkout(tree, "Later: true")
+    tree.write(f"{PACKAGE}/Common/ValidParameters.py", 'validParameters = {}\nvalidParameters["Later"] = [0, 1]')
+    assert ("wrong-type", "error", "Later: true") in tree.found(LOGIC)
+
+
+def test_a_parameter_that_a_whole_table_has_dropped_is_not_type_checked(tree):
+    checkout(tree, "ActivationAlt: 0")
+    kept = dict.fromkeys(base_revision().parameters.keys() - {"ActivationAlt"}, -1)
+    tree.write(f"{PACKAGE}/Common/ValidParameters.py", f"validParameters = {kept}")
+    assert tree.found(LOGIC) == []
+
+
+def test_with_no_readable_table_the_file_decides(tree):
+    checkout(tree, "SwInstructionPrefetch: 1")
+    for name in SOURCES:
+        tree.write(f"{PACKAGE}/{name}", "(")
+    assert tree.found(LOGIC) == []

@@ -45,6 +45,7 @@ def _fail(message: str, code: int) -> int:
 
 
 def main() -> None:
+    sys.stdout = sys.stdout or io.StringIO()  # closed by the caller, who wants only the exit code
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets the same bytes whatever the locale; a terminal gets what it can show.

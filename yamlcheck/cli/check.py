@@ -7,7 +7,6 @@ from typing import Annotated
 
 from ..findings import UsageError
 from ..report.inert import inert
-from ..results import Report
 from ..run.session import Session
 from ..run.settings import Settings
 from . import options
@@ -79,6 +78,7 @@ def check(
         select=_ids(select),
         ignore=_ids(ignore),
         only_custom_kernels=only_custom,
+        require_overlay=overlay,
         strict=strict,
         known_bugs=known_bugs,
         bundled_known_bugs=bundled,
@@ -98,15 +98,7 @@ def check(
     with standard_output() as stream:
         write_diffs(session.diffs, stream)
         write_report(report, Format.text if output else format, sys.stderr if diff else stream, everything=everything)
-    if overlay and report.exit_code == 0 and _lacks_overlay(report):
-        print("yamlcheck: there is gfx1250 logic, but none in a gfx1250v0 folder", file=sys.stderr)
-        return 1
     return report.exit_code or int(bool(session.diffs))
-
-
-def _lacks_overlay(report: Report) -> bool:
-    headers = {file.result.facts.header[:2] for file in report.files if file.result.facts}
-    return any(architecture == "gfx1250" for _, architecture in headers) and ("gfx1250v0", "gfx1250") not in headers
 
 
 def _ids(lists: list[str] | None) -> list[str]:

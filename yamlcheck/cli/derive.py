@@ -5,6 +5,8 @@ from enum import Enum
 from typing import Annotated
 
 from ..report.inert import inert
+from ..report.json_format import write_derived_json
+from ..report.terminal import Terminal
 from ..run.settings import Settings
 from . import options
 from .flags import Option
@@ -32,8 +34,6 @@ def derive(
 ) -> int:
     """Show what a build derives. Exits with 1 if a solution is rejected or crashes, or a file cannot be read."""
     from ..report.derived_text import print_derived
-    from ..report.json_format import write_derived_json
-    from ..report.terminal import Terminal
     from ..run.deriving import derive_all, parse_edits
 
     settings = Settings(

@@ -4,14 +4,20 @@ import contextlib
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
-from importlib import import_module
+from functools import partial
 from typing import TextIO
 
-from ..files import replacing
+from ..files import writing_output
 from ..findings import UsageError
+from ..report.github import write_github
 from ..report.inert import inert
+from ..report.json_format import write_json
+from ..report.junit import write_junit
+from ..report.markdown import write_markdown
+from ..report.sarif import write_sarif
+from ..report.text import write_text
 from ..results import Report
 from ..run.checking import Progress
 
@@ -28,23 +34,24 @@ class Format(str, Enum):
 
 
 def write_report(report: Report, format: Format, stream: TextIO, *, everything: bool) -> None:
-    if format is Format.text:
-        from ..report.text import write_text
-
-        write_text(report, stream, everything=everything)
-    else:
-        module = import_module(f"..report.{'json_format' if format is Format.json else format.value}", __package__)
-        getattr(module, f"write_{format.value}")(report, stream)
+    writers: dict[Format, Callable[[Report, TextIO], None]] = {
+        Format.text: partial(write_text, everything=everything),
+        Format.json: write_json,
+        Format.sarif: write_sarif,
+        Format.github: write_github,
+        Format.junit: write_junit,
+        Format.markdown: write_markdown,
+    }
+    writers[format](report, stream)
 
 
 def save_report(report: Report, format: Format, path: str, *, everything: bool) -> None:
-    try:
-        with replacing(path) as file:
-            stream = io.TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
-            write_report(report, format, stream, everything=everything)
-            stream.detach()
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    if os.path.realpath(path) in {os.path.realpath(file.path) for file in report.files}:
+        raise UsageError(f"--output would overwrite {path}, which is being checked")
+    with writing_output(path) as file:
+        stream = io.TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
+        write_report(report, format, stream, everything=everything)
+        stream.detach()
 
 
 def write_diffs(diffs: list[str], stream: TextIO) -> None:
@@ -57,9 +64,13 @@ def write_diffs(diffs: list[str], stream: TextIO) -> None:
 @contextlib.contextmanager
 def standard_output() -> Iterator[TextIO]:
     """A reader that has seen enough, such as `head`, is no fault and does not change the exit code."""
-    with contextlib.suppress(BrokenPipeError):
+    try:
         yield sys.stdout
         sys.stdout.flush()
+    except BrokenPipeError:
+        return
+    except OSError as error:
+        raise UsageError(f"cannot write the report: {error.strerror}") from None
 
 
 @contextlib.contextmanager

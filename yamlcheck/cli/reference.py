@@ -4,17 +4,15 @@ import json
 import os
 import textwrap
 from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+from ..derive.catalogue import Reason, reasons
 from ..findings import RuleInfo, UsageError
 from ..run.session import rule_infos
 from ..run.user_files import did_you_mean
 from ..schema.tables import table
 from .flags import Argument, Option
 from .output import standard_output
-
-if TYPE_CHECKING:
-    from ..derive.catalogue import Reason
 
 
 class Schema(str, Enum):
@@ -30,8 +28,6 @@ class Listing(str, Enum):
 
 def explain(id: Annotated[str, Argument(metavar="ID", help="The id of a rule or of a reject.")]) -> None:
     """Say what a rule or a reject means, and what to do about it."""
-    from ..derive import reasons
-
     infos, id = rule_infos(), id.rpartition("/")[2]
     if id not in infos and id not in reasons():
         raise UsageError(f"no rule or reject is called {id}{did_you_mean(id, [*infos, *reasons()])}")
@@ -52,7 +48,7 @@ def _generic(template: str) -> str:
     return template.replace("@", "A").replace("#", "0").replace("{", "<").replace("}", ">")
 
 
-def _reason_text(reason: "Reason") -> str:
+def _reason_text(reason: Reason) -> str:
     lines = ", ".join(map(str, reason.lines))
     facts = {
         "Message": _generic(reason.message),
@@ -72,8 +68,6 @@ def rules(
     format: Annotated[Listing, Option(help="markdown prints the reference page.")] = Listing.text,
 ) -> None:
     """List the rules."""
-    from ..derive import reasons
-
     if format is Listing.markdown:
         text = _rejects_page(list(reasons().values())) if rejects else _rules_page(list(rule_infos().values()))
     elif rejects:
@@ -95,7 +89,7 @@ def _rules_page(infos: list[RuleInfo]) -> str:
     return "\n\n".join(parts)
 
 
-def _rejects_page(reasons: "list[Reason]") -> str:
+def _rejects_page(listed: list[Reason]) -> str:
     lines = [
         "# Rejects",
         "",
@@ -105,7 +99,7 @@ def _rejects_page(reasons: "list[Reason]") -> str:
         "| Id | Rule | Upstream |",
         "|---|---|---|",
     ]
-    rows = (f"| `{r.id}` | {r.rule} | {', '.join(map(str, r.lines)) or r.change or ''} |" for r in reasons)
+    rows = (f"| `{r.id}` | {r.rule} | {', '.join(map(str, r.lines)) or r.change or ''} |" for r in listed)
     return "\n".join([*lines, *rows])
 
 

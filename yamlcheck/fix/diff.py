@@ -1,6 +1,5 @@
 """A unified diff of a repaired file. difflib takes minutes over the repeated lines of a logic file."""
 
-import os
 from collections.abc import Iterator
 
 CONTEXT = 3
@@ -8,7 +7,7 @@ CONTEXT = 3
 
 def unified_diff(path: str, before: bytes, after: bytes) -> str:
     rows = list(_aligned(before.splitlines(keepends=True), after.splitlines(keepends=True)))
-    name = path.replace(os.sep, "/")
+    name = f"{path}\t" if " " in path else path
     parts = [f"--- {name}\n+++ {name}\n"]
     for first, last in _hunks([at for at, row in enumerate(rows) if row[0] != " "], len(rows)):
         hunk = rows[first:last]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..findings import UsageError
+from .place import Place, surroundings_of
 
 SUFFIXES = (".yaml", ".yml")
 
@@ -15,14 +16,14 @@ class Found(NamedTuple):
 
 
 def discover(paths: Iterable[str]) -> list[Found]:
-    """Each file once, however often it is named or linked, in the order of the arguments."""
+    """Each file once, however often it is named or linked, unless a link puts it in another tree's place."""
     found: dict[object, Found] = {}
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"no such file or folder: {path}")
         folder = path if os.path.isdir(path) else None
         for file in yaml_files(path) if folder else [path]:
-            identity = _identity(file)
+            identity = _identity(file), _own_place(file)
             earlier = found.get(identity)
             if earlier is None or (os.path.islink(earlier.path) and not os.path.islink(file)):
                 found[identity] = Found(file, folder)
@@ -56,6 +57,11 @@ def yaml_files(folder: str, visited: set[object] | None = None) -> Iterator[str]
 def is_experimental(path: str) -> bool:
     """A build skips such a file wherever on its path the folder is."""
     return "experimental" in os.path.abspath(path).lower().split(os.sep)
+
+
+def _own_place(path: str) -> Place:
+    place = surroundings_of(path).place
+    return place if place != Place() or not os.path.islink(path) else surroundings_of(os.path.realpath(path)).place
 
 
 def _identity(path: str) -> object:

@@ -4,9 +4,10 @@ import codecs
 import os
 import re
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..findings import Spot
+from ..results import Header
 from ..schema.library import SECTIONS
 from .errors import ReadError, spot_at
 from .inline import NotShaped
@@ -19,15 +20,6 @@ from .values import Entry
 _LARGE = 200_000
 # Sections that no other YAML of a checkout has at its top level.
 _TELLTALES = frozenset(SECTIONS) - {"ProblemType", "DeviceNames"}
-
-
-class Header(NamedTuple):
-    """The hardware that a file is for."""
-
-    schedule: str
-    architecture: str
-    cu_count: int | None
-    devices: tuple[str, ...]
 
 
 class LogicFile:
@@ -77,7 +69,7 @@ def header_of(sections: dict[str, Any]) -> Header:
     return Header(
         str(sections["ScheduleName"]),
         str(sections["ArchitectureName"]),
-        count if type(count) is int else None,
+        int(count) if isinstance(count, int | float) and abs(count) < 2**64 else None,
         tuple(map(str, devices)) if isinstance(devices, list) else (),
     )
 

@@ -34,9 +34,10 @@ def consume_events(text: str, consumer: Callable[[Iterator[Any]], T]) -> T:
 
 
 def _events(text: str, *, pure: bool) -> Iterator[Any]:
-    _, parser = YAML(typ="safe", pure=pure).get_constructor_parser(text)
-    while parser.check_event():
-        yield parser.get_event()
+    try:
+        yield from YAML(typ="safe", pure=pure).parse(text)
+    except (AssertionError, ValueError, OverflowError) as error:  # the pure parser, on a directive or an escape
+        raise ReadError("syntax-error", f"invalid YAML: {error}", spot_at(text, 0)) from None
 
 
 def _syntax_error(text: str, error: MarkedYAMLError) -> ReadError:

@@ -3,7 +3,8 @@
 import re
 
 from ..files import open_regular
-from .document import Header, header_of, parse_logic, sections_of
+from ..results import Header
+from .document import header_of, parse_logic, sections_of
 from .inline import NotShaped
 from .shaped import parse_shaped
 from .text import decode_for_display, read_source

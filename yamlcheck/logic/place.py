@@ -10,6 +10,7 @@ from ..schema.library import TYPE_OF_FOLDER
 
 _GPU_FOLDER = re.compile(r"gfx[0-9a-f]{3,4}(?:v\d+|-strict|_\d+cu|_(?:id)?[0-9a-f]+)?", re.IGNORECASE)
 _CU_FOLDER = re.compile(r"(?:.*_)?(\d{1,6})cu", re.IGNORECASE)
+_MOST_LEVELS_BELOW = 3
 _FAMILIES = {gpu.schedule for gpu in GPUS.values()}
 
 
@@ -26,9 +27,13 @@ class Place(NamedTuple):
         return int(found[1]) if found else None
 
     @property
+    def gpu_folders(self) -> list[str]:
+        """Those that name a GPU or a family, innermost first."""
+        return [name for name in reversed(self.hardware_folders) if gfx_name(name) or name in _FAMILIES]
+
+    @property
     def gpu_folder(self) -> str | None:
-        """The innermost folder that names a GPU or a family."""
-        return next((name for name in reversed(self.hardware_folders) if gfx_name(name) or name in _FAMILIES), None)
+        return next(iter(self.gpu_folders), None)
 
 
 class Surroundings(NamedTuple):
@@ -38,22 +43,21 @@ class Surroundings(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def surroundings(folder: str) -> Surroundings:
-    """For an absolute folder. A tree is `<family>/[<variant>/]<type>/`, with at most two more levels."""
+    """For an absolute folder. A tree is `<family>/[<variant>/]<type>/`, perhaps with a few more levels."""
     parts = folder.split(os.sep)
     cu_folder = next((name for name in reversed(parts) if _CU_FOLDER.fullmatch(name)), None)
-    end, type_folder = len(parts), None
-    for at in range(len(parts) - 1, max(len(parts) - 4, 0), -1):
-        if parts[at].lower() in TYPE_OF_FOLDER:
-            end, type_folder = at, parts[at]
-            break
-        if _names_hardware(parts[at]):
-            break
+    near = range(len(parts) - 1, max(len(parts) - 2 - _MOST_LEVELS_BELOW, 0), -1)
+    end = next((at + 1 for at in near if _names_hardware(parts[at])), 0)
+    kinds = [at for at in near if at >= end and parts[at].lower() in TYPE_OF_FOLDER]
     start = end
     while start > 1 and end - start < 3 and _names_hardware(parts[start - 1]):
         start -= 1
-    if start == end:
-        return Surroundings(Place(cu_folder), os.sep.join(parts[:end]) or None if type_folder else None)
-    return Surroundings(Place(cu_folder, tuple(parts[start:end]), type_folder), os.sep.join(parts[: start + 1]))
+    hardware = tuple(parts[start:end])
+    # One folder called gfx942, somewhere above, may be anybody's.
+    if hardware and (end in (len(parts), *kinds) or len(hardware) > 1 or "_" in hardware[0]):
+        place = Place(cu_folder, hardware, parts[kinds[0]] if kinds else None)
+        return Surroundings(place, os.sep.join(parts[: start + 1]))
+    return Surroundings(Place(cu_folder), (os.sep.join(parts[: kinds[0]]) or None) if kinds else None)
 
 
 def surroundings_of(path: str) -> Surroundings:

@@ -17,7 +17,7 @@ from .entries import unusual_entries
 from .kernel_configs import config_fault
 
 ABSENT: Final = object()
-_NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName")
+_NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName", "InternalSupportParams")
 
 
 class Use(NamedTuple):

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..derive import Derived
 from ..findings import ERROR, WARNING, Defect, Spot, shown
 from .checked_file import CheckedFile
 from .predicates import Predicates, Refusal, Size
@@ -11,7 +12,7 @@ from .registry import rule
 from .rows import size_spot, table_of
 from .tables import bounds_of
 
-_EFFECTS = {"exact": "the row is dead", "ranges": "part of the range is dead"}
+_EFFECTS = {"exact": "the row may be dead", "ranges": "part of the range is dead"}
 
 
 @rule("dead-row", ERROR)
@@ -19,8 +20,8 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
     """A row's own solution refuses the row's size.
 
     The runtime tests each size against the solution as derived, and falls back on another library without
-    a word. For an Equality row the tuning is lost: an error. A grid point can still serve its
-    neighbours, and a range its other sizes: a warning.
+    a word. For an Equality row, or a whole range, the tuning is lost: an error. A grid point can still
+    serve its neighbours, and a range its other sizes: a warning.
 
     Bad:  [4096, 4096, 1, 4100]
     Good: [4096, 4096, 1, 4096]
@@ -30,7 +31,7 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
     for row, size, position in zip(table.positions, table.sizes, table.solutions, strict=True):
         rows_of[position].append((row, size))
     for position, rows in rows_of.items():
-        if file.problem is None or not 0 <= position < len(derived) or derived[position].outcome != "accepted":
+        if file.problem is None or not 0 <= position < len(derived) or not _is_judged(derived[position]):
             continue
         try:
             predicates = Predicates(derived[position].state, file.problem, file.revision)
@@ -42,8 +43,19 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
         except (TypeError, LookupError, ArithmeticError, ValueError):
             continue  # a value of the wrong kind, which the rules on types and values report
         for row, size, refusal in refused:
-            if refusal:
+            if refusal and (derived[position].outcome == "accepted" or _is_as_written(file, position, refusal)):
                 yield _defect(file, str(table.kind), position, row, size, refusal)
+
+
+def _is_judged(derived: Derived) -> bool:
+    unmodelled = derived.failure and derived.failure.reason == "unmodelled-parameter"
+    return derived.outcome == "accepted" or bool(unmodelled and derived.state.get("AssignedDerivedParameters"))
+
+
+def _is_as_written(file: CheckedFile, position: int, refusal: Refusal) -> bool:
+    """An assertion that the solution itself makes holds whatever an unmodelled parameter does."""
+    key = refusal.keys[0]
+    return key.startswith("Assert") and bool(file.derived[position].state.get(key) == file.value(position, key))
 
 
 def _in_range(predicates: Predicates, size: Size) -> Refusal | None:
@@ -54,7 +66,13 @@ def _in_range(predicates: Predicates, size: Size) -> Refusal | None:
     lowest = tuple(low for low, _ in bounds)
     next_up = tuple(int(min(low + 1, high)) for low, high in bounds)
     highest = tuple(low if high == math.inf else int(high) for low, high in bounds)
-    return next((refusal for corner in (lowest, next_up, highest) for refusal in predicates.refusals(corner)), None)
+    # No size passes if there is only one, or if even the first multiple is past a bound.
+    steps = (*predicates.multiples[:2], 1, predicates.multiples[2])
+    hopeless = all(low == high for low, high in bounds) or any(
+        low + -low % step > high for (low, high), step in zip(bounds, steps, strict=True)
+    )
+    refusal = next((refusal for corner in (lowest, next_up, highest) for refusal in predicates.refusals(corner)), None)
+    return refusal and refusal._replace(certain=refusal.certain and hopeless)
 
 
 def _defect(file: CheckedFile, kind: str, position: int, row: int, size: Size, refusal: Refusal) -> Defect:
@@ -66,7 +84,8 @@ def _defect(file: CheckedFile, kind: str, position: int, row: int, size: Size, r
         related.append(
             (spot or Spot(("Solutions", position), f"{key} is {shown(state.get(key))}")).for_solution(position)
         )
-    effect = _EFFECTS.get(kind, "the point serves only its neighbours")
+    is_dead = kind in _EFFECTS and refusal.certain
+    effect = "the row is dead" if is_dead else _EFFECTS.get(kind, "the point serves only its neighbours")
     return Defect(
         f"solution {position} refuses the size {shown(size)}, so {effect}: "
         f"{refusal.predicate} fails, as {refusal.reason}",
@@ -77,5 +96,5 @@ def _defect(file: CheckedFile, kind: str, position: int, row: int, size: Size, r
         related=tuple(related),
         subject=shown(size),
         fold=f"{position} {refusal.predicate}",
-        severity=ERROR if kind == "exact" and refusal.certain else WARNING,
+        severity=ERROR if is_dead else WARNING,
     )

@@ -24,7 +24,9 @@ def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
     """
     for position, failure in _failures(file, "rejected"):
         defect = _from_failure(file, position, failure)
-        defect = defect._replace(follows=file.blamed_by(position, [defect.key], _LAUNCH_RULES))
+        follows = file.blamed_by(position, [defect.key], _LAUNCH_RULES)
+        follows += file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
+        defect = defect._replace(follows=follows)
         yield _with_what_a_build_does(file, position, failure, defect)
 
 
@@ -112,6 +114,7 @@ def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
             solutions=tuple(position for position, _ in cases),
             once=True,
             reject=None,
+            fold=None,
             follows=file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",)),
         )
 
@@ -119,6 +122,11 @@ def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
 def _failures(file: CheckedFile, outcome: str) -> list[tuple[int, Failure]]:
     derived: list[Derived] = file.derived
     return [(at, item.failure) for at, item in enumerate(derived) if item.failure and item.outcome == outcome]
+
+
+def _restates_default(file: CheckedFile, spot: Spot) -> bool:
+    section, key = spot.path[:2]
+    return bool(section == "DefaultSolution" and file.logic.defaults.get(key) == file.revision.defaults.get(key))
 
 
 def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
@@ -132,13 +140,18 @@ def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
         elif not in_problem and key in file.deriver.defaults:
             unwritten.append(key)
     of_the_whole_file = bool(failure.culprits) and all(culprit.in_problem for culprit in failure.culprits)
-    at, *related = written or [Spot(("ProblemType",) if of_the_whole_file else ("Solutions", EACH))]
+    # A default that is merely written out is not what someone got wrong, so it comes last.
+    at, *related = sorted(written, key=lambda spot: _restates_default(file, spot)) or [
+        Spot(("ProblemType",) if of_the_whole_file else ("Solutions", EACH))
+    ]
+    is_inherited = at.path[0] == "DefaultSolution" and not _restates_default(file, at)
     left_out = (f"left at their defaults: {', '.join(unwritten)}",) if unwritten else ()
     return Use(at, (position,)).defect(
         failure.message,
         failure.help,
         key=written.get(at),
-        once=of_the_whole_file,
+        once=of_the_whole_file or is_inherited,
+        fold=f"{failure.reason} {written[at]}" if is_inherited else None,
         related=tuple(related),
         notes=(*failure.arithmetic, *left_out),
         subject=failure.reason,

@@ -45,10 +45,17 @@ def _free_keys(revision: Revision) -> frozenset[str]:
 def _is_usual(key: Any, value: Any, revision: Revision) -> bool:
     if key not in known_keys(revision, "solution") and not is_internal(key):
         return False
+    if key == "InternalSupportParams" and unknown_members(value, revision):
+        return False
     parameter = revision.parameters.get(key)
     if parameter and not (parameter.allows(value) and (not parameter.types or kind_of(value) in parameter.types)):
         return False
     return not unloadable_parts(key, value) and not any(True for _ in repeated_in(value))
+
+
+def unknown_members(support: Any, revision: Revision) -> list[Any]:
+    known = revision.support_defaults.keys() | wire_fields("support").keys()
+    return [name for name in support if name not in known] if isinstance(support, dict) else []
 
 
 def is_internal(key: Any) -> bool:

@@ -12,7 +12,9 @@ from .registry import rule
 
 _ALWAYS_READ = ("ISA", "Valid", "WorkGroup", "MatrixInstruction", "EnableMatrixInstruction")
 _EXTENTS = ("MatrixInstM", "MatrixInstN", "MatrixInstK", "MatrixInstB")
-_WITH_AN_INSTRUCTION = (*_EXTENTS, "MatrixInstBM", "MIWaveTile", "MIWaveGroup", "MIBlock", "MIInputPerThread")
+_WITH_AN_INSTRUCTION = (*_EXTENTS, "MatrixInstBM", "MIWaveTile", "MIWaveGroup")
+_WHEN_ENABLED = ("MIBlock", "MIInputPerThread")
+_GEOMETRY = (*_EXTENTS, "MatrixInstBM", "MIWaveGroup", *_WHEN_ENABLED, "MIInputPerThreadMetadata")
 _DECIDING = ("MatrixInstruction", "EnableMatrixInstruction", "SourceSwap", "WavefrontSize", "MFMA_BF16_1K")
 _WMMA_V1_ISAS = ((10, 0, 0), (11, 5, 3))
 
@@ -33,9 +35,11 @@ def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     filled = file.logic.defaults if file.logic.is_list else file.deriver.defaults
     always = frozenset(_ALWAYS_READ)
     with_instruction = always.union(_WITH_AN_INSTRUCTION)
+    enabled = with_instruction.union(_WHEN_ENABLED)
     for position, solution in enumerate(file.inputs):
-        has_instruction = file.value(position, "MatrixInstruction") and file.value(position, "EnableMatrixInstruction")
-        wanted = with_instruction if has_instruction else always
+        wanted = always
+        if file.value(position, "MatrixInstruction"):
+            wanted = enabled if file.value(position, "EnableMatrixInstruction") else with_instruction
         if wanted <= solution.keys() or (position in file.kernel_names and position not in file.configs):
             continue
         absent = sorted(wanted - solution.keys())
@@ -75,24 +79,24 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
     Bad:  ISA: [9, 4, 0]
     Good: ISA: [9, 4, 2]
     """
-    gpu = file.gpu
-    for alike in file.alike("ISA") if gpu else ():
+    gpu, named = file.gpu, shown(file.logic.header.architecture)
+    for alike in file.alike("ISA"):
         isa = alike.value("ISA")
-        if gpu is None or not alike.related("ISA") or isa == list(gpu.isa):
-            continue
         other = GPU_BY_ISA.get(tuple(isa)) if _numbers(isa, 3) else None
+        if not alike.related("ISA") or other is gpu or (gpu is None and other and not other.retired):
+            continue
         usable = other is not None and not other.retired
         told = f"that of {other.name}" if other else "that of no known GPU"
         yield alike.defect(
             "ISA",
             f"ISA {shown(isa)} is {told}{'' if usable else ', which upstream does not support'}; "
-            f"the header says {gpu.name}",
-            f"write {shown(gpu.isa)} if the solution is meant for {gpu.name}",
+            f"the header says {gpu.name if gpu else named}",
+            f"write {shown(gpu.isa)} if the solution is meant for {gpu.name}" if gpu else "write the header's",
             once=True,
             related=(Spot(("ArchitectureName",), "what a build goes by"),),
             subject=shown(isa),
             severity=WARNING if usable else ERROR,
-            follows=("retired-gpu",) if gpu.retired else (),
+            follows=("retired-gpu", "header-value") if gpu is None or gpu.retired else (),
         )
 
 
@@ -106,9 +110,7 @@ def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     Bad:  MIInputPerThread: 8
     Good: MIInputPerThread: 4
     """
-    for alike in file.alike(
-        *_DECIDING, *_WITH_AN_INSTRUCTION[:5], *_WITH_AN_INSTRUCTION[6:], "MIInputPerThreadMetadata"
-    ):
+    for alike in file.alike(*_DECIDING, *_GEOMETRY):
         fault = _instruction_fault(alike)
         if fault:
             key, message, help = fault
@@ -140,9 +142,7 @@ def _instruction_fault(alike: Alike) -> Fault | None:
         return "MatrixInstruction", f"MatrixInstruction is {shown(shape)}", "write [M, N, K, blocks], or [] for none"
     if shape not in table("matrix_instructions")["any_type"]:
         return "MatrixInstruction", f"no GPU has the matrix instruction {shown(shape)}", "pick one that exists"
-    extents = [
-        side if (stored := alike.value(key)) is None else stored for key, side in zip(_EXTENTS, shape, strict=True)
-    ]
+    extents = [alike.value(key) if alike.related(key) else side for key, side in zip(_EXTENTS, shape, strict=True)]
     swapped = [shape[1], shape[0], *shape[2:]] if alike.value("SourceSwap") else shape
     for key, stored, wanted in zip(_EXTENTS, extents, swapped, strict=True) if extents != shape else ():
         if stored != wanted:
@@ -182,7 +182,7 @@ def _shapes_for(by_types: dict[str, list[list[int]]], a: DataType, b: DataType) 
 
 def _block_fault(alike: Alike, shape: list[int]) -> Fault | None:
     waves, along_m, block = alike.value("MIWaveGroup"), alike.value("MatrixInstBM"), alike.value("MIBlock")
-    if waves is None or along_m is None or block is None:
+    if waves is None or block is None or not alike.related("MatrixInstBM"):
         return None  # missing-gate-key reports these
     if not _numbers(waves, 2) or not all(0 < side < 2**32 for side in waves):
         derived = alike.file.derived[alike.solutions[0]].outcome == "accepted"
@@ -212,9 +212,9 @@ def _input_fault(alike: Alike, shape: list[int], gpu: Gpu) -> Fault | None:
     whole_k = _WMMA_V1_ISAS[0] <= gpu.isa <= _WMMA_V1_ISAS[1]
     wanted = k if whole_k else m * k * blocks // wave
     formula = "K" if whole_k else f"M * K * blocks / WavefrontSize = {m} * {k} * {blocks} / {wave}"
-    dense = not (alike.file.problem and alike.file.problem.sparse)
+    dense = not alike.file.logic.problem_type.get("Sparse")
     for key in ("MIInputPerThread", "MIInputPerThreadMetadata") if dense else ("MIInputPerThread",):
-        if alike.value(key) not in (None, wanted):
+        if alike.related(key) and alike.value(key) != wanted:
             return (
                 key,
                 f"{key} is {shown(alike.value(key))}, but a thread holds {formula} = {wanted}",

@@ -46,6 +46,12 @@ def header_value(file: CheckedFile) -> Iterator[Defect]:
         yield Defect(message, _ARCHITECTURE, "write a name such as gfx942", "ArchitectureName")
     if logic.header.cu_count is not None and logic.header.cu_count <= 0:
         yield Defect(f"no GPU has {logic.header.cu_count} CUs", Spot(("CUCount",)), "write the count", "CUCount")
+    elif isinstance(logic.sections.get("CUCount"), float):
+        message = "CUCount is a float, on which the library's reader throws std::bad_cast"
+        yield Defect(message, Spot(("CUCount",)), f"write {logic.header.cu_count}", "CUCount")
+    if LIBRARY_TYPES.get(logic.library_type) == "nearest" and not logic.is_list:
+        message = f"a build reads the library type {logic.library_type} only in the list layout"
+        yield Defect(message, Spot(("LibraryType",)), "use GridBased", "LibraryType")
     if logic.library_type not in LIBRARY_TYPES:
         help = f"did you mean {nearest(logic.library_type, LIBRARY_TYPES, closeness=0)}?"
         yield Defect(f"{shown(logic.library_type)} is no library type", Spot(("LibraryType",)), help, "LibraryType")
@@ -128,17 +134,23 @@ def folder_architecture(file: CheckedFile) -> Iterator[Defect]:
     Bad:  gfx950/Equality/
     Good: aquavanjaram/gfx942/Equality/
     """
-    folder, header = file.place.gpu_folder, file.logic.header
+    header = file.logic.header
     name = gfx_name(header.architecture)
-    if folder is None or name is None:
+    if file.place.gpu_folder is None or name is None:
         return
-    meant = [gfx_name(folder)] if gfx_name(folder) else [gpu.name for gpu in GPUS.values() if gpu.schedule == folder]
-    if name not in meant:
-        message = f"the header says {name}, but the folder {folder} is for {either(meant)}"
+    folder = next((folder for folder in file.place.gpu_folders if not _is_for(folder, name)), None)
+    if folder:
+        message = f"the header says {name}, but the folder {folder} is for another GPU"
         yield Defect(message, _ARCHITECTURE, "move the file, or correct the header", "ArchitectureName", subject=name)
     elif (OVERLAY in file.place.hardware_folders) != (header.schedule == OVERLAY):
         message = f"the schedule name is {shown(header.schedule)}, but that and the folder {OVERLAY} go together"
         yield Defect(message, Spot(("ScheduleName",)), "move the file, or correct the schedule name", "ScheduleName")
+
+
+def _is_for(folder: str, name: str) -> bool:
+    if gfx_name(folder):
+        return gfx_name(folder) == name
+    return name not in GPUS or GPUS[name].schedule == folder  # a family may gain a GPU that we do not know
 
 
 @rule("folder-cu-count", ERROR)

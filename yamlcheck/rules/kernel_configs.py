@@ -7,6 +7,7 @@ from ..findings import shown
 from ..schema.parameters import among
 from ..schema.revisions import Revision
 from ..schema.tables import table
+from .entries import unloadable_parts
 
 _NOT_PARAMETERS = ("ProblemType", "InternalSupportParams", "KernelLanguage", "CustomKernelName", "ProblemSizes")
 
@@ -19,6 +20,8 @@ def config_fault(config: Mapping[Any, Any], revision: Revision) -> str | None:
         fault = None if key in _NOT_PARAMETERS else _entry_fault(key, value, revision)
         if fault:
             return fault
+        for _, cpp_type, part in unloadable_parts(key, value) if isinstance(value, list | dict) else ():
+            return f"has {shown(part)} in {key}, which C++ cannot read as {cpp_type}: the .dat file fails to load"
     instruction = config.get("MatrixInstruction", [0] * 4)
     if not isinstance(instruction, list) or len(instruction) != 4:
         return f"sets MatrixInstruction to {shown(instruction)}, which must have four entries"

@@ -11,7 +11,7 @@ from ..schema.parameters import Parameter
 from ..schema.tables import table
 from ..spelling import nearest
 from .checked_file import CheckedFile, Use
-from .entries import is_internal, repeated_in
+from .entries import is_internal, repeated_in, unknown_members
 from .registry import rule
 
 _SAYING_MORE = ("unloadable-value", "rejected-solution", "derivation-crash", "execution-policy")
@@ -125,6 +125,12 @@ def unknown_key(file: CheckedFile) -> Iterator[Defect]:
             newer = "if it is a new parameter, pass --tensile-root" if file.revision.guessed else "remove it"
             help = _did_you_mean(key, known_keys(file.revision, scope), newer)
             yield use.defect(f"{shown(key)} is not a known key, so a build ignores it", help, key=str(key), once=True)
+    for key, support in file.unusual:
+        for name in unknown_members(support, file.revision) if key == "InternalSupportParams" else ():
+            help = _did_you_mean(name, file.revision.support_defaults, "remove it")
+            for use in file.uses(key, support):
+                at = Spot((*use.at.path, name), on_key=True)
+                yield use.defect(f"{shown(name)} is not a known member of {key}", help, at=at, key=str(name), once=True)
     for key in file.logic.document if isinstance(file.logic.document, dict) else ():
         if (
             key not in SECTIONS
@@ -168,6 +174,11 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
         if type(value) is type(values[0]) and value not in values:
             message = f"{key} is {shown(value)}, which no problem asks for, so the library's kernels are never used"
             yield Defect(message, Spot(("ProblemType", key)), f"use {either(values)}", key, subject=shown(value))
+    activation, activations = file.logic.problem_type.get("ActivationType", "none"), grades["activation_types"]
+    if activation not in activations:
+        at, help = Spot(("ProblemType", "ActivationType")), f"use {either(activations)}"
+        message = f"ActivationType is {shown(activation)}, which a build silently takes for none"
+        yield Defect(message, at, help, "ActivationType", severity=WARNING)
     for key, value in file.unusual:
         parameter = file.revision.parameters.get(key)
         if not parameter or kind_of(value) not in parameter.types or parameter.allows(value):

@@ -8,7 +8,7 @@ from ..findings import ERROR, Defect, Spot, either, shown
 from ..schema.parameters import Parameter
 from ..schema.revisions import base_revision
 from ..schema.tables import table
-from .checked_file import Alike, CheckedFile
+from .checked_file import Alike, CheckedFile, Use
 from .registry import rule
 
 XCC, XCC_GROUP = "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup"
@@ -70,7 +70,18 @@ def workgroup_size(file: CheckedFile) -> Iterator[Defect]:
         shape = alike.value("WorkGroup")
         if isinstance(shape, list) and not base_revision().parameters["WorkGroup"].allows(shape):
             fault, help = _workgroup_fault(shape)
-            yield alike.defect("WorkGroup", f"WorkGroup {shown(shape)} {fault}", help, subject=shown(shape))
+            follows = file.blamed_by(alike.solutions[0], ["WorkGroup"], ("unloadable-value",))
+            message = f"WorkGroup {shown(shape)} {fault}"
+            yield alike.defect("WorkGroup", message, help, subject=shown(shape), follows=follows)
+    (limits,) = table("parameters")["value_rules"]["work_group"]["threads"]
+    for position in file.kernel_names:
+        outcome, state, *_ = file.derived[position]
+        if outcome == "accepted" and "CustomKernel" in state and state["NumThreads"] > limits["max"]:
+            at = file.spot(position, "CustomKernel") or file.kernel_spot(position)
+            message = (
+                f"the kernel is launched with {state['NumThreads']} threads, and a workgroup holds {limits['max']}"
+            )
+            yield Use(at._replace(path=(*at.path, "threads")), (position,)).defect(message, key="CustomKernel")
 
 
 def _workgroup_fault(shape: list[Any]) -> tuple[str, str]:

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted, shown
-from ..logic.document import Header, LogicFile
-from ..results import FileFacts
+from ..logic.document import LogicFile
+from ..results import FileFacts, Header
+from ..schema.gpus import gfx_name
 from ..schema.library import LIBRARY_TYPES
 from .checked_file import CheckedFile
-from .header import chip_ids
+from .header import OVERLAY, chip_ids
 from .registry import rule
 from .rows import size_spot, table_of
+
+TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
 
 
 class Member(NamedTuple):
@@ -43,11 +46,11 @@ def facts_of(file: CheckedFile) -> FileFacts:
         sorted(stated.items()),
     )
     has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
-    uids = [(at, uid) for at, solution in enumerate(logic.solutions) if (uid := solution.get("SolutionUID"))]
+    uids = [(at, uid) for at in range(len(logic.solutions)) if (uid := file.value(at, "SolutionUID"))]
     return FileFacts(
-        header=tuple(logic.header),
+        header=logic.header,
         metric=metric,
-        problem=tuple(sorted(stated.items())) if logic.library_type in ("Equality", "Range") else (),
+        problem=tuple(sorted(stated.items())) if file.place.type_folder in TWIN_FOLDERS else (),
         joins=hashlib.sha256(ascii(library).encode()).hexdigest()[:16] if has_rows else "",
         uids=tuple((at, shown(uid)) for at, uid in uids),
     )
@@ -98,7 +101,9 @@ def sibling_range(facts: FileFacts, twin: Member) -> Iterator[Defect]:
     if differing:
         first, *others = differing
         names = ", ".join(path[-1] for path in differing[:6])
-        devices_only = differing == [("DeviceNames",)] and sorted(facts.header[3]) != sorted(twin.facts.header[3])
+        devices_only = differing == [("DeviceNames",)] and sorted(facts.header.devices) != sorted(
+            twin.facts.header.devices
+        )
         yield Defect(
             f"the Range and Equality files of this name differ in {names}",
             Spot(first),
@@ -164,3 +169,11 @@ def duplicate_uid(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
                     path,
                     Defect(message, at, "give it a new id", "SolutionUID", (position,), related=related, subject=uid),
                 )
+
+
+def missing_overlay(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
+    """For `--require-gfx1250v0-overlay`."""
+    of_the_gpu = [member for member in members if member.facts.header.architecture == gfx_name(OVERLAY)]
+    if of_the_gpu and all(member.facts.header.schedule != OVERLAY for member in of_the_gpu):
+        message = f"no file has the schedule name {OVERLAY}, so the overlay is missing"
+        yield of_the_gpu[0].path, Defect(message, Spot(("ScheduleName",)), "restore the overlay's folder")

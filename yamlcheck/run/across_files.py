@@ -1,84 +1,44 @@
-"""Gathers what the rules across files need, from results where it can and from the disk where it must."""
+"""Runs the rules across files, on results where it can and on the files where it must."""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 from ..findings import Defect
-from ..logic.discovery import is_experimental, yaml_files
-from ..logic.document import Header, LogicFile, parse_logic
-from ..logic.errors import ReadError
-from ..logic.header import read_header
+from ..logic.document import LogicFile, parse_logic
 from ..logic.place import surroundings_of
 from ..logic.text import read_source
 from ..results import FileFacts, FileResult
+from ..rules import signed
+from ..rules.library import Member, duplicate_uid, joined_duplicate_size, missing_overlay
 from .cache import Restorer
 from .checking import Checker
 from .jobs import Job, internal_error
 from .pool import Failed, run_all
+from .siblings import Siblings
 
 WHOLE_TREE_RULES = ("joined-duplicate-size", "duplicate-uid")
-_TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
 
 
-def defects_across_files(results: Mapping[Job, FileResult], checker: Checker) -> dict[str, list[Defect]]:
+def defects_across_files(
+    results: Mapping[Job, FileResult], checker: Checker, *, require_overlay: bool
+) -> dict[str, list[Defect]]:
+    # Which of two files is blamed must not depend on the order of the arguments.
+    results = dict(sorted(results.items(), key=lambda item: os.path.abspath(item[0].path)))
     facts = {job: result.facts for job, result in results.items() if result.facts}
-    found = defaultdict(list)
-    for path, defect in (*_of_siblings(facts, checker), *_of_uids(facts), *_of_joined_tables(results, checker)):
+    siblings = Siblings(facts, checker)
+    found = defaultdict(list, {job.path: list(siblings.defects(job, own)) for job, own in facts.items()})
+    for path, defect in (*_of_uids(facts), *_of_joined_tables(results, checker)):
         found[path].append(defect)
+    for path, defect in missing_overlay([Member(job.path, own) for job, own in facts.items() if require_overlay]):
+        found[path].append(signed("folder-architecture", defect))
     return found
 
 
-def _of_siblings(facts: Mapping[Job, FileFacts], checker: Checker) -> Iterator[tuple[str, Defect]]:
-    from ..rules import signed
-    from ..rules.library import Member, sibling_devices, sibling_range
-
-    known = {os.path.abspath(job.path): each for job, each in facts.items()}
-
-    @cache
-    def by_name(family: str) -> dict[str, list[str]]:
-        names = defaultdict(list)
-        for path in yaml_files(family):
-            names[os.path.basename(path)].append(path)
-        return names
-
-    @cache
-    def header(path: str) -> Header | None:
-        try:
-            return Header._make(known[path].header) if path in known else read_header(path)
-        except ReadError:
-            return None  # reported when that file is checked
-
-    for job, own in facts.items():
-        path = os.path.abspath(job.path)
-        place, family = surroundings_of(path)
-        others = [other for other in by_name(family)[os.path.basename(path)] if other != path] if family else []
-        others = [other for other in others if not is_experimental(other)]
-        headers = [(other, found) for other in others if _variant(other) == _variant(path) and (found := header(other))]
-        if any(other.devices != own.header[3] for _, other in headers):
-            spelt = [(_spelt_like(other, job.path), found) for other, found in headers]
-            for defect in sibling_devices(Header._make(own.header), spelt):
-                yield job.path, signed("sibling-devices", defect)
-        twin = os.path.join(
-            os.path.dirname(os.path.dirname(path)),
-            _TWIN_FOLDERS.get(place.type_folder or "", ""),
-            os.path.basename(path),
-        )
-        if place.type_folder in _TWIN_FOLDERS and twin in others:
-            theirs = known.get(twin) or checker.bench.check(job._replace(path=twin)).facts
-            for defect in sibling_range(own, Member(_spelt_like(twin, job.path), theirs)) if theirs else ():
-                yield job.path, signed("sibling-range", defect)
-
-
-def _variant(path: str) -> str | None:
-    """Files under different folders such as `gfx950_id75a3` are meant to list different devices."""
-    return next((name for name in reversed(surroundings_of(path).place.hardware_folders) if "_" in name), None)
-
-
-def _spelt_like(absolute: str, model: str) -> str:
-    folder = os.path.dirname(model)
-    return os.path.normpath(os.path.join(folder, os.path.relpath(absolute, os.path.abspath(folder))))
+def sees_its_whole_tree(job: Job) -> bool:
+    return job.folder is not None and os.path.join(_tree(job), "").startswith(
+        os.path.join(os.path.abspath(job.folder), "")
+    )
 
 
 def _tree(job: Job) -> str:
@@ -90,9 +50,6 @@ def _tree(job: Job) -> str:
 
 
 def _of_uids(facts: Mapping[Job, FileFacts]) -> Iterator[tuple[str, Defect]]:
-    from ..rules import signed
-    from ..rules.library import Member, duplicate_uid
-
     trees = defaultdict(list)
     for job, each in facts.items():
         if each.uids:
@@ -122,9 +79,6 @@ def _of_joined_tables(results: Mapping[Job, FileResult], checker: Checker) -> It
 
 
 def _compare_tables(jobs: tuple[Job, ...]) -> list[tuple[str, Defect]]:
-    from ..rules import signed
-    from ..rules.library import joined_duplicate_size
-
     def opened() -> Iterator[tuple[str, LogicFile]]:
         for job in jobs:
             if logic := parse_logic(read_source(job.path), job.path):

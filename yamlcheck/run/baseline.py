@@ -3,14 +3,14 @@
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
-from ..files import replacing
-from ..findings import NOTE, Defect, UsageError, counted
+from ..files import writing_output
+from ..findings import NOTE, Defect, counted
 from ..logic.place import surroundings_of
 from ..results import INTERNAL_ERROR, FileResult
-from .config import portable_path
 from .jobs import Job
+from .patterns import portable_path
 from .user_files import UserFile
 from .waivers import WaiverFile, without
 
@@ -70,9 +70,10 @@ def is_recorded(defect: Defect) -> bool:
     return defect.severity != NOTE and defect.rule != INTERNAL_ERROR
 
 
-def write_baseline(path: str, files: Iterable[tuple[Job, FileResult, Sequence[Defect]]]) -> None:
+def write_baseline(path: str, files: Sequence[tuple[Job, FileResult, Sequence[Defect]]]) -> None:
     """Findings that the same solutions share are written once, which keeps a million to a few megabytes."""
     blocks = {}
+    top = _top([job for job, _, _ in files], path)
     for job, result, defects in files:
         holders: dict[str, list[str]] = defaultdict(list)
         for defect in filter(is_recorded, defects):
@@ -81,24 +82,20 @@ def write_baseline(path: str, files: Iterable[tuple[Job, FileResult, Sequence[De
         for finding, ids in sorted(holders.items()):
             groups[""] += [finding] * ids.count(_WHOLE_FILE)
             groups[" ".join(sorted(filter(None, ids)))] += [finding] if any(ids) else []
-        blocks[_name(job, path)] = [
+        blocks[portable_path(job.path, top)] = [
             {"findings": findings, **({"solutions": ids} if ids else {})}
             for ids, findings in sorted(groups.items())
             if findings
         ]
     content = {"version": VERSION, "files": {name: blocks[name] for name in sorted(blocks) if blocks[name]}}
-    try:
-        with replacing(path) as file:
-            file.write(json.dumps(content, indent=1).encode() + b"\n")
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    with writing_output(path) as file:
+        file.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
-def _name(job: Job, baseline: str) -> str:
-    """From the baseline's folder if the file is below it, else from the top of the file's tree."""
-    name = portable_path(job.path, os.path.dirname(baseline))
-    if not name.startswith("../") and not os.path.isabs(name):
-        return name
-    family = surroundings_of(job.path).family
-    tops = [os.path.abspath(job.folder or os.path.dirname(job.path)), *([os.path.dirname(family)] if family else [])]
-    return portable_path(job.path, min(tops, key=len))
+def _top(jobs: Sequence[Job], baseline: str) -> str:
+    """Where names start: at the baseline's folder if all files are below it, else at the top of their trees."""
+    home = os.path.dirname(os.path.abspath(baseline))
+    if not any(portable_path(job.path, home).startswith("../") for job in jobs):
+        return home
+    families = [os.path.dirname(family) for job in jobs if (family := surroundings_of(job.path).family)]
+    return os.path.commonpath([*families, *(os.path.abspath(job.folder or os.path.dirname(job.path)) for job in jobs)])

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..files import read_bytes, replacing
 from ..findings import Defect, Spot, TypeClash
-from ..results import FileFacts, FileResult
+from ..results import FileFacts, FileResult, Header
 
 MAX_BYTES = 256 * 2**20
 _SUFFIX = ".result"
@@ -106,7 +106,7 @@ class Restorer:
 
     def result(self, stored: tuple[Any, ...]) -> FileResult:
         result = FileResult._make(stored)
-        facts = FileFacts._make(result.facts) if result.facts else None
+        facts = FileFacts(Header._make(result.facts[0]), *result.facts[1:]) if result.facts else None
         return result._replace(defects=list(map(self.defect, result.defects)), facts=facts)
 
     def defect(self, fields: tuple[Any, ...]) -> Defect:

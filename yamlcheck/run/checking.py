@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from typing import Any
 
 from ..files import read_bytes
@@ -36,8 +35,6 @@ class Checker:
             results = {job: cached for job in jobs if (cached := self._cached(job, restorer))}
         missing = sorted((job for job in jobs if job not in results), key=lambda job: -job.size)
         done, total = 0, sum(job.size for job in missing)
-        if missing:
-            import_module("..rules", __package__)  # once, and not in each forked worker
         for job, result in run_all(self._check_and_store, missing, self.workers_for(missing)):
             if isinstance(result, Failed):
                 results[job] = FileResult("broken", [internal_error(result.cause)])

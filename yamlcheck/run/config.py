@@ -1,13 +1,15 @@
 """`.yamlcheck.yaml`: the nearest one above a file decides what is reported for it."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from ..derive import reasons
 from ..findings import Defect, Severity, Spot, UsageError
 from ..results import INTERNAL_ERROR
+from ..rules import RULES
+from .patterns import matches_any
+from .settings import StrPath
 from .user_files import UserFile, did_you_mean
 
 FILE_NAME = ".yamlcheck.yaml"
@@ -61,8 +63,8 @@ class Config(NamedTuple):
 
 
 class Configs:
-    def __init__(self, fixed: str | None) -> None:
-        self._fixed = _load(fixed) if fixed else None
+    def __init__(self, fixed: StrPath | None) -> None:
+        self._fixed = _load(os.fspath(fixed)) if fixed else None
         self._by_folder: dict[str, Config] = {}
 
     def of(self, file: str) -> Config:
@@ -94,35 +96,6 @@ def check_ids(ids: Iterable[str]) -> None:
 
 
 def _unknown_id(id: str) -> str | None:
-    from ..derive import reasons
-    from ..rules import RULES
-
     if id in RULES or id in reasons():
         return None
     return f"no rule or reject is called {id}{did_you_mean(id, [*RULES, *reasons()])}"
-
-
-def matches_any(file: str, folder: str, patterns: Sequence[str]) -> bool:
-    """As in `.gitignore`: a pattern with an inner slash starts at `folder`, and a folder stands for all in it."""
-    if not patterns:
-        return False
-    relative = portable_path(file, folder)
-    return any(_compiled(pattern).search(relative) for pattern in patterns)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    pattern = pattern.replace("\\", "/").rstrip("/")
-    start = "^" if "/" in pattern else "(?:^|/)"
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern.removeprefix("./").lstrip("/")))
-    return re.compile(start + "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces) + "(?:/|$)")
-
-
-def portable_path(path: str, start: str) -> str:
-    """Relative where it can be, and with forward slashes on every system."""
-    try:
-        path = os.path.relpath(path, start or os.curdir)
-    except ValueError:  # another drive
-        path = os.path.abspath(path)
-    return path.replace(os.sep, "/")

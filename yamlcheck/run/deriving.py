@@ -1,6 +1,5 @@
 """The derived states behind `yamlcheck derive`."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -39,7 +38,7 @@ def derive_all(
     paths: Iterable[StrPath], settings: Settings, only: int | None, edits: Mapping[str, Any]
 ) -> Iterator[DerivedSolution | str]:
     """A string says why a file could not be read."""
-    selection = select(paths, settings, Configs(None if settings.config is None else os.fspath(settings.config)))
+    selection = select(paths, settings, Configs(settings.config))
     bench, longest, saw_a_file = Workbench(), 0, False
     for job in selection.jobs:
         try:
@@ -54,7 +53,7 @@ def derive_all(
             yield from (
                 _derive(job.path, file, at, edits) for at in range(len(file.logic.solutions)) if only in (None, at)
             )
-    if selection.has_folder and not saw_a_file and not selection.excluded:
+    if not saw_a_file and not selection.excluded:
         raise UsageError("no logic file was found")
     if only is not None and not 0 <= only < longest:
         raise UsageError(f"there is no solution {only} among {counted(longest, 'solution')}; positions count from 0")

@@ -1,17 +1,20 @@
 """Repairs one file, and keeps only what leaves every kernel as it was."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..derive import Derived
 from ..files import read_bytes, replacing
 from ..findings import Defect
+from ..fix.diff import unified_diff
 from ..fix.edits import Repair, apply_repairs
 from ..logic.errors import ReadError
 from ..logic.text import read_source
 from ..rules import CheckedFile, check_file
 from .config import RuleChoice
 from .jobs import Job, Workbench
+from .patterns import portable_path
 
 # Removing a repeated key uncovers its twin, and retyping a value can make two entries equal.
 MOST_ROUNDS = 6
@@ -38,9 +41,7 @@ class Fixer:
         if not count:
             return Fixed(refusal="no repair could be shown to leave its kernels as they are")
         if not self._write:
-            from ..fix.diff import unified_diff
-
-            return Fixed(count, unified_diff(job.path, original, source))
+            return Fixed(count, unified_diff(portable_path(job.path, os.curdir), original, source))
         try:
             with replacing(job.path, before=lambda: _check_unchanged(job.path, original)) as file:
                 file.write(source)

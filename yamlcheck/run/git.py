@@ -2,13 +2,18 @@
 
 import os
 import subprocess
+from collections.abc import Iterable
 
 from ..findings import UsageError
 
 
-def changed_files(folder: str, reference: str) -> set[str]:
+def changed_files(folders: Iterable[str], reference: str) -> set[str]:
     """Real paths that differ from where HEAD left `reference`: committed, staged, unstaged or untracked."""
-    top = _git(folder, "rev-parse", "--show-toplevel").removesuffix("\n")
+    tops = {_git(folder, "rev-parse", "--show-toplevel").removesuffix("\n") for folder in sorted(folders)}
+    return {path for top in tops for path in _changed_in(top, reference)}
+
+
+def _changed_in(top: str, reference: str) -> set[str]:
     try:
         commit = _git(top, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}").strip()
     except UsageError:

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import re
 import zlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..findings import Defect, Spot
 from ..logic.document import parse_logic
@@ -13,10 +14,12 @@ from ..logic.kernels import KernelFolder
 from ..logic.place import surroundings_of
 from ..logic.text import read_source
 from ..results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
+from ..rules import CheckedFile, check_file
+from ..rules.library import facts_of
+from ..schema.checkout import checkout_of, read_sources
 from ..schema.revisions import Revision, named_revision
 
-if TYPE_CHECKING:
-    from ..rules import CheckedFile
+_RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
 
 Sources = tuple[tuple[str, str], ...]
 
@@ -41,8 +44,6 @@ class Workbench:
 
     def sources(self, package: str) -> Sources:
         if package not in self._sources:
-            from ..schema.checkout import read_sources
-
             self._sources[package] = read_sources(package)
         return self._sources[package]
 
@@ -56,14 +57,10 @@ class Workbench:
             return named_revision(job.revision)
         if job.package is None:
             return None
-        from ..schema.checkout import checkout_of
-
         return checkout_of(self.sources(job.package)).revision
 
-    def open(self, job: Job, source: bytes) -> "CheckedFile | None":
+    def open(self, job: Job, source: bytes) -> CheckedFile | None:
         """None for YAML that is not logic. Raises ReadError."""
-        from ..rules import CheckedFile
-
         logic = parse_logic(source, job.path)
         if logic is None:
             return None
@@ -71,16 +68,15 @@ class Workbench:
         return CheckedFile(logic, os.path.basename(job.path), place, self.revision(job), self.kernels(job))
 
     def check(self, job: Job) -> FileResult:
-        from ..rules import check_file
-        from ..rules.library import facts_of
-
         digest = ""
         try:
             source = read_source(job.path)
             digest = digest_of(source)
             file = self.open(job, source)
         except ReadError as error:
-            return FileResult("broken", [Defect(error.message, error.at, error.help, rule=error.fault)], digest=digest)
+            # A baseline knows it by its bytes, so that it does not stay unchecked whatever is done to it.
+            defect = Defect(error.message, error.at, error.help, subject=digest[:12], rule=error.fault)
+            return FileResult("broken", [defect], digest=digest)
         except MemoryError:
             message = f"the file's size, {job.size:,} bytes, passes the limit of the memory at hand"
             return FileResult("broken", [Defect(message, Spot(line=1), rule="limit-exceeded")])
@@ -112,6 +108,7 @@ def _identity(solution: Mapping[Any, Any]) -> bytes:
     name = solution.get("SolutionUID") or solution.get("SolutionNameMin") or solution.get("KernelNameMin")
     if not name:
         name = sorted(f"{key}={value}" for key, value in solution.items() if key != "SolutionIndex")
+        name = _RETYPED.sub(lambda found: {"True": "1", "False": "0"}.get(found[0], ""), str(name))
     return zlib.crc32(str(name).encode(errors="replace")).to_bytes(IDENTITY_BYTES, "big")
 
 

@@ -12,6 +12,7 @@ from ..logic.errors import ReadError
 from ..logic.locate import Locator
 from ..logic.text import decode_for_display
 from ..results import FileReport, Occurrence
+from ..rules.suggestions import suggestions
 from .baseline import what_it_is
 from .jobs import Job, Workbench
 
@@ -50,8 +51,6 @@ class Placer:
         ]
 
     def _suggestions(self, file: FileReport, source: bytes, positions: Sequence[int]) -> dict[int | None, Suggestions]:
-        from ..rules.suggestions import suggestions
-
         with contextlib.suppress(ReadError):
             opened = self._bench.open(self._jobs[file.path], source)
             if opened and len(opened.logic.solutions) == file.result.solutions:
@@ -70,7 +69,8 @@ def _finding(
     file: FileReport, defect: Defect, solution: int | None, locators: Mapping[str | None, Locator], offers: Suggestions
 ) -> Finding:
     location = locators[None].locate(defect.at.for_solution(solution))
-    related = tuple(locators[spot.file].locate(spot.for_solution(solution)) for spot in defect.related)
+    example = defect.solutions[0] if solution is None and defect.solutions else solution
+    related = tuple(locators[spot.file].locate(spot.for_solution(example)) for spot in defect.related)
     identity = "" if solution is None else file.result.identity(solution)
     return Finding(
         defect.rule,

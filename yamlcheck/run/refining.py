@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from ..findings import ERROR, Defect, UsageError, counted
+from ..findings import ERROR, Defect, UsageError
 from ..results import FileReport, FileResult
-from .across_files import WHOLE_TREE_RULES
+from .across_files import WHOLE_TREE_RULES, sees_its_whole_tree
 from .baseline import Baseline
 from .config import Configs, RuleChoice
 from .jobs import Job
@@ -31,6 +31,11 @@ class Refiner:
         self._known_bugs = {path: KnownBugs(path) for path in dict.fromkeys(self._known_bugs_path.values()) if path}
         self._baselines = {path: Baseline(path) for path in dict.fromkeys(self._baseline_path.values()) if path}
 
+    @property
+    def notices(self) -> list[str]:
+        in_vain = self._settings.bundled_known_bugs and not self._known_bugs
+        return ["no checkout with a known_bugs.yaml was found, so it waives nothing"] if in_vain else []
+
     def _find_known_bugs(self, job: Job) -> str | None:
         if self._settings.known_bugs is not None:
             if self._settings.bundled_known_bugs:
@@ -50,6 +55,8 @@ class Refiner:
 
     def refine(self, job: Job, result: FileResult, from_other_files: Sequence[Defect]) -> Sequence[Defect]:
         choice = self.choice(job.path)
+        if result.kind == "broken":  # no selected rule has seen the file, so it must not pass
+            choice = choice._replace(select=frozenset())
         defects: Sequence[Defect] = [*result.defects, *from_other_files]
         if choice.severities:
             defects = list(map(choice.graded, defects))
@@ -68,7 +75,7 @@ class Refiner:
         if known_bugs:
             defects = self._known_bugs[known_bugs].waive(job.path, result, defects)
         if baseline:
-            saw_the_tree = job.folder and not self._selection.is_partial
+            saw_the_tree = sees_its_whole_tree(job) and not self._selection.excluded
             defects = self._baselines[baseline].waive(
                 job.path, result, defects, () if saw_the_tree else WHOLE_TREE_RULES
             )
@@ -121,5 +128,5 @@ def _as_one(first: Defect, others: list[Defect]) -> Defect:
         for other in others[:MOST_FOLDED_LINES]
     ]
     return first._replace(
-        message=f"{first.message} (and {counted(len(others), 'more line')} like it)", related=(*first.related, *spots)
+        message=f"{first.message} (and {len(others):,} more like it)", related=(*first.related, *spots)
     )

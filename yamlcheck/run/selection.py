@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..findings import UsageError, either
@@ -12,8 +12,10 @@ from ..logic.header import read_header
 from ..schema.checkout import package_around, package_in, source_names
 from ..schema.gpus import gfx_name
 from ..schema.revisions import BASE, LATEST
-from .config import FILE_NAME, Configs, matches_any
+from .config import FILE_NAME, Configs
 from .jobs import Job
+from .known_bugs import bundled_known_bugs
+from .patterns import matches_any
 from .settings import Settings, StrPath
 
 REVISIONS = ("auto", BASE, LATEST)
@@ -24,6 +26,7 @@ class Selection(NamedTuple):
     excluded: int
     has_folder: bool
     is_partial: bool  # --changed-since or --shard left files out
+    notices: list[str]
 
 
 def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
@@ -38,10 +41,14 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
     ]
     jobs = whole = _for_architectures(_jobs(wanted, settings, configs), settings.architecture)
     if settings.changed_since is not None:
-        jobs = _changed(jobs, settings.changed_since, configs)
+        jobs = _changed(jobs, settings.changed_since, settings, configs)
     if settings.shard:
         jobs = _shard(jobs, *settings.shard)
-    return Selection(jobs, len(found) - len(jobs), any(map(os.path.isdir, names)), len(jobs) < len(whole))
+    is_partial = len(jobs) < len(whole)
+    notices = ["joined tables and SolutionUIDs were compared only among the selected files"] if is_partial else []
+    if len(wanted) < len(found) and not settings.experimental and any(is_experimental(file.path) for file in found):
+        notices.append("files with a folder called Experimental on their path are left out without --experimental")
+    return Selection(jobs, len(found) - len(jobs), any(map(os.path.isdir, names)), is_partial, notices)
 
 
 def _jobs(files: Sequence[Found], settings: Settings, configs: Configs) -> list[Job]:
@@ -101,29 +108,27 @@ def _is_for(path: str, wanted: set[str]) -> bool | None:
     return (gfx_name(name) if name.startswith("{") else name.partition(":")[0]) in wanted
 
 
-def _changed(jobs: list[Job], reference: str, configs: Configs) -> list[Job]:
+def _changed(jobs: list[Job], reference: str, settings: Settings, configs: Configs) -> list[Job]:
     from .git import changed_files
 
-    changed: set[str] = set()
-    for folder in sorted({job.folder or os.path.dirname(job.path) or os.curdir for job in jobs}):
-        changed |= changed_files(folder, reference)
-    kernel_folders = {os.path.realpath(job.kernels) + os.sep for job in jobs if job.kernels}
-    packages = {job.package for job in jobs if job.package}
-    shared = [os.path.join(package, name) for package in packages for name in source_names()]
-    for config in {configs.of(job.path).folder: configs.of(job.path) for job in jobs}.values():
-        shared += filter(
-            None,
-            (
-                config.folder and os.path.join(config.folder, FILE_NAME),
-                config.path("known-bugs"),
-                config.path("baseline"),
-            ),
-        )
-    if not changed.isdisjoint(map(os.path.realpath, shared)) or any(
-        p.startswith(tuple(kernel_folders)) for p in changed
+    changed = changed_files({job.folder or os.path.dirname(job.path) or os.curdir for job in jobs}, reference)
+    kernel_folders = tuple({os.path.join(os.path.realpath(job.kernels), "") for job in jobs if job.kernels})
+    shared = {os.path.realpath(path) for path in _shared_inputs(jobs, settings, configs) if path}
+    if any(
+        path in shared or path.startswith(kernel_folders) or os.path.basename(path) == FILE_NAME for path in changed
     ):
         return jobs
     return [job for job in jobs if os.path.realpath(job.path) in changed]
+
+
+def _shared_inputs(jobs: list[Job], settings: Settings, configs: Configs) -> Iterator[StrPath | None]:
+    """Files whose change can change the verdict on any logic file."""
+    yield from (settings.config, settings.baseline, settings.known_bugs)
+    for package in {job.package for job in jobs if job.package}:
+        yield from (os.path.join(package, name) for name in source_names())
+        yield bundled_known_bugs(package)
+    for config in {configs.of(job.path).folder: configs.of(job.path) for job in jobs}.values():
+        yield from (config.path("known-bugs"), config.path("baseline"))
 
 
 def _shard(jobs: list[Job], index: int, count: int) -> list[Job]:

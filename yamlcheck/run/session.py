@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..findings import RuleInfo, UsageError, counted
 from ..results import FileReport, FileResult, Report
+from ..rules import RULES
 from ..schema.checkout import checkout_of
 from .across_files import defects_across_files
 from .baseline import is_recorded, write_baseline
 from .cache import Cache, cache_folder
 from .checking import Checker, Progress
-from .config import Configs, check_ids, portable_path
+from .config import Configs, check_ids
 from .jobs import Job, Workbench, internal_error
+from .patterns import portable_path
 from .placing import Placer
 from .pool import Failed, run_all, usable_cores
 from .refining import Refiner, finding_count, folded
@@ -26,15 +28,15 @@ def check(paths: StrPath | Iterable[StrPath], settings: Settings | None = None) 
 
 
 def rule_infos() -> dict[str, RuleInfo]:
-    from ..rules import RULES
-
     return {id: rule.info for id, rule in RULES.items()}
 
 
 class Session:
     def __init__(self, paths: Iterable[StrPath], settings: Settings, progress: Progress | None = None) -> None:
         check_ids((*settings.select, *settings.ignore))
-        configs = Configs(None if settings.config is None else os.fspath(settings.config))
+        if settings.write_baseline is not None and (settings.changed_since is not None or settings.shard):
+            raise UsageError("--write-baseline needs every file, so it excludes --changed-since and --shard")
+        configs = Configs(settings.config)
         self.settings = settings
         self.selection = select(paths, settings, configs)
         self.bench = Workbench()
@@ -43,7 +45,7 @@ class Session:
         self._refiner = Refiner(self.selection, settings, configs)
         workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
         self._checker = Checker(self.bench, Cache(cache_folder()) if settings.cache else None, workers)
-        self._notices: list[str] = []
+        self._notices = [*self.selection.notices, *self._refiner.notices]
         self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
 
     def run(self, *, diff: bool = False) -> Report:
@@ -54,18 +56,16 @@ class Session:
             raise UsageError("no logic file was found")
         if diff or self.settings.fix:
             self._fix(results, write=not diff)
-        across = defects_across_files(results, self._checker)
+        across = defects_across_files(results, self._checker, require_overlay=self.settings.require_overlay)
         defects = {job: self._refiner.refine(job, result, across.get(job.path, ())) for job, result in results.items()}
         self._tallies["waived"] = self._refiner.waived
         if self.settings.write_baseline is not None:
             path = os.fspath(self.settings.write_baseline)
-            write_baseline(path, ((job, results[job], defects[job]) for job in results))
+            write_baseline(path, [(job, results[job], defects[job]) for job in results])
             recorded = sum(finding_count(list(filter(is_recorded, each))) for each in defects.values())
             defects = {job: [defect for defect in each if not is_recorded(defect)] for job, each in defects.items()}
             self._tallies["waived"] += recorded
             self._notices.append(f"wrote {counted(recorded, 'finding')} to {path}")
-        if self.selection.is_partial:
-            self._notices.append("joined tables and SolutionUIDs were compared only among the selected files")
         files = [FileReport(job.path, result, folded(defects[job])) for job, result in results.items()]
         return Report(
             [*files, *self._refiner.waiver_reports()],

@@ -25,6 +25,7 @@ class Settings:
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
     only_custom_kernels: bool = False
+    require_overlay: bool = False
     strict: bool = False
     known_bugs: StrPath | None = None
     bundled_known_bugs: bool = False

@@ -55,9 +55,15 @@ def did_you_mean(name: object, names: Any) -> str:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text)  # a baseline as we write it, which can be megabytes
+        return json.loads(text, object_pairs_hook=_without_repeats)  # a baseline as we write it, which can be megabytes
     except (ValueError, RecursionError):
         from ..logic.plain_yaml import load_plain_yaml
 
         content = load_plain_yaml(text)
         return {} if content is None else content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(built := dict(pairs)) < len(pairs):
+        raise ValueError  # ruamel.yaml then says which key, and where
+    return built

@@ -78,7 +78,7 @@ class Checkout:
         verdicts = {name: self._has(change["marker"]) for name, change in CHANGES.items()}
         is_newer = any(verdicts.values())
         self._built_in = latest_revision() if is_newer else base_revision()
-        self.revision: Revision = self._built_in.but(
+        revision = self._built_in.but(
             self._built_in.name,
             parameters=self._parameters(),
             problem_parameters=self._problem_parameters(problem or {}),
@@ -88,6 +88,9 @@ class Checkout:
             unsure=[name for name, has in verdicts.items() if has is None],
             other_keys=re.findall(r"""["']([A-Za-z]\w{2,})["']""", "".join(sources.get(n, "") for n in _USING_KEYS)),
         )
+
+        # With no table to go by, the files' own keys are the better guide.
+        self.revision: Revision | None = revision if self._valid or self._defaults or self._support else None
 
     def _read(self, file: str, name: str, reader: Callable[[StaticModule, Any], T]) -> T | None:
         try:
@@ -125,6 +128,9 @@ class Checkout:
         # The passes read every key of the base, so those keep their rows even if a checkout drops them.
         rows = dict(base_revision().parameters)
         rows.update({key: row for key, row in self._built_in.parameters.items() if key in rows or not self._valid})
+        if len(self._valid or ()) > len(rows) // 2:  # a whole table, so what it lacks is no longer checked
+            dropped = rows.keys() - (self._valid or {}).keys()
+            rows.update({key: Parameter(default=rows[key].default) for key in dropped})
         unchecked = self._unchecked()
         for key, expression in (self._valid or {}).items():
             known = rows.get(key) or latest_revision().parameters.get(key)

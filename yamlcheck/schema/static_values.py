@@ -29,13 +29,24 @@ class StaticModule:
         self._assigned: dict[str, ast.expr] = {}
         self._steps = 0
         for statement in ast.parse(source).body:
-            if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
-                self._assigned[statement.targets[0].id] = statement.value
-            elif isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name) and statement.value:
-                self._assigned[statement.target.id] = statement.value
-            elif isinstance(statement, ast.For | ast.While | ast.If | ast.Expr | ast.AugAssign):
+            self._note(statement)
+
+    def _note(self, statement: ast.stmt) -> None:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                self._assigned[name] = value
+            case ast.Assign([ast.Subscript(ast.Name(name), key)], value):
+                self._extend(name, ast.Dict([key], [value]))
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "update"), [ast.Dict() as more], [])):
+                self._extend(name, more)
+            case ast.For() | ast.While() | ast.If() | ast.Expr() | ast.AugAssign():
                 for name in _changed_names(statement):
                     self._assigned.pop(name, None)
+
+    def _extend(self, name: str, more: ast.Dict) -> None:
+        display = self._assigned.pop(name, None)
+        if isinstance(display, ast.Dict):
+            self._assigned[name] = ast.Dict([*display.keys, *more.keys], [*display.values, *more.values])
 
     def expression(self, name: str) -> ast.expr:
         if name not in self._assigned:
