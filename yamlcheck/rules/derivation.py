@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..derive import Derived, Failure
+from ..derive import Failure, reasons
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted
 from .checked_file import CheckedFile, Use
 from .registry import rule
 
 _POLICY = "policy-"
+_LAUNCH_RULES = ("workgroup-size", "wavefront-size")
 
 
 @rule("rejected-solution", ERROR)
@@ -28,9 +29,6 @@ def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
         follows += file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
         defect = defect._replace(follows=follows)
         yield _with_what_a_build_does(file, position, failure, defect)
-
-
-_LAUNCH_RULES = ("workgroup-size", "wavefront-size")
 
 
 def _with_what_a_build_does(file: CheckedFile, position: int, failure: Failure, defect: Defect) -> Defect:
@@ -120,8 +118,7 @@ def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
 
 
 def _failures(file: CheckedFile, outcome: str) -> list[tuple[int, Failure]]:
-    derived: list[Derived] = file.derived
-    return [(at, item.failure) for at, item in enumerate(derived) if item.failure and item.outcome == outcome]
+    return [(at, item.failure) for at, item in enumerate(file.derived) if item.failure and item.outcome == outcome]
 
 
 def _restates_default(file: CheckedFile, spot: Spot) -> bool:
@@ -153,7 +150,7 @@ def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
         once=of_the_whole_file or is_inherited,
         fold=f"{failure.reason} {written[at]}" if is_inherited else None,
         related=tuple(related),
-        notes=(*failure.arithmetic, *left_out),
+        notes=(reasons()[failure.reason].rule, *failure.arithmetic, *left_out),
         subject=failure.reason,
         reject=failure.reason,
     )

@@ -29,9 +29,8 @@ def xcc_mapping(file: CheckedFile) -> Iterator[Defect]:
     cu_count = header_count or file.place.cu_count
     for alike in file.alike(XCC, XCC_GROUP):
         xcc, group = _whole(alike.value(XCC)), _whole(alike.value(XCC_GROUP))
-        if xcc in (None, -1):
+        if xcc is None or xcc == -1:
             continue
-        assert xcc is not None
         counts = [count for count in (cu_count, None if group == -1 else group) if count is not None]
         related: tuple[Spot, ...] = ()
         if xcc <= 0 or xcc & (xcc - 1):
