@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from yamlcheck.schema.checkout import Checkout
 from yamlcheck.schema.revisions import base_revision
 from yamlcheck.schema.static_values import StaticModule, Unreadable
 
@@ -135,3 +136,9 @@ def test_with_no_readable_table_the_file_decides(tree):
     for name in SOURCES:
         tree.write(f"{PACKAGE}/{name}", "(")
     assert tree.found(LOGIC) == []
+
+
+def test_no_marker_fires_on_the_july_source(shared):
+    july = (shared / "seeds" / "Solution.py").read_text()
+    revision = Checkout({**SOURCES, "SolutionStructs/Solution.py": july}).revision
+    assert (revision.name, revision.changes) == ("2026-07", set())

@@ -1,10 +1,10 @@
 """Exact types, as create-library checks them, and values that the `.dat` reader throws on."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from ..derive import Derived
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, TypeClash, shown
 from ..logic.values import kind_of
 from ..schema.revisions import Revision
@@ -13,6 +13,7 @@ from .checked_file import CheckedFile, Use
 from .entries import unloadable_parts
 from .registry import rule
 
+_AUTOMATIC = (-1, -2)
 _BREAKS_LOAD = "the whole .dat file fails to load with std::bad_cast"
 _FAILS_BUILD = "it fails the build's type check"
 
@@ -144,27 +145,18 @@ def unloadable_value(file: CheckedFile) -> Iterator[Defect]:
     Good: WorkGroup: [32, 8, 1]
     """
     for key, value in file.unusual:
-        if _expected_instead(file.revision, key, value) or not unloadable_parts(key, value):
-            continue
-        for use in file.uses(key, value):
-            by_part = defaultdict(list)
-            for position in use.solutions:
-                outcome, state, *_ = file.derived[position]
-                # Only a finished derivation has replaced an automatic -1.
-                final = state.get(key, value) if outcome == "accepted" else None if _is_automatic(value) else value
-                for below, cpp_type, _part in (
-                    unloadable_parts(key, final) if final is not None or value is None else ()
-                ):
-                    by_part[below, cpp_type].append(position)
-            for below, cpp_type, part in unloadable_parts(key, value):
-                if (below, cpp_type) in by_part:
-                    yield _unloadable(
-                        Use(Spot((*use.at.path, *below)), tuple(by_part[below, cpp_type])), key, part, cpp_type
-                    )
+        parts = [] if _expected_instead(file.revision, key, value) else unloadable_parts(key, value)
+        for use in file.uses(key, value) if parts else ():
+            for below, cpp_type, part in parts:
+                solutions = tuple(at for at in use.solutions if _stays_unloadable(file.derived[at], key, value, below))
+                if solutions:
+                    yield _unloadable(Use(Spot((*use.at.path, *below)), solutions), key, part, cpp_type)
 
 
-def _is_automatic(value: Any) -> bool:
-    return type(value) is int and value in (-1, -2)
+def _stays_unloadable(derived: Derived, key: str, value: Any, below: tuple[Any, ...]) -> bool:
+    if derived.outcome != "accepted":  # only a finished derivation has replaced an automatic value
+        return not (type(value) is int and value in _AUTOMATIC)
+    return any(path == below for path, _, _ in unloadable_parts(key, derived.state.get(key, value)))
 
 
 def _unloadable(use: Use, key: str, value: Any, cpp_type: str) -> Defect:
