@@ -1,4 +1,4 @@
-# yamlcheck runs its own workers, hence require_serial.
+# yamlcheck runs its own workers, hence require_serial. blas3 is rocBLAS, whose logic is classic Tensile's.
 - id: yamlcheck
   name: yamlcheck
   description: Check hipBLASLt and hipSPARSELt library logic.
@@ -6,6 +6,7 @@
   language: python
   types: [yaml]
   files: (^|/)(Tensile/Logic|library)/
+  exclude: (^|/)blas3/Tensile/
   require_serial: true
 - id: yamlcheck-fix
   name: yamlcheck --fix
@@ -14,4 +15,5 @@
   language: python
   types: [yaml]
   files: (^|/)(Tensile/Logic|library)/
+  exclude: (^|/)blas3/Tensile/
   require_serial: true

@@ -31,14 +31,15 @@ def need(present, what):
         ("src/spmm/Tensile/Logic/asm_full/gfx950/Equality/a.yaml", True),
         ("library/gfx1250/Equality/a.yaml", True),
         ("projects/hipblaslt/tensilelite/Tensile/Tests/common/gemm/a.yaml", False),
+        ("projects/rocblas/library/src/blas3/Tensile/Logic/asm_full/a.yaml", False),
         (".github/workflows/ci.yml", False),
     ],
 )
 def test_the_hooks_match_logic_files_only(path, matches):
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    assert {hook["id"]: bool(re.search(hook["files"], path)) for hook in hooks} == dict.fromkeys(
-        ("yamlcheck", "yamlcheck-fix"), matches
-    )
+    assert {
+        hook["id"]: bool(re.search(hook["files"], path) and not re.search(hook["exclude"], path)) for hook in hooks
+    } == dict.fromkeys(("yamlcheck", "yamlcheck-fix"), matches)
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")

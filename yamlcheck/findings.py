@@ -30,7 +30,7 @@ class Spot(NamedTuple):
 
     def for_solution(self, position: int | None) -> "Spot":
         if position is not None and self.path[:2] == ("Solutions", EACH):
-            return self._replace(path=("Solutions", position, *self.path[2:]))
+            return Spot(("Solutions", position, *self.path[2:]), *self[1:])
         return self
 
 

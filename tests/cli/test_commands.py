@@ -34,7 +34,7 @@ from ..support import EQUALITY, FAULTY, KERNELS, LISTED
         ("library --shard 3/2", 2),
         ("library --shard 1/2 --write-baseline b.json", 2),
         (f"library --output {LISTED}", 2),
-        ("derive other/ci.yaml", 2),
+        ("derive other", 2),
         ("library --select wrong-typo", 2),
         ("library --tensile-root other", 2),
         ("library --custom-kernels gone", 2),
@@ -125,3 +125,7 @@ def test_the_public_api(tree):
     report = yamlcheck.check("faulty", yamlcheck.Settings(select=["xcc-mapping"]))
     (finding,) = report.findings()
     assert (report.exit_code, finding.location[:3], finding.key) == (1, (FAULTY, 46, 26), "WorkGroupMappingXCC")
+
+
+def test_derive_says_when_there_is_nothing_to_derive(tree, cli):
+    assert cli("derive", tree.write("ci.yaml", "name: ci")) == (0, "", "yamlcheck: no solution to derive\n")

@@ -43,7 +43,7 @@ def derive(
         custom_kernels=custom_kernels,
         experimental=experimental,
     )
-    failed = False
+    failed, derived = False, None
     with standard_output() as stream:
         terminal = Terminal(stream)
         for derived in derive_all(paths, settings, solution, parse_edits(edits or ())):
@@ -54,4 +54,6 @@ def derive(
                 write_derived_json(derived, stream)
             else:
                 print_derived(derived, terminal, whole_state=everything)
+    if derived is None:
+        print("yamlcheck: no solution to derive", file=sys.stderr)
     return int(failed)

@@ -1,7 +1,7 @@
 """Key paths to lines and columns."""
 
 import re
-from bisect import bisect_right
+from functools import cached_property
 
 from ..findings import KeyPath, Location, Spot
 from ..schema.library import SECTIONS
@@ -10,7 +10,8 @@ from .inline import NotShaped
 from .nodes import Node, ParsedNode, ShapedNode, Span, parsed_node
 from .shaped import parse_shaped
 
-_IN_LIST_LAYOUT = {"ArchitectureName": (2, "Architecture"), "CUCount": (2, "CUCount")}
+_IN_LIST_LAYOUT: dict[str, KeyPath] = {name: (at,) for at, name in enumerate(SECTIONS)}
+_IN_LIST_LAYOUT.update(ArchitectureName=(2, "Architecture"), CUCount=(2, "CUCount"))
 _MILESTONE_GAP = 2048
 _MOST_SHOWN = 2000
 
@@ -23,8 +24,7 @@ class Locator:
         self.text = text
         self._is_shaped = is_shaped
         self._nodes: dict[KeyPath, Node | None] = {}
-        self._milestones = [0]
-        self._milestone_lines = [1]
+        self._milestone_lines = [1]  # the line at every _MILESTONE_GAP characters
 
     @classmethod
     def of_unknown_shape(cls, path: str, text: str) -> "Locator":
@@ -67,10 +67,9 @@ class Locator:
 
     def _physical(self, path: KeyPath) -> KeyPath:
         section = path[0]
-        if (section in SECTIONS or section in _IN_LIST_LAYOUT) and self._is_list():
-            return (*(_IN_LIST_LAYOUT.get(section) or (SECTIONS.index(section),)), *path[1:])
-        return path
+        return _IN_LIST_LAYOUT[section] + path[1:] if section in _IN_LIST_LAYOUT and self._is_list else path
 
+    @cached_property
     def _is_list(self) -> bool:
         return self._node((0,)) is not None
 
@@ -91,12 +90,10 @@ class Locator:
             return ParsedNode((0, 0))
 
     def _line_of(self, offset: int) -> int:
-        while self._milestones[-1] + _MILESTONE_GAP <= offset:
-            last = self._milestones[-1]
-            self._milestones.append(last + _MILESTONE_GAP)
-            self._milestone_lines.append(self._milestone_lines[-1] + self.text.count("\n", last, last + _MILESTONE_GAP))
-        at = bisect_right(self._milestones, offset) - 1
-        return self._milestone_lines[at] + self.text.count("\n", self._milestones[at], offset)
+        lines, milestone = self._milestone_lines, offset // _MILESTONE_GAP
+        for known in range(len(lines) - 1, milestone):
+            lines.append(lines[-1] + self.text.count("\n", known * _MILESTONE_GAP, (known + 1) * _MILESTONE_GAP))
+        return lines[milestone] + self.text.count("\n", milestone * _MILESTONE_GAP, offset)
 
     def _line_start(self, line: int) -> int:
         start = 0

@@ -70,6 +70,7 @@ def parsed_node(text: str, offset: int = 0) -> ParsedNode:
 
 
 _CONTENT = re.compile(r"(?:[ \n]+|#.*)*")
+_ONE_WORD = re.compile(r" +([-\w.]+)\n")
 _NUMBER_LIST = re.compile(r"\[[-\w., ]*\]")
 
 
@@ -129,20 +130,25 @@ class ShapedNode:
         return [self._start, *(found.end() - 2 for found in later), self._end]
 
     def _entry(self, key: str, occurrence: int) -> tuple[Span, Node] | None:
-        text, margin = self._text, self._margin
-        starts = [self._start] if text.startswith(key, self._start) else []
-        at = text.find(margin + key, self._start, self._end)
-        while at >= 0:
-            starts.append(at + len(margin))
-            at = text.find(margin + key, at + 1, self._end)
-        if not starts or occurrence >= len(starts):
+        text, start = self._text, self._start_of(key, occurrence)
+        if start is None:
             return None
-        after_colon = starts[occurrence] + len(key)
-        following = _block_end(len(margin) - 1).search(text, after_colon, self._end)
+        after_colon = start + len(key)
+        if word := _ONE_WORD.match(text, after_colon):
+            return (start, after_colon - 1), ParsedNode(word.span(1))
+        following = _block_end(len(self._margin) - 1).search(text, after_colon, self._end)
         end = following.start() if following else self._end
         value_start = _skip(text, after_colon)
         value = ShapedNode(text, value_start, end) if value_start < end else ShapedNode(text, after_colon, after_colon)
-        return (starts[occurrence], after_colon - 1), value
+        return (start, after_colon - 1), value
+
+    def _start_of(self, key: str, occurrence: int) -> int | None:
+        text, margin = self._text, self._margin
+        if occurrence == -1 and (at := text.rfind(margin + key, self._start, self._end)) >= 0:
+            return at + len(margin)
+        later = re.compile(re.escape(margin + key)).finditer(text, self._start, self._end)
+        starts = [self._start] * text.startswith(key, self._start) + [found.start() + len(margin) for found in later]
+        return starts[occurrence] if starts and occurrence < len(starts) else None
 
 
 def _skip(text: str, start: int) -> int:

@@ -1,13 +1,16 @@
 """Every finding as one JSON object, written as it is placed."""
 
 import json
-from typing import Any, TextIO
+from functools import lru_cache
+from itertools import islice
+from typing import TextIO
 
 from ..findings import Finding
 from ..results import DerivedSolution, Report
 from .inert import inert_json
 
 VERSION = 1
+_BATCH = 1000
 
 _encode = json.JSONEncoder(check_circular=False, default=str).encode
 
@@ -19,34 +22,36 @@ def write_json(report: Report, stream: TextIO) -> None:
         "mismatches": [row._asdict() for row in report.mismatches],
     }
     stream.write(inert_json(_encode(head))[:-1] + ', "findings": [')
-    separator = "\n"
-    for finding in report.findings():
-        stream.write(separator + inert_json(_encode(_fields(finding))))
+    findings, separator = report.findings(), "\n"
+    while batch := list(islice(findings, _BATCH)):
+        stream.write(separator + inert_json(",\n".join(map(_encoded, batch))))
         separator = ",\n"
     stream.write("\n]}\n")
 
 
-def _fields(finding: Finding) -> dict[str, Any]:
+def _encoded(finding: Finding) -> str:
     at = finding.location
-    fields: dict[str, Any] = {
-        "rule": finding.rule,
-        "severity": finding.severity,
-        "path": at.path,
-        "line": at.line,
-        "column": at.column,
-        "solution": finding.solution,
-        "key": finding.key,
-        "message": finding.message,
-        "help": finding.help,
-        "related": [{"path": p.path, "line": p.line, "column": p.column, "label": p.label} for p in finding.related],
-        "fixable": finding.fixable,
-    }
+    shared = _shared_fields(
+        finding.rule, finding.severity, at.path, finding.key, finding.message, finding.help, finding.fixable
+    )
+    solution = "null" if finding.solution is None else finding.solution
+    text = f'{shared}, "line": {at.line}, "column": {at.column}, "solution": {solution}, "related": '
+    related = [{"path": p.path, "line": p.line, "column": p.column, "label": p.label} for p in finding.related]
+    text += _encode(related) if related else "[]"
     if finding.breaks_load is not None:
-        fields["breaks_load"] = finding.breaks_load
+        text += f', "breaks_load": {str(finding.breaks_load).lower()}'
     if finding.reject:
         suggestions = [{"key": key, "value": value} for key, value in finding.suggestions]
-        fields.update(reject=finding.reject, notes=finding.notes, suggestions=suggestions)
-    return fields
+        text += ", " + _encode({"reject": finding.reject, "notes": finding.notes, "suggestions": suggestions})[1:-1]
+    return text + "}"
+
+
+@lru_cache(maxsize=256)
+def _shared_fields(*values: object) -> str:
+    """An open object. A file's findings repeat these hundreds of times."""
+    return _encode(dict(zip(("rule", "severity", "path", "key", "message", "help", "fixable"), values, strict=True)))[
+        :-1
+    ]
 
 
 def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:

@@ -1,5 +1,6 @@
 """SARIF 2.1.0, within the limits of GitHub code scanning."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -67,7 +68,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         "relatedLocations": [
             {"id": id, **_location(place), "message": _message(place.label or "related")} for id, place in related
         ],
-        "partialFingerprints": {"yamlcheck/v1": finding.fingerprint},
+        "partialFingerprints": {"yamlcheck/v1": hashlib.sha256(ascii(finding.fingerprint).encode()).hexdigest()[:16]},
         "properties": {"solution": finding.solution, "key": finding.key, "reject": finding.reject},
     }
 

@@ -53,7 +53,7 @@ def derive_all(
             yield from (
                 _derive(job.path, file, at, edits) for at in range(len(file.logic.solutions)) if only in (None, at)
             )
-    if not saw_a_file and not selection.excluded:
+    if selection.has_folder and not saw_a_file and not selection.excluded:
         raise UsageError("no logic file was found")
     if only is not None and not 0 <= only < longest:
         raise UsageError(f"there is no solution {only} among {counted(longest, 'solution')}; positions count from 0")

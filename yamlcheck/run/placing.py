@@ -1,7 +1,6 @@
 """Lines and suggestions, worked out only for the findings that are shown."""
 
 import contextlib
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -86,7 +85,7 @@ def _finding(
         defect.clash.breaks_load if defect.clash else None,
         defect.fix is not None,
         offers,
-        hashlib.sha256(f"{what_it_is(defect)} {identity}".encode(errors="replace")).hexdigest()[:16],
+        f"{what_it_is(defect)} {identity}",
     )
 
 
