@@ -7,9 +7,9 @@ from enum import Enum
 from typing import Annotated
 
 from ..derive.catalogue import Reason, reasons
-from ..findings import RuleInfo, UsageError
+from ..findings import RuleInfo
+from ..run.config import check_ids
 from ..run.session import rule_infos
-from ..run.user_files import did_you_mean
 from ..schema.tables import table
 from .flags import Argument, Option
 from .output import standard_output
@@ -29,8 +29,7 @@ class Listing(str, Enum):
 def explain(id: Annotated[str, Argument(metavar="ID", help="The id of a rule or of a reject.")]) -> None:
     """Say what a rule or a reject means, and what to do about it."""
     infos, id = rule_infos(), id.rpartition("/")[2]
-    if id not in infos and id not in reasons():
-        raise UsageError(f"no rule or reject is called {id}{did_you_mean(id, [*infos, *reasons()])}")
+    check_ids([id])
     with standard_output() as stream:
         print(_rule_text(infos[id]) if id in infos else _reason_text(reasons()[id]), file=stream)
 

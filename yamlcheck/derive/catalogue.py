@@ -5,6 +5,8 @@ import os
 from functools import cache
 from typing import NamedTuple
 
+POLICY_PREFIX = "policy-"  # these stops come before any other parameter is looked at
+
 
 class Reason(NamedTuple):
     """In `message`, `help` and `keys`, `@` stands for the operand's name and `#` for its side, 0 or 1.

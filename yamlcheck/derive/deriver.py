@@ -6,6 +6,7 @@ from typing import Any
 
 from ..schema.gpus import Gpu, gpu_named
 from ..schema.revisions import CHANGES, Revision
+from .catalogue import POLICY_PREFIX
 from .changes import custom_kernel_name, passes_for
 from .crashes import diagnose, keys_read
 from .depth_search import surviving_depth
@@ -20,7 +21,6 @@ from .state import Crashed, Described, Pass, Rejected, State, Stop, Unconfirmed
 from .unmodelled import unmodelled
 
 _OUTCOMES: dict[type[Stop], Outcome] = {Rejected: "rejected", Crashed: "crashed", Unconfirmed: "unconfirmed"}
-_LOAD_ERRORS = "policy-"  # raised before any other parameter is looked at
 
 
 class Deriver:
@@ -90,7 +90,8 @@ class Deriver:
     def _beyond_model(self, solution: Mapping[str, Any], error: Exception | None, hand_written: bool) -> Failure | None:
         """A parameter whose effect is not known leaves both an acceptance and a reject open."""
         if isinstance(error, Stop) and (
-            error.reason.startswith(_LOAD_ERRORS) or (hand_written and "custom-kernel-mapping" in self.revision.changes)
+            error.reason.startswith(POLICY_PREFIX)
+            or (hand_written and "custom-kernel-mapping" in self.revision.changes)
         ):
             return None
         if self._unmodelled_problem:

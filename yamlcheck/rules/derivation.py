@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..derive import Failure, reasons
+from ..derive import POLICY_PREFIX, Failure, reasons
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted
 from .checked_file import CheckedFile, Use
 from .registry import rule
 
-_POLICY = "policy-"
 _LAUNCH_RULES = ("workgroup-size", "wavefront-size")
 
 
@@ -62,7 +61,7 @@ def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
     Good: MIWaveGroup: [2, 2]
     """
     for position, failure in _failures(file, "crashed"):
-        if not failure.reason.startswith(_POLICY):
+        if not failure.reason.startswith(POLICY_PREFIX):
             keys = [culprit.key for culprit in failure.culprits]
             follows = file.blamed_by(position, keys, (*_LAUNCH_RULES, "wrong-type", "unloadable-value"))
             yield _from_failure(file, position, failure)._replace(follows=follows)
@@ -83,7 +82,7 @@ def execution_policy(file: CheckedFile) -> Iterator[Defect]:
     Good: GlobalSplitU: 1
     """
     for position, failure in _failures(file, "crashed"):
-        if failure.reason.startswith(_POLICY):
+        if failure.reason.startswith(POLICY_PREFIX):
             follows = file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
             yield _from_failure(file, position, failure)._replace(follows=follows)
 

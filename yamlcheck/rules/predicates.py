@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from ..derive.problem import Problem
 from ..schema.revisions import Revision
+from .rows import SIZE_NAMES
 
 OFFSET_LIMIT = 2**32
 MAX_WORKGROUPS = 2**24
 SYNCHRONIZER_SIZE = 409_600 * 16
 MIN_K_PER_SPLIT = 32
 
-_NAMES = ("M", "N", "batch", "K")
 _MULTIPLES = (
     (0, "Free0SizeMultiple", "AssertFree0ElementMultiple"),
     (1, "Free1SizeMultiple", "AssertFree1ElementMultiple"),
@@ -79,12 +79,12 @@ class Predicates:
     def of_multiples(self, size: Size) -> Iterator[Refusal]:
         for (index, predicate, key), multiple in zip(_MULTIPLES, self.multiples, strict=True):
             if size[index] % multiple:
-                yield Refusal(predicate, f"{_NAMES[index]} = {size[index]} is not a multiple of {multiple}", (key,))
+                yield Refusal(predicate, f"{SIZE_NAMES[index]} = {size[index]} is not a multiple of {multiple}", (key,))
 
     def of_small_sizes(self, size: Size) -> Iterator[Refusal]:
         for x, lowest in zip(self.problem.ab, self.lowest, strict=True):
             if size[x.side] < lowest and not (x.side and size[1] == 0 and self.problem.values["GroupedGemm"]):
-                reason = f"{_NAMES[x.side]} = {size[x.side]} is less than one read of {lowest}"
+                reason = f"{SIZE_NAMES[x.side]} = {size[x.side]} is less than one read of {lowest}"
                 yield Refusal(f"LeadingFree{x.side}SizesGreaterOrEqual", reason, (x.GlobalReadVectorWidth,))
         if size[3] < self.lowest_k:
             reason = f"K = {size[3]} is less than {MIN_K_PER_SPLIT} * GlobalSplitU = {self.lowest_k}"
@@ -134,7 +134,7 @@ class Predicates:
         for name, (relation, holds) in _COMPARISONS.items():
             for index, bound in _pins(s.get(f"AssertSize{name}"), len(size)):
                 if not holds(size[index], bound):
-                    reason = f"{_NAMES[index]} = {size[index]} is not {relation} {bound}"
+                    reason = f"{SIZE_NAMES[index]} = {size[index]} is not {relation} {bound}"
                     yield Refusal(f"Size{name}", reason, (f"AssertSize{name}",))
         a, b = self.problem.ab
         strides = {

@@ -10,6 +10,7 @@ from ..logic.document import LogicFile
 from ..schema.library import LIBRARY_TYPES
 from ..schema.tables import table
 
+SIZE_NAMES = ("M", "N", "batch", "K")
 RANGE_LENGTH = 8
 LEADING_DIMENSIONS = 4
 
@@ -54,8 +55,12 @@ def table_of(logic: LogicFile) -> Table:
     return Table(kind, positions, _sizes(rows, order, kind), [row[1][0] for row in rows], faults)
 
 
+def _usual_order(kind: str) -> list[int]:
+    return list(range(RANGE_LENGTH)) if kind == "ranges" else table("library")["index_order"]
+
+
 def _sizes(rows: list[Any], order: list[int], kind: str) -> list[tuple[int, ...]]:
-    usual = list(range(RANGE_LENGTH)) if kind == "ranges" else table("library")["index_order"]
+    usual = _usual_order(kind)
     if order == usual:
         return [tuple(row[0][: len(usual)]) for row in rows]
     columns = [order.index(meaning) if meaning in order else None for meaning in usual]
@@ -66,7 +71,7 @@ def _section_faults(logic: LogicFile, kind: str, rows: Any, order: Any) -> Itera
     if not isinstance(rows, list):
         message = f"a {logic.library_type} library needs a list of rows, not {shown(rows, 20)}"
         yield Defect(message, Spot(("ExactLogic",)), "write [] for an empty table", "ExactLogic")
-    usual = list(range(RANGE_LENGTH)) if kind == "ranges" else table("library")["index_order"]
+    usual = _usual_order(kind)
     at, help = Spot(("IndexOrder",)), f"write {shown(usual)}"
     if not isinstance(order, list) or not order or not all(type(index) is int and index in usual for index in order):
         yield Defect(f"IndexOrder is {shown(order)}, so a build cannot read the sizes", at, help, "IndexOrder")

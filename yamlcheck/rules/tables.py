@@ -7,10 +7,9 @@ from ..findings import EACH, ERROR, NOTE, WARNING, Defect, Spot, counted, shown
 from ..schema.library import LIBRARY_TYPES
 from .checked_file import CheckedFile
 from .registry import rule
-from .rows import size_spot, solution_spot, table_of
+from .rows import SIZE_NAMES, size_spot, solution_spot, table_of
 
 _INDEX = Spot(("Solutions", EACH, "SolutionIndex"))
-DIMENSIONS = ("M", "N", "batch", "K")
 
 
 @rule("malformed-row", ERROR)
@@ -125,7 +124,7 @@ def unreachable_range(file: CheckedFile) -> Iterator[Defect]:
         bounds = bounds_of(size)
         empty = [
             f"{name} runs from {low} to {high}"
-            for name, (low, high) in zip(DIMENSIONS, bounds, strict=True)
+            for name, (low, high) in zip(SIZE_NAMES, bounds, strict=True)
             if low > high
         ]
         if empty:
