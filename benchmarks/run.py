@@ -84,7 +84,8 @@ def yardsticks(tree: Path, scratch: Path, ours: Cost, megabytes: float) -> None:
 def phases(files: Sequence[Path]) -> None:
     from yamlcheck.logic.text import read_source
     from yamlcheck.rules import check_file
-    from yamlcheck.run.jobs import Job, Workbench, digest_of
+    from yamlcheck.run.execute.file_checker import FileChecker, digest_of
+    from yamlcheck.run.job import Job
 
     spent: Counter[str] = Counter()
 
@@ -98,7 +99,7 @@ def phases(files: Sequence[Path]) -> None:
     for path in map(str, files):
         source = timed("reading and hashing", read_source, path)
         timed("reading and hashing", digest_of, source)
-        if file := timed("parsing", Workbench().open, Job(path, 0), source):
+        if file := timed("parsing", FileChecker().open, Job(path, 0), source):
             timed("derivation", getattr, file, "derived")
             timed("rules", check_file, file)
     print("phases:", ", ".join(f"{phase} {ns / spent.total():.0%}" for phase, ns in spent.most_common()))

@@ -1,8 +1,10 @@
 import re
+import shlex
+import shutil
 
 import pytest
 
-from .support import FAULTY, REPOSITORY
+from .support import FAULTY, FIXTURES, REPOSITORY
 
 
 @pytest.mark.parametrize(("page", "flags"), [("rules.md", []), ("rejects.md", ["--rejects"])])
@@ -17,9 +19,25 @@ def test_the_readme_shows_a_real_diagnostic(cli, monkeypatch):
     assert all(block in printed for block in shown.strip().split("\n\n"))
 
 
-def test_the_gate_table_names_every_rule(cli):
-    page = (REPOSITORY / "docs" / "upstream-gate.md").read_text(encoding="utf-8")
-    assert [line.split()[0] for line in cli("rules").out.splitlines() if f"`{line.split()[0]}`" not in page] == []
+EXAMPLES = [
+    pytest.param(block, id=f"{page.name}-{number}")
+    for page in (REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md")))
+    for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+]
+
+
+@pytest.mark.parametrize("block", EXAMPLES)
+def test_a_console_block_shows_real_output(cli, tmp_path, monkeypatch, block):
+    """Its commands run in order, beside a copy of `fixtures/`. A line `...` stands for any number of lines."""
+    shutil.copytree(FIXTURES, tmp_path / "fixtures")
+    monkeypatch.chdir(tmp_path)
+    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        program, *arguments = shlex.split(command.replace("\\\n", " "))
+        assert program == "yamlcheck"
+        ran = cli(*arguments)
+        printed = "".join(f"{line.rstrip()}\n" for line in (ran.out + ran.err).splitlines())
+        pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(f"{line}\n") for line in shown.splitlines())
+        assert re.fullmatch(pattern, printed), printed
 
 
 def test_every_flag_is_documented(cli):

@@ -5,9 +5,6 @@ import pytest
 import yaml
 
 import yamlcheck
-from yamlcheck.cli import app
-from yamlcheck.cli.check import check
-from yamlcheck.cli.flags import flags_of, parse_plainly
 from yamlcheck.derive import reasons
 from yamlcheck.rules import RULES
 
@@ -71,18 +68,6 @@ def test_only_custom_kernels_are_reported_on_request(tree, cli):
     tree.edit(FAULTY, "    DepthU: 64", "    DepthU: 64\n    CustomKernelName: Custom_NoBias")
     out = cli("faulty", "--check-only-custom-kernels", "--custom-kernels", KERNELS, "--format", "json").out
     assert {finding["solution"] for finding in json.loads(out)["findings"]} == {0}
-
-
-def test_the_short_cut_reads_every_flag_as_typer_does(monkeypatch):
-    line = ["a", "b", "--select", "x"]
-    for name, (kind, flag) in list(flags_of(check).items())[1:]:
-        line += [flag.spellings[-1] if flag.spellings else "--" + name.replace("_", "-")]
-        line += [] if kind is bool else ["json" if name == "format" else "2"]
-    seen = []
-    monkeypatch.setattr(app, "_COMMANDS", (check,))
-    monkeypatch.setattr(app, "_recorder", lambda command, _, real=app._recorder: real(command, seen))
-    app.run_with_typer(line)
-    assert parse_plainly(check, line) == seen[0][1]
 
 
 def test_derive_prints_a_line_for_each_solution(tree, cli):

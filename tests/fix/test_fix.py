@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from yamlcheck.run import fixing
+from yamlcheck.run import fix as fixing
 
 from ..support import EQUALITY, FAULTY, LISTED
 

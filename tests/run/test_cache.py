@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from yamlcheck.run import cache, jobs
+from yamlcheck.run.execute import cache, file_checker
 
 from ..schema.test_checkout import LOGIC, PACKAGE, checkout
 from ..support import EQUALITY, FAULTY, GRID, KERNELS
@@ -12,8 +12,8 @@ from ..support import EQUALITY, FAULTY, GRID, KERNELS
 @pytest.fixture
 def checked(monkeypatch):
     """The paths that were really checked."""
-    paths, real = [], jobs.Workbench.check
-    monkeypatch.setattr(jobs.Workbench, "check", lambda self, job: paths.append(job.path) or real(self, job))
+    paths, real = [], file_checker.FileChecker.check
+    monkeypatch.setattr(file_checker.FileChecker, "check", lambda self, job: paths.append(job.path) or real(self, job))
     return paths
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.run import jobs
+from yamlcheck.run.execute import file_checker
 
 from ..support import COMMAND, EQUALITY, FAULTY, run_command
 
@@ -19,9 +19,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
 DRIVER = """
 import multiprocessing, os, signal, time
 from yamlcheck.cli import main
-from yamlcheck.run import checking, jobs
-checking.BYTES_WORTH_A_WORKER = 1
-real = jobs.Workbench.check
+from yamlcheck.run.execute import scheduler, file_checker
+scheduler.BYTES_WORTH_A_WORKER = 1
+real = file_checker.FileChecker.check
 if __name__ == "__main__":
     {}
     main()
@@ -42,7 +42,8 @@ def test_output_is_the_same_for_any_jobs_start_method_and_cache(tree, method):
 
 @posix
 def test_a_killed_worker_names_its_file_and_loses_nothing_else(tree):
-    die = f"jobs.Workbench.check = lambda b, job: os.kill(os.getpid(), 9) if job.path == '{EQUALITY}' else real(b, job)"
+    check = f"lambda b, job: os.kill(os.getpid(), 9) if job.path == '{EQUALITY}' else real(b, job)"
+    die = f"file_checker.FileChecker.check = {check}"
     process = driven(tree, f"multiprocessing.set_start_method('fork'); {die}", "-j", "2", "--format", "json")
     report = json.loads(process.communicate()[0])
     assert [f["path"] for f in report["findings"] if f["rule"] == "internal-error"] == [EQUALITY]
@@ -51,14 +52,14 @@ def test_a_killed_worker_names_its_file_and_loses_nothing_else(tree):
 
 def test_a_fault_of_ours_is_exit_3_and_cannot_be_ignored_or_cached(tree, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "_identity", lambda solution: 1 / 0)
+        patch.setattr(file_checker, "_identity", lambda solution: 1 / 0)
         assert tree.report(EQUALITY, select=["dead-row"], write_baseline="b.json").exit_code == 3
     assert tree.report(EQUALITY).exit_code == 0
 
 
 @posix
 def test_ctrl_c_ends_every_worker(tree):
-    hang = "jobs.Workbench.check = lambda b, job: os.write(1, b'%d\\n' % os.getpid()) and time.sleep(600)"
+    hang = "file_checker.FileChecker.check = lambda b, job: os.write(1, b'%d\\n' % os.getpid()) and time.sleep(600)"
     process = driven(tree, f"multiprocessing.set_start_method('fork'); {hang}", "-j", "2")
     workers = [int(process.stdout.readline()) for _ in range(2)]
     os.killpg(process.pid, signal.SIGINT)

@@ -9,16 +9,13 @@ from collections.abc import Sequence
 
 from ..findings import UsageError
 from ..report.inert import inert
-from .check import check
-from .flags import parse_plainly
-
-_OTHER_COMMANDS = ("derive", "explain", "rules", "schema", "cmake-dir")
+from .app import dispatch
 
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code of a command line."""
     try:
-        return _dispatch(list(arguments))
+        return dispatch(list(arguments))
     except UsageError as error:
         return _fail(str(error), 2)
     except KeyboardInterrupt:
@@ -27,16 +24,6 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(f"{error.strerror or error}", 3)
     except Exception as error:
         return _fail(f"internal fault, please report it: {type(error).__name__}: {error}", 3)
-
-
-def _dispatch(arguments: list[str]) -> int:
-    if arguments and arguments[0] not in _OTHER_COMMANDS:
-        values = parse_plainly(check, arguments[1:] if arguments[0] == "check" else arguments)
-        if values:
-            return check(**values)
-    from .app import run_with_typer
-
-    return run_with_typer(arguments)
 
 
 def _fail(message: str, code: int) -> int:

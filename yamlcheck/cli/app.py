@@ -1,20 +1,30 @@
-"""The typer application, built from the commands' own declarations."""
+"""The typer application. A command's module is imported only if the command runs or is listed."""
 
-import inspect
+from collections.abc import Callable
+from functools import partial, wraps
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
 from ..version import __version__
-from .check import check
-from .derive import derive
-from .flags import Argument, Command, flags_of
-from .reference import cmake_dir, explain, rules, schema
 
-_COMMANDS: tuple[Command, ...] = (check, derive, explain, rules, schema, cmake_dir)
+# Each command, and the module that has a function of its name.
+COMMANDS = {
+    "check": "check",
+    "derive": "derive",
+    "explain": "reference",
+    "rules": "reference",
+    "schema": "reference",
+    "cmake-dir": "reference",
+}
+
+Call = Callable[[], int | None]
 
 
-def run_with_typer(arguments: list[str]) -> int:
+def dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h", "--version"):
+        arguments = ["check", *arguments]
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -22,33 +32,24 @@ def run_with_typer(arguments: list[str]) -> int:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
-    # The command runs after typer has returned, so that it meets the same error handling either way.
-    chosen: list[tuple[Command, dict[str, Any]]] = []
-    commands = {command.__name__.replace("_", "-"): command for command in _COMMANDS}
-    for name, command in commands.items():
-        app.command(name)(_recorder(command, chosen))
-    if not arguments or arguments[0] not in (*commands, "--help", "-h", "--version"):
-        arguments = ["check", *arguments]
+    # The command runs after typer has returned, since typer gives interrupts and broken pipes other exit codes.
+    chosen: list[Call] = []
+    for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
+        command = getattr(import_module(f"{__package__}.{COMMANDS[name]}"), name.replace("-", "_"))
+        app.command(name)(_deferred(command, chosen))
     try:
         app(arguments, prog_name="yamlcheck")
     except SystemExit as end:
         if end.code or not chosen:
             return int(end.code or 0)
-    command, values = chosen[0]
-    return command(**values) or 0
+    return chosen[0]() or 0
 
 
-def _recorder(command: Command, chosen: list[tuple[Command, dict[str, Any]]]) -> Any:
+def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callable[..., None]:
+    @wraps(command)
     def record(**values: Any) -> None:
-        chosen.append((command, values))
+        chosen.append(partial(command, **values))
 
-    hints: dict[str, Any] = {}
-    for name, (kind, flag) in flags_of(command).items():
-        declare: Any = typer.Argument if isinstance(flag, Argument) else typer.Option
-        hints[name] = Annotated[kind, declare(*flag.spellings, help=flag.help, metavar=flag.metavar)]
-    parameters = [each.replace(annotation=hints[name]) for name, each in inspect.signature(command).parameters.items()]
-    vars(record)["__signature__"] = inspect.Signature(parameters)
-    record.__annotations__, record.__doc__ = hints, command.__doc__
     return record
 
 

@@ -5,12 +5,13 @@ import re
 import sys
 from typing import Annotated
 
+from typer import Option
+
 from ..findings import UsageError
 from ..report.inert import inert
+from ..run.config.options import Settings
 from ..run.session import Session
-from ..run.settings import Settings
 from . import options
-from .flags import Option
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
 
 _UPSTREAM = "For TensileLogic's command line:"

@@ -4,12 +4,13 @@ import sys
 from enum import Enum
 from typing import Annotated
 
+from typer import Option
+
 from ..report.inert import inert
 from ..report.json_format import write_derived_json
 from ..report.terminal import Terminal
-from ..run.settings import Settings
+from ..run.config.options import Settings
 from . import options
-from .flags import Option
 from .output import standard_output
 
 
@@ -34,7 +35,7 @@ def derive(
 ) -> int:
     """Show what a build derives. Exits with 1 if a solution is rejected or crashes, or a file cannot be read."""
     from ..report.derived_text import print_derived
-    from ..run.deriving import derive_all, parse_edits
+    from ..run.derive import derive_all, parse_edits
 
     settings = Settings(
         config=config,

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from .flags import Argument, Option
+from typer import Argument, Option
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Logic files, and folders that hold them.")]
 Revision = Annotated[

@@ -6,12 +6,13 @@ import textwrap
 from enum import Enum
 from typing import Annotated
 
+from typer import Argument, Option
+
 from ..derive.catalogue import Reason, reasons
 from ..findings import RuleInfo
-from ..run.config import check_ids
+from ..run.config.file import check_ids
 from ..run.session import rule_infos
 from ..schema.tables import table
-from .flags import Argument, Option
 from .output import standard_output
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from ..findings import Spot, shown
 from ..schema.library import LIBRARY_TYPES, SECTIONS
-from ..schema.quick_validation import plainly_valid
 from ..schema.tables import table
 from .errors import ReadError
 from .locate import Locator
@@ -14,14 +13,12 @@ _LIBRARY_TYPE_POSITION = SECTIONS.index("LibraryType")
 
 def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> None:
     """Raises ReadError, with its line."""
+    from jsonschema import Draft202012Validator  # late, since a run that the cache answers needs none
+
     if isinstance(document, list):
         _check_not_shifted(document, locator)
     definitions = table("logic.schema")["$defs"]
     rooted = {**definitions["list-layout" if isinstance(document, list) else "mapping-layout"], "$defs": definitions}
-    if plainly_valid(document, rooted):
-        return
-    from jsonschema import Draft202012Validator
-
     for error in Draft202012Validator(rooted).iter_errors(document):
         at = Spot(tuple(error.absolute_path))
         described: Any = error.schema

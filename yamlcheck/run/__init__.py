@@ -1,6 +1,6 @@
 """Paths in, Report out: selection, workers, the cache and waivers."""
 
+from .config.options import Settings
 from .session import check
-from .settings import Settings
 
 __all__ = ["Settings", "check"]

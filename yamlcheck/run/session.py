@@ -8,18 +8,19 @@ from ..findings import RuleInfo, UsageError, counted
 from ..results import FileReport, FileResult, Report
 from ..rules import RULES
 from ..schema.checkout import checkout_of
-from .across_files import defects_across_files
-from .baseline import is_recorded, write_baseline
-from .cache import Cache, cache_folder
-from .checking import Checker, Progress
-from .config import Configs, check_ids
-from .jobs import Job, Workbench, internal_error
-from .patterns import portable_path
-from .placing import Placer
-from .pool import Failed, run_all, usable_cores
-from .refining import Refiner, finding_count, folded
-from .selection import select
-from .settings import Settings, StrPath
+from .config.file import Configs, check_ids
+from .config.options import Settings, StrPath
+from .execute.across_files import defects_across_files
+from .execute.cache import Cache, cache_folder
+from .execute.file_checker import FileChecker, internal_error
+from .execute.scheduler import Progress, Scheduler
+from .execute.workers import Failed, run_all, usable_cores
+from .filter.baseline import is_recorded, write_baseline
+from .filter.finding_filter import FindingFilter, finding_count, folded
+from .job import Job
+from .locations import FindingLocator
+from .select.files import select
+from .select.patterns import portable_path
 
 
 def check(paths: StrPath | Iterable[StrPath], settings: Settings | None = None) -> Report:
@@ -39,26 +40,26 @@ class Session:
         configs = Configs(settings.config)
         self.settings = settings
         self.selection = select(paths, settings, configs)
-        self.bench = Workbench()
+        self.checker = FileChecker()
         self.diffs: list[str] = []
         self._progress = progress
-        self._refiner = Refiner(self.selection, settings, configs)
+        self._filter = FindingFilter(self.selection, settings, configs)
         workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
-        self._checker = Checker(self.bench, Cache(cache_folder()) if settings.cache else None, workers)
-        self._notices = [*self.selection.notices, *self._refiner.notices]
+        self._scheduler = Scheduler(self.checker, Cache(cache_folder()) if settings.cache else None, workers)
+        self._notices = [*self.selection.notices, *self._filter.notices]
         self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
 
     def run(self, *, diff: bool = False) -> Report:
         """With `diff`, repairs are collected in `diffs` and no file is changed."""
-        results = self._checker.check_all(self.selection.jobs, self._progress)
+        results = self._scheduler.check_all(self.selection.jobs, self._progress)
         self._tallies["skipped"] = sum(result.kind == "other" for result in results.values())
         if self.selection.has_folder and self._tallies["skipped"] == len(results) and not self.selection.excluded:
             raise UsageError("no logic file was found")
         if diff or self.settings.fix:
             self._fix(results, write=not diff)
-        across = defects_across_files(results, self._checker, require_overlay=self.settings.require_overlay)
-        defects = {job: self._refiner.refine(job, result, across.get(job.path, ())) for job, result in results.items()}
-        self._tallies["waived"] = self._refiner.waived
+        across = defects_across_files(results, self._scheduler, require_overlay=self.settings.require_overlay)
+        defects = {job: self._filter.reported(job, result, across.get(job.path, ())) for job, result in results.items()}
+        self._tallies["waived"] = self._filter.waived
         if self.settings.write_baseline is not None:
             path = os.fspath(self.settings.write_baseline)
             write_baseline(path, [(job, results[job], defects[job]) for job in results])
@@ -68,8 +69,8 @@ class Session:
             self._notices.append(f"wrote {counted(recorded, 'finding')} to {path}")
         files = [FileReport(job.path, result, folded(defects[job])) for job, result in results.items()]
         return Report(
-            [*files, *self._refiner.waiver_reports()],
-            Placer(self.bench, self.selection.jobs),
+            [*files, *self._filter.waiver_reports()],
+            FindingLocator(self.checker, self.selection.jobs),
             rule_infos,
             strict=self.settings.strict,
             tallies=self._tallies,
@@ -78,18 +79,17 @@ class Session:
         )
 
     def _fix(self, results: dict[Job, FileResult], *, write: bool) -> None:
-        from .fixing import Fixer
+        from .fix import Fixer
 
         tasks = [
             (job, choice)
             for job, result in results.items()
-            if (choice := self._refiner.choice(job.path))
-            and any(d.fix and choice.wants(d.rule) for d in result.defects)
+            if (choice := self._filter.choice(job.path)) and any(d.fix and choice.wants(d.rule) for d in result.defects)
         ]
         jobs = [job for job, _ in tasks]
-        outcomes = dict(run_all(Fixer(self.bench, write=write), tasks, self._checker.workers_for(jobs)))
+        outcomes = dict(run_all(Fixer(self.checker, write=write), tasks, self._scheduler.workers_for(jobs)))
         if write:
-            results.update(self._checker.check_all(jobs, self._progress))
+            results.update(self._scheduler.check_all(jobs, self._progress))
         for task in tasks:
             job, fixed = task[0], outcomes[task]
             if isinstance(fixed, Failed):
@@ -112,7 +112,7 @@ class Session:
             elif package is None:
                 yield f"{name}{files}, going by the keys in use (no checkout found)"
             else:
-                gaps = checkout_of(self.bench.sources(package)).gaps
+                gaps = checkout_of(self.checker.sources(package)).gaps
                 built_in = (
                     f"; built-in tables stand in for {', '.join(gaps[:8])}, which could not be read" if gaps else ""
                 )

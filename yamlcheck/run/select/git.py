@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterable
 
-from ..findings import UsageError
+from ...findings import UsageError
 
 
 def changed_files(folders: Iterable[str], reference: str) -> set[str]:

@@ -12,9 +12,10 @@ from ..fix.edits import Repair, apply_repairs
 from ..logic.errors import ReadError
 from ..logic.text import read_source
 from ..rules import CheckedFile, check_file
-from .config import RuleChoice
-from .jobs import Job, Workbench
-from .patterns import portable_path
+from .config.file import RuleChoice
+from .execute.file_checker import FileChecker
+from .job import Job
+from .select.patterns import portable_path
 
 # Removing a repeated key uncovers its twin, and retyping a value can make two entries equal.
 MOST_ROUNDS = 6
@@ -27,8 +28,8 @@ class Fixed(NamedTuple):
 
 
 class Fixer:
-    def __init__(self, bench: Workbench, *, write: bool) -> None:
-        self._bench = bench
+    def __init__(self, checker: FileChecker, *, write: bool) -> None:
+        self._checker = checker
         self._write = write
 
     def __call__(self, task: tuple[Job, RuleChoice]) -> Fixed:
@@ -50,7 +51,7 @@ class Fixer:
         return Fixed(count)
 
     def _repaired(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
-        file, total = self._bench.open(job, source), 0
+        file, total = self._checker.open(job, source), 0
         for _ in range(MOST_ROUNDS):
             defects = (
                 [defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule)] if file else []
@@ -69,7 +70,7 @@ class Fixer:
         while repairs:
             repaired, count = apply_repairs(source, before.logic, [repair for _, repair in repairs])
             try:
-                after = self._bench.open(job, repaired) if count else None
+                after = self._checker.open(job, repaired) if count else None
             except ReadError:
                 return None
             if after is None or len(after.derived) != len(before.derived):

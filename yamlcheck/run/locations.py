@@ -12,17 +12,18 @@ from ..logic.locate import Locator
 from ..logic.text import decode_for_display
 from ..results import FileReport, Occurrence
 from ..rules.suggestions import suggestions
-from .baseline import what_it_is
-from .jobs import Job, Workbench
+from .execute.file_checker import FileChecker
+from .filter.baseline import what_it_is
+from .job import Job
 
 MOST_SOLUTIONS_WITH_SUGGESTIONS = 500  # in one file
 
 Suggestions = tuple[tuple[str, Any], ...]
 
 
-class Placer:
-    def __init__(self, bench: Workbench, jobs: Sequence[Job]) -> None:
-        self._bench = bench
+class FindingLocator:
+    def __init__(self, checker: FileChecker, jobs: Sequence[Job]) -> None:
+        self._checker = checker
         self._jobs = {job.path: job for job in jobs}
 
     def __call__(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
@@ -51,7 +52,7 @@ class Placer:
 
     def _suggestions(self, file: FileReport, source: bytes, positions: Sequence[int]) -> dict[int | None, Suggestions]:
         with contextlib.suppress(ReadError):
-            opened = self._bench.open(self._jobs[file.path], source)
+            opened = self._checker.open(self._jobs[file.path], source)
             if opened and len(opened.logic.solutions) == file.result.solutions:
                 return {position: suggestions(opened, position) for position in positions}
         return {}

@@ -5,13 +5,13 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from ..files import writing_output
-from ..findings import NOTE, Defect, counted
-from ..logic.place import surroundings_of
-from ..results import INTERNAL_ERROR, FileResult
-from .jobs import Job
-from .patterns import portable_path
-from .user_files import UserFile
+from ...files import writing_output
+from ...findings import NOTE, Defect, counted
+from ...logic.place import surroundings_of
+from ...results import INTERNAL_ERROR, FileResult
+from ..config.user_files import UserFile
+from ..job import Job
+from ..select.patterns import portable_path
 from .waivers import WaiverFile, without
 
 VERSION = 1

@@ -3,21 +3,21 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from ..findings import ERROR, Defect, UsageError
-from ..results import FileReport, FileResult
-from .across_files import WHOLE_TREE_RULES, sees_its_whole_tree
+from ...findings import ERROR, Defect, UsageError
+from ...results import FileReport, FileResult
+from ..config.file import Configs, RuleChoice
+from ..config.options import Settings
+from ..execute.across_files import WHOLE_TREE_RULES, sees_its_whole_tree
+from ..job import Job
+from ..select.files import Selection
 from .baseline import Baseline
-from .config import Configs, RuleChoice
-from .jobs import Job
 from .known_bugs import KnownBugs, bundled_known_bugs
-from .selection import Selection
-from .settings import Settings
 from .waivers import STALE_WAIVER, WaiverFile
 
 MOST_FOLDED_LINES = 100
 
 
-class Refiner:
+class FindingFilter:
     """Reads the waiver files at once, so that a fault in one stops the run before it has taken time."""
 
     def __init__(self, selection: Selection, settings: Settings, configs: Configs) -> None:
@@ -53,7 +53,7 @@ class Refiner:
     def choice(self, path: str) -> RuleChoice:
         return self._configs.of(path).choice(path).under(self._flags)
 
-    def refine(self, job: Job, result: FileResult, from_other_files: Sequence[Defect]) -> Sequence[Defect]:
+    def reported(self, job: Job, result: FileResult, from_other_files: Sequence[Defect]) -> Sequence[Defect]:
         choice = self.choice(job.path)
         if result.kind == "broken":  # no selected rule has seen the file, so it must not pass
             choice = choice._replace(select=frozenset())

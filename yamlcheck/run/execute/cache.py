@@ -6,11 +6,14 @@ import os
 import sys
 import zlib
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from ..files import read_bytes, replacing
-from ..findings import Defect, Spot, TypeClash
-from ..results import FileFacts, FileResult, Header
+from platformdirs import user_cache_dir
+
+from ...files import read_bytes, replacing
+from ...findings import Defect, Spot, TypeClash
+from ...results import FileFacts, FileResult, Header
 
 MAX_BYTES = 256 * 2**20
 _SUFFIX = ".result"
@@ -18,17 +21,14 @@ _CHECKSUM_BYTES = 4
 
 
 def cache_folder() -> str:
-    if chosen := os.environ.get("YAMLCHECK_CACHE_DIR"):
-        return chosen
-    home = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return os.path.join(home or os.path.join(os.path.expanduser("~"), ".cache"), "yamlcheck")
+    return os.environ.get("YAMLCHECK_CACHE_DIR") or user_cache_dir("yamlcheck", appauthor=False)
 
 
 @cache
 def _own_digest() -> str:
     """Of our code and tables, which an editable install changes without a new version."""
     digest = hashlib.sha256(sys.version.encode())
-    for folder, subfolders, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
+    for folder, subfolders, names in os.walk(Path(__file__).parents[2]):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         for name in sorted(names):
             with contextlib.suppress(OSError), open(os.path.join(folder, name), "rb") as file:

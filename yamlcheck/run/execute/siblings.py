@@ -4,21 +4,21 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from ..findings import Defect
-from ..logic.discovery import is_experimental, yaml_files
-from ..logic.errors import ReadError
-from ..logic.header import read_header
-from ..logic.place import surroundings_of
-from ..results import FileFacts, Header
-from ..rules import signed
-from ..rules.library import TWIN_FOLDERS, Member, sibling_devices, sibling_range
-from .checking import Checker
-from .jobs import Job
+from ...findings import Defect
+from ...logic.discovery import is_experimental, yaml_files
+from ...logic.errors import ReadError
+from ...logic.header import read_header
+from ...logic.place import surroundings_of
+from ...results import FileFacts, Header
+from ...rules import signed
+from ...rules.library import TWIN_FOLDERS, Member, sibling_devices, sibling_range
+from ..job import Job
+from .scheduler import Scheduler
 
 
 class Siblings:
-    def __init__(self, facts: Mapping[Job, FileFacts], checker: Checker) -> None:
-        self._checker = checker
+    def __init__(self, facts: Mapping[Job, FileFacts], scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
         self._facts = {os.path.abspath(job.path): each for job, each in facts.items()}
         self._listings: dict[str, dict[str, list[str]]] = {}
 
@@ -52,7 +52,7 @@ class Siblings:
             return None  # reported when that file is checked
 
     def _facts_of(self, job: Job) -> FileFacts | None:
-        return self._facts.get(job.path) or self._checker.check_all([job])[job].facts
+        return self._facts.get(job.path) or self._scheduler.check_all([job])[job].facts
 
 
 def _variant(path: str) -> str | None:

@@ -3,13 +3,12 @@
 import json
 from typing import Any
 
-from ..findings import Spot, UsageError, shown
-from ..logic.errors import ReadError
-from ..logic.locate import Locator
-from ..logic.text import decode, read_source
-from ..schema.quick_validation import plainly_valid
-from ..schema.tables import table
-from ..spelling import nearest
+from ...findings import Spot, UsageError, shown
+from ...logic.errors import ReadError
+from ...logic.locate import Locator
+from ...logic.text import decode, read_source
+from ...schema.tables import table
+from ...spelling import nearest
 
 
 class UserFile:
@@ -22,9 +21,7 @@ class UserFile:
             self.content: dict[str, Any] = _parse(self.text)
         except ReadError as error:
             raise UsageError(f"{path}:{error.at.line or 1}: {error.message}") from None
-        schema = table(schema_name)
-        if not plainly_valid(self.content, schema):
-            self._validate(schema)
+        self._validate(table(schema_name))
 
     def error(self, at: Spot, message: str) -> UsageError:
         return UsageError(f"{self.path}:{Locator(self.path, self.text, False).locate(at).line}: {message}")
@@ -57,7 +54,7 @@ def _parse(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)  # a baseline as we write it, which can be megabytes
     except (ValueError, RecursionError):
-        from ..logic.plain_yaml import load_plain_yaml
+        from ...logic.plain_yaml import load_plain_yaml
 
         content = load_plain_yaml(text)
         return {} if content is None else content

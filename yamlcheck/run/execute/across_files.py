@@ -4,31 +4,32 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from ..findings import Defect
-from ..logic.document import LogicFile, parse_logic
-from ..logic.place import surroundings_of
-from ..logic.text import read_source
-from ..results import FileFacts, FileResult
-from ..rules import signed
-from ..rules.library import Member, duplicate_uid, joined_duplicate_size, missing_overlay
+from ...findings import Defect
+from ...logic.document import LogicFile, parse_logic
+from ...logic.place import surroundings_of
+from ...logic.text import read_source
+from ...results import FileFacts, FileResult
+from ...rules import signed
+from ...rules.library import Member, duplicate_uid, joined_duplicate_size, missing_overlay
+from ..job import Job
 from .cache import Restorer
-from .checking import Checker
-from .jobs import Job, internal_error
-from .pool import Failed, run_all
+from .file_checker import internal_error
+from .scheduler import Scheduler
 from .siblings import Siblings
+from .workers import Failed, run_all
 
 WHOLE_TREE_RULES = ("joined-duplicate-size", "duplicate-uid")
 
 
 def defects_across_files(
-    results: Mapping[Job, FileResult], checker: Checker, *, require_overlay: bool
+    results: Mapping[Job, FileResult], scheduler: Scheduler, *, require_overlay: bool
 ) -> dict[str, list[Defect]]:
     # Which of two files is blamed must not depend on the order of the arguments.
     results = dict(sorted(results.items(), key=lambda item: os.path.abspath(item[0].path)))
     facts = {job: result.facts for job, result in results.items() if result.facts}
-    siblings = Siblings(facts, checker)
+    siblings = Siblings(facts, scheduler)
     found = defaultdict(list, {job.path: list(siblings.defects(job, own)) for job, own in facts.items()})
-    for path, defect in (*_of_uids(facts), *_of_joined_tables(results, checker)):
+    for path, defect in (*_of_uids(facts), *_of_joined_tables(results, scheduler)):
         found[path].append(defect)
     for path, defect in missing_overlay([Member(job.path, own) for job, own in facts.items() if require_overlay]):
         found[path].append(signed("folder-architecture", defect))
@@ -57,23 +58,23 @@ def _of_uids(facts: Mapping[Job, FileFacts]) -> Iterator[tuple[str, Defect]]:
     return ((path, signed("duplicate-uid", defect)) for tree in trees.values() for path, defect in duplicate_uid(tree))
 
 
-def _of_joined_tables(results: Mapping[Job, FileResult], checker: Checker) -> Iterator[tuple[str, Defect]]:
+def _of_joined_tables(results: Mapping[Job, FileResult], scheduler: Scheduler) -> Iterator[tuple[str, Defect]]:
     joined = defaultdict(list)
     for job, result in results.items():
         if result.facts and result.facts.joins:
             joined[_tree(job), result.facts.joins].append(job)
     groups = [tuple(jobs) for jobs in joined.values() if len(jobs) > 1]
     keys = {jobs: ("joined", *((job.path, results[job].digest) for job in jobs)) for jobs in groups}
-    found = {jobs: checker.cache.get(keys[jobs]) if checker.cache else None for jobs in groups}
+    found = {jobs: scheduler.cache.get(keys[jobs]) if scheduler.cache else None for jobs in groups}
     missing = [jobs for jobs in groups if found[jobs] is None]
-    workers = checker.workers_for([job for jobs in missing for job in jobs])
+    workers = scheduler.workers_for([job for jobs in missing for job in jobs])
     for jobs, outcome in run_all(_compare_tables, missing, workers):
         if isinstance(outcome, Failed):
             found[jobs] = [(jobs[0].path, internal_error(outcome.cause))]
         else:
             found[jobs] = outcome
-            if checker.cache:
-                checker.cache.put(keys[jobs], outcome)
+            if scheduler.cache:
+                scheduler.cache.put(keys[jobs], outcome)
     restorer = Restorer()
     return ((path, restorer.defect(defect)) for jobs in groups for path, defect in found[jobs] or ())
 

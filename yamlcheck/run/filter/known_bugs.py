@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ..findings import Defect, shown
-from ..logic.document import parse_logic
-from ..logic.errors import ReadError
-from ..logic.text import read_source
-from ..results import FileResult
-from .user_files import UserFile
+from ...findings import Defect, shown
+from ...logic.document import parse_logic
+from ...logic.errors import ReadError
+from ...logic.text import read_source
+from ...results import FileResult
+from ..config.user_files import UserFile
 from .waivers import WaiverFile, without
 
 # What the gate tests for each solution, and so what an entry waives there.

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..derive import reasons
-from ..findings import Defect, Severity, Spot, UsageError
-from ..results import INTERNAL_ERROR
-from ..rules import RULES
-from .patterns import matches_any
-from .settings import StrPath
+from ...derive import reasons
+from ...findings import Defect, Severity, Spot, UsageError
+from ...results import INTERNAL_ERROR
+from ...rules import RULES
+from ..select.patterns import matches_any
+from .options import StrPath
 from .user_files import UserFile, did_you_mean
 
 FILE_NAME = ".yamlcheck.yaml"

@@ -12,11 +12,11 @@ from ..results import DerivedSolution
 from ..rules import CheckedFile
 from ..schema.keys import known_keys
 from ..schema.revisions import latest_revision
-from .config import Configs
-from .jobs import Workbench
-from .selection import select
-from .settings import Settings, StrPath
-from .user_files import did_you_mean
+from .config.file import Configs
+from .config.options import Settings, StrPath
+from .config.user_files import did_you_mean
+from .execute.file_checker import FileChecker
+from .select.files import select
 
 
 def parse_edits(assignments: Sequence[str]) -> dict[str, Any]:
@@ -39,10 +39,10 @@ def derive_all(
 ) -> Iterator[DerivedSolution | str]:
     """A string says why a file could not be read."""
     selection = select(paths, settings, Configs(settings.config))
-    bench, longest, saw_a_file = Workbench(), 0, False
+    checker, longest, saw_a_file = FileChecker(), 0, False
     for job in selection.jobs:
         try:
-            file = bench.open(job, read_source(job.path))
+            file = checker.open(job, read_source(job.path))
         except ReadError as error:
             saw_a_file = True
             yield f"{job.path}:{error.at.line or 1}: {error.message}"

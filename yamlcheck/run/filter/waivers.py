@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..findings import WARNING, Defect, Spot
-from ..logic.errors import spot_at
-from .user_files import UserFile
+from ...findings import WARNING, Defect, Spot
+from ...logic.errors import spot_at
+from ..config.user_files import UserFile
 
 STALE_WAIVER = "stale-waiver"
 

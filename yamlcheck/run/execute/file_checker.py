@@ -5,37 +5,27 @@ import os
 import re
 import zlib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..findings import Defect, Spot
-from ..logic.document import parse_logic
-from ..logic.errors import ReadError
-from ..logic.kernels import KernelFolder
-from ..logic.place import surroundings_of
-from ..logic.text import read_source
-from ..results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
-from ..rules import CheckedFile, check_file
-from ..rules.library import facts_of
-from ..schema.checkout import checkout_of, read_sources
-from ..schema.revisions import Revision, named_revision
+from ...findings import Defect, Spot
+from ...logic.document import parse_logic
+from ...logic.errors import ReadError
+from ...logic.kernels import KernelFolder
+from ...logic.place import surroundings_of
+from ...logic.text import read_source
+from ...results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
+from ...rules import CheckedFile, check_file
+from ...rules.library import facts_of
+from ...schema.checkout import checkout_of, read_sources
+from ...schema.revisions import Revision, named_revision
+from ..job import Job
 
 _RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
 
 Sources = tuple[tuple[str, str], ...]
 
 
-class Job(NamedTuple):
-    """A file, and everything outside it that its result depends on."""
-
-    path: str
-    size: int
-    folder: str | None = None  # the folder argument that it was found under
-    revision: str = "auto"
-    package: str | None = None  # the TensileLite package of its checkout
-    kernels: str | None = None
-
-
-class Workbench:
+class FileChecker:
     """Opens jobs. It holds the checkouts and kernels of one run, and can be sent to a worker."""
 
     def __init__(self) -> None:

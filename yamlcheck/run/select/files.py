@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..findings import UsageError, either
-from ..logic.discovery import Found, discover, is_experimental
-from ..logic.errors import ReadError
-from ..logic.header import read_header
-from ..schema.checkout import package_around, package_in, source_names
-from ..schema.gpus import gfx_name
-from ..schema.revisions import BASE, LATEST
-from .config import FILE_NAME, Configs
-from .jobs import Job
-from .known_bugs import bundled_known_bugs
+from ...findings import UsageError, either
+from ...logic.discovery import Found, discover, is_experimental
+from ...logic.errors import ReadError
+from ...logic.header import read_header
+from ...schema.checkout import package_around, package_in, source_names
+from ...schema.gpus import gfx_name
+from ...schema.revisions import BASE, LATEST
+from ..config.file import FILE_NAME, Configs
+from ..config.options import Settings, StrPath
+from ..filter.known_bugs import bundled_known_bugs
+from ..job import Job
 from .patterns import matches_any
-from .settings import Settings, StrPath
 
 REVISIONS = ("auto", BASE, LATEST)
 

@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..files import read_bytes
-from ..logic.place import surroundings_of
-from ..results import FileResult
+from ...files import read_bytes
+from ...logic.place import surroundings_of
+from ...results import FileResult
+from ..job import Job
 from .cache import Cache, Restorer
-from .jobs import Job, Workbench, digest_of, internal_error
-from .pool import Failed, run_all
+from .file_checker import FileChecker, digest_of, internal_error
+from .workers import Failed, run_all
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
@@ -18,9 +19,9 @@ Progress = Callable[[int, int], None]  # bytes done, bytes in all
 BYTES_WORTH_A_WORKER = 512 * 1024
 
 
-class Checker:
-    def __init__(self, bench: Workbench, cache: Cache | None, workers: int) -> None:
-        self.bench = bench
+class Scheduler:
+    def __init__(self, checker: FileChecker, cache: Cache | None, workers: int) -> None:
+        self.checker = checker
         self.cache = cache
         self._workers = workers
         self._table_digests: dict[str, str] = {}
@@ -50,7 +51,7 @@ class Checker:
     def _key(self, job: Job, digest: str) -> tuple[Any, ...]:
         """Rule choices and waivers are not here: they are applied to results afterwards."""
         if job.package and job.package not in self._table_digests:
-            self._table_digests[job.package] = digest_of(ascii(self.bench.sources(job.package)).encode())
+            self._table_digests[job.package] = digest_of(ascii(self.checker.sources(job.package)).encode())
         tables = self._table_digests[job.package] if job.package else None
         place = tuple(surroundings_of(job.path).place)
         return digest, os.path.basename(job.path), place, job.revision, tables, job.kernels is not None
@@ -61,11 +62,11 @@ class Checker:
             stored = self.cache.get(self._key(job, digest_of(read_bytes(job.path)))) if self.cache else None
         if stored is None:
             return None
-        result, kernels = restorer.result(stored), self.bench.kernels(job)
+        result, kernels = restorer.result(stored), self.checker.kernels(job)
         return result if all(kernels and kernels.digest(name) == digest for name, digest in result.kernels) else None
 
     def _check_and_store(self, job: Job) -> FileResult:
-        result = self.bench.check(job)
+        result = self.checker.check(job)
         if self.cache and result.digest:
             self.cache.put(self._key(job, result.digest), result)
         return result

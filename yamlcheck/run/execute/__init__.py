@@ -1,0 +1,1 @@
+"""A result for every selected file, from the cache or the workers."""

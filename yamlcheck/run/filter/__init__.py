@@ -1,0 +1,1 @@
+"""Which defects are reported: rule choices, waivers and folding."""
