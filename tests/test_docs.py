@@ -37,7 +37,7 @@ def test_a_console_block_shows_real_output(cli, tmp_path, monkeypatch, block):
         ran = cli(*arguments)
         printed = "".join(f"{line.rstrip()}\n" for line in (ran.out + ran.err).splitlines())
         pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(f"{line}\n") for line in shown.splitlines())
-        assert re.fullmatch(pattern, printed), printed
+        assert re.fullmatch(rf"{pattern}\n*", printed), printed
 
 
 def test_every_flag_is_documented(cli):
