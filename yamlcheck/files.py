@@ -7,6 +7,8 @@ import stat
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+from platformdirs import user_cache_dir
+
 from .findings import UsageError
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -25,6 +27,10 @@ def open_regular(path: str) -> Iterator[BinaryIO]:
         raise OSError(errno.EFBIG, f"its size, {status.st_size:,} bytes, passes the limit of {MAX_FILE_BYTES:,}")
     with open(path, "rb") as file:
         yield file
+
+
+def cache_folder() -> str:
+    return os.environ.get("YAMLCHECK_CACHE_DIR") or user_cache_dir("yamlcheck", appauthor=False)
 
 
 def read_bytes(path: str) -> bytes:

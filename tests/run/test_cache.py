@@ -5,8 +5,8 @@ import pytest
 
 from yamlcheck.run.execute import cache, file_checker
 
-from ..schema.test_checkout import LOGIC, PACKAGE, checkout
 from ..support import EQUALITY, FAULTY, GRID, KERNELS
+from ..upstream.test_checkout import LOGIC, PACKAGE, checkout
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from ..schema.test_checkout import LOGIC, PACKAGE, checkout
 from ..support import EQUALITY, FAULTY, GFX950, GRID, LISTED, RANGE
+from ..upstream.test_checkout import LOGIC, PACKAGE, checkout
 
 
 def paths(report):

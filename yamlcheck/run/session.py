@@ -4,14 +4,15 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
+from ..files import cache_folder
 from ..findings import RuleInfo, UsageError, counted
 from ..results import FileReport, FileResult, Report
 from ..rules import RULES
-from ..schema.checkout import checkout_of
+from ..upstream.checkout import checkout_of
 from .config.file import Configs, check_ids
 from .config.options import Settings, StrPath
 from .execute.across_files import defects_across_files
-from .execute.cache import Cache, cache_folder
+from .execute.cache import Cache
 from .execute.file_checker import FileChecker, internal_error
 from .execute.scheduler import Progress, Scheduler
 from .execute.workers import Failed, run_all, usable_cores

@@ -9,8 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_dir
-
 from ...files import read_bytes, replacing
 from ...findings import Defect, Spot, TypeClash
 from ...results import FileFacts, FileResult, Header
@@ -18,10 +16,6 @@ from ...results import FileFacts, FileResult, Header
 MAX_BYTES = 256 * 2**20
 _SUFFIX = ".result"
 _CHECKSUM_BYTES = 4
-
-
-def cache_folder() -> str:
-    return os.environ.get("YAMLCHECK_CACHE_DIR") or user_cache_dir("yamlcheck", appauthor=False)
 
 
 @cache

@@ -16,8 +16,8 @@ from ...logic.text import read_source
 from ...results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
 from ...rules import CheckedFile, check_file
 from ...rules.library import facts_of
-from ...schema.checkout import checkout_of, read_sources
 from ...schema.revisions import Revision, named_revision
+from ...upstream.checkout import checkout_of, read_sources
 from ..job import Job
 
 _RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.schema.checkout import Checkout
 from yamlcheck.schema.revisions import base_revision
-from yamlcheck.schema.static_values import StaticModule, Unreadable
+from yamlcheck.upstream.checkout import Checkout
+from yamlcheck.upstream.static_values import StaticModule, Unreadable
 
 from ..support import EQUALITY, KERNELS
 

@@ -1,0 +1,1 @@
+"""What TensileLite is in a given checkout, read without running any of it."""

@@ -1,0 +1,76 @@
+"""Where the TensileLite package of a logic file lies."""
+
+import glob
+import os
+
+from ..files import cache_folder, read_bytes, replacing
+
+PIN_FILE = "tensilelite_tag.txt"
+_PACKAGE_PARENTS = ("tensilelite", "hipblaslt/tensilelite", "projects/hipblaslt/tensilelite")
+_PACKAGE_NAMES = ("tensilelite", "Tensile")
+# Where the parameter table has stood, newest first. After the package's rename a shim without one may remain.
+TABLE_FILES = ("Common/ValidParameters.py", "Common/GlobalParameters.py", "Common/Common.py", "Common.py")
+_INSTALLED_BY_A_BUILD = ("build*/virtualenv", "build*/*/virtualenv")
+
+
+def _is_package(folder: str) -> bool:
+    return any(os.path.isfile(os.path.join(folder, name)) for name in TABLE_FILES)
+
+
+def package_in(folder: str, *, named_by_user: bool = False) -> str | None:
+    """The package that a folder holds, or that the hipSPARSELt in it builds with."""
+    candidates = [os.path.join(folder, parent, name) for parent in _PACKAGE_PARENTS for name in _PACKAGE_NAMES]
+    if named_by_user:
+        candidates = [folder, *(os.path.join(folder, name) for name in _PACKAGE_NAMES), *candidates]
+    return next(map(os.path.normpath, filter(_is_package, candidates)), None) or _pinned_package(folder)
+
+
+def package_around(folder: str, known: dict[str, str | None]) -> str | None:
+    """The nearest package that an absolute folder's ancestors hold. `known` remembers the answers."""
+    if folder not in known:
+        parent = os.path.dirname(folder)
+        known[folder] = package_in(folder) or (package_around(parent, known) if parent != folder else None)
+    return known[folder]
+
+
+def pin_of(folder: str) -> str | None:
+    """The commit of hipBLASLt whose TensileLite a stand-alone hipSPARSELt installs when it is built."""
+    try:
+        return read_bytes(os.path.join(folder, PIN_FILE)).decode("utf-8-sig").strip() or None
+    except (OSError, ValueError):
+        return None
+
+
+def _pinned_package(project: str) -> str | None:
+    """What a build has installed, or else the pinned commit from a clone of hipBLASLt beside the project."""
+    pin = pin_of(project)
+    if pin is None:
+        return None
+    root = glob.escape(os.path.abspath(project))
+    for environment in _INSTALLED_BY_A_BUILD:
+        for package in sorted(glob.glob(f"{root}/{environment}/[lL]ib*/**/site-packages/Tensile", recursive=True)):
+            if _is_package(package):
+                return package
+    clones = (os.path.dirname(path) for path in sorted(glob.glob(f"{os.path.dirname(root)}/*/.git")))
+    copies = (_copy_of(clone, pin) for clone in clones if "hipblaslt" in os.path.basename(clone).lower())
+    return next(filter(None, copies), None)
+
+
+def _copy_of(clone: str, pin: str) -> str | None:
+    """The clone's work tree may be at any other commit, so the pinned one is unpacked into the cache."""
+    from ..git import GitError, commit_of, files_at
+
+    try:
+        commit = commit_of(clone, pin)
+        package = os.path.join(cache_folder(), "pinned", commit, "Tensile")
+        if not _is_package(package):
+            files = files_at(clone, commit, "tensilelite/Tensile", lambda name: not name.startswith("Tests/"))
+            # The tables come last, since they mark the copy as whole.
+            for name in sorted(files, key=TABLE_FILES.__contains__):
+                path = os.path.join(package, name)
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                with replacing(path, durable=False) as file:
+                    file.write(files[name])
+    except (GitError, OSError, ValueError):
+        return None
+    return package if _is_package(package) else None
