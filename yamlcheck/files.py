@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import shutil
 import stat
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
@@ -15,7 +16,7 @@ MAX_FILE_BYTES = 256 * 2**20
 
 
 @contextlib.contextmanager
-def open_regular(path: str) -> Iterator[BinaryIO]:
+def open_regular(path: str, *, any_size: bool = False) -> Iterator[BinaryIO]:
     """Open a file for reading. Raises OSError for a pipe or a device, which might block, and for a huge file."""
     if "\0" in path:
         raise OSError(errno.EINVAL, "its name holds a NUL")
@@ -23,7 +24,7 @@ def open_regular(path: str) -> Iterator[BinaryIO]:
     if not stat.S_ISREG(status.st_mode):
         kind = "a named pipe (FIFO)" if stat.S_ISFIFO(status.st_mode) else "a folder, socket or device"
         raise OSError(errno.EINVAL, f"it is {kind}, not a regular file")
-    if status.st_size > MAX_FILE_BYTES:
+    if status.st_size > MAX_FILE_BYTES and not any_size:
         raise OSError(errno.EFBIG, f"its size, {status.st_size:,} bytes, passes the limit of {MAX_FILE_BYTES:,}")
     with open(path, "rb") as file:
         yield file
@@ -40,7 +41,7 @@ def read_bytes(path: str) -> bytes:
 
 @contextlib.contextmanager
 def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
-    """Write a file that takes the place of `path`, and its mode, only if the block and then `before` end well."""
+    """Write a file that takes the place, owner and mode of `path` only if the block and then `before` end well."""
     target = os.path.realpath(path)
     scratch = os.path.join(os.path.dirname(target), f".yamlcheck-{os.urandom(6).hex()}.tmp")
     try:
@@ -50,7 +51,7 @@ def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | N
                 file.flush()
                 os.fsync(file.fileno())
         with contextlib.suppress(FileNotFoundError):
-            os.chmod(scratch, stat.S_IMODE(os.stat(target).st_mode))
+            _inherit(target, scratch)
         if before:
             before()
         os.replace(scratch, target)
@@ -60,12 +61,40 @@ def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | N
         raise
 
 
+def _inherit(old: str, new: str) -> None:
+    status = os.stat(old)
+    for user, group in ((-1, status.st_gid), (status.st_uid, -1)) if hasattr(os, "chown") else ():
+        with contextlib.suppress(OSError):  # only root may give a file away
+            os.chown(new, user, group)
+    shutil.copystat(old, new)  # the mode, and access lists
+    os.utime(new)
+
+
+def rewrite(path: str, original: bytes, edited: bytes) -> None:
+    """Change a user's file in one step. Raises OSError, and leaves it alone, if more than its text would change."""
+    status = os.stat(path)
+    if status.st_nlink > 1:
+        raise OSError(errno.EMLINK, f"it is one of {status.st_nlink} hard links, which a new file would separate")
+
+    def check_unchanged() -> None:
+        if read_bytes(path) != original:
+            raise OSError(errno.EBUSY, "it changed while yamlcheck was working on it")
+        if os.stat(file.name).st_uid != status.st_uid:
+            raise OSError(errno.EPERM, "it belongs to another user, and would become yours")
+
+    with replacing(path, before=check_unchanged) as file:
+        file.write(edited)
+
+
+def is_stream(path: str) -> bool:
+    return path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path))
+
+
 @contextlib.contextmanager
 def writing_output(path: str) -> Iterator[BinaryIO]:
     """A file that the user asked for. A device or a pipe, such as /dev/stdout, is written to and not replaced."""
-    is_stream = path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path))
     try:
-        with open(path, "ab") if is_stream else replacing(path) as file:
+        with open(path, "ab") if is_stream(path) else replacing(path) as file:
             yield file
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None

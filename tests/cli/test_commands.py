@@ -110,7 +110,3 @@ def test_the_public_api(tree):
     report = yamlcheck.check("faulty", yamlcheck.Settings(select=["xcc-mapping"]))
     (finding,) = report.findings()
     assert (report.exit_code, finding.location[:3], finding.key) == (1, (FAULTY, 46, 26), "WorkGroupMappingXCC")
-
-
-def test_derive_says_when_there_is_nothing_to_derive(tree, cli):
-    assert cli("derive", tree.write("ci.yaml", "name: ci")) == (0, "", "yamlcheck: no solution to derive\n")

@@ -27,12 +27,14 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _fail(message: str, code: int) -> int:
-    print(inert(f"yamlcheck: {message}"), file=sys.stderr)
+    with contextlib.suppress(OSError):
+        print(inert(f"yamlcheck: {message}"), file=sys.stderr)
     return code
 
 
 def main() -> None:
-    sys.stdout = sys.stdout or io.StringIO()  # closed by the caller, who wants only the exit code
+    # A caller who wants only the exit code may have closed either.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets the same bytes whatever the locale; a terminal gets what it can show.

@@ -10,6 +10,7 @@ from typer import Option
 from ..findings import UsageError
 from ..report.inert import inert
 from ..run.config.options import Settings
+from ..run.select.outputs import guard_output
 from ..run.session import Session
 from . import options
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
@@ -88,8 +89,14 @@ def check(
         write_baseline=write_baseline,
         fix=fix,
     )
+    if output and write_baseline and os.path.realpath(output) == os.path.realpath(write_baseline):
+        raise UsageError(f"--output and --write-baseline both name {output}")
+    if output:
+        guard_output("--output", output, [baseline, known_bugs, config])
     with progress_bar() as progress:
         session = Session(paths, settings, progress)
+        if output:
+            guard_output("--output", output, [job.path for job in session.selection.jobs])
         report = session.run(diff=diff)
     if as_upstream and not report.summary.files and not session.selection.is_partial:
         raise UsageError("no logic file was found")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ..findings import UsageError
 from ..report.inert import inert
 from ..report.json_format import write_derived_json
 from ..report.terminal import Terminal
@@ -56,5 +57,5 @@ def derive(
             else:
                 print_derived(derived, terminal, whole_state=everything)
     if derived is None:
-        print("yamlcheck: no solution to derive", file=sys.stderr)
+        raise UsageError("there is no solution to derive")
     return int(failed)

@@ -46,8 +46,6 @@ def write_report(report: Report, format: Format, stream: TextIO, *, everything: 
 
 
 def save_report(report: Report, format: Format, path: str, *, everything: bool) -> None:
-    if os.path.realpath(path) in {os.path.realpath(file.path) for file in report.files}:
-        raise UsageError(f"--output would overwrite {path}, which is being checked")
     with writing_output(path) as file:
         stream = io.TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
         write_report(report, format, stream, everything=everything)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..derive import Derived
-from ..files import read_bytes, replacing
+from ..files import rewrite
 from ..findings import Defect
 from ..fix.diff import unified_diff
 from ..fix.edits import Repair, apply_repairs
@@ -44,8 +44,7 @@ class Fixer:
         if not self._write:
             return Fixed(count, unified_diff(portable_path(job.path, os.curdir), original, source))
         try:
-            with replacing(job.path, before=lambda: _check_unchanged(job.path, original)) as file:
-                file.write(source)
+            rewrite(job.path, original, source)
         except OSError as error:
             return Fixed(refusal=str(error.strerror))
         return Fixed(count)
@@ -103,8 +102,3 @@ def _same_kernel(before: Derived, after: Derived) -> bool:
         return True
     reasons = [derived.failure and derived.failure.reason for derived in (before, after)]
     return before.outcome == after.outcome and reasons[0] == reasons[1] and before.state == after.state
-
-
-def _check_unchanged(path: str, original: bytes) -> None:
-    if read_bytes(path) != original:
-        raise OSError(0, "it changed while it was being repaired")

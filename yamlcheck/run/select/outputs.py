@@ -1,0 +1,52 @@
+"""Keeps the flags that write a file from destroying one."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from ...files import is_stream, open_regular
+from ...findings import UsageError
+from ...logic.discovery import SUFFIXES
+from ...logic.text import decode_for_display
+from ..config.options import StrPath
+
+_HEAD_BYTES = 65_536
+# Text and not parsed content decides, so that a file with a syntax error or a merge conflict is safe too.
+_KEY = r"""^(?:- +|[\[{]+ *)*["']?(?:%s)["']? *:"""
+_KINDS = {
+    "a tuning config": _KEY % "GlobalParameters|BenchmarkProblems",
+    "a baseline": r'\A\{\s*"version": *\d+,\s*"files": *\{',
+    "a logic file": _KEY % "MinimumRequiredVersion|ScheduleName|ArchitectureName|OperationType",
+}
+
+
+def guard_output(flag: str, path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
+    """Raises UsageError if writing `path` would replace one of `inputs`, a logic file, a config or other YAML.
+
+    Call it before the work starts. `flag *.yaml` with the name forgotten makes the first input the output.
+    """
+    path = os.fspath(path)
+    if is_stream(path) or not os.path.exists(path):
+        return
+    if any(other and os.path.exists(other) and os.path.samefile(path, other) for other in inputs):
+        raise refusal(flag, path, "being checked, or is an input of this run")
+    if kind := _kind_of(path):
+        raise refusal(flag, path, kind)
+
+
+def refusal(flag: str, path: str, kind: str) -> UsageError:
+    return UsageError(f"{flag} would overwrite {path}, which is {kind}; give it the name of another file to write")
+
+
+def _kind_of(path: str) -> str | None:
+    try:
+        with open_regular(path, any_size=True) as file:
+            head = decode_for_display(file.read(_HEAD_BYTES))
+    except OSError as error:
+        return f"a file that cannot be read ({error.strerror})"
+    for kind, key in _KINDS.items():
+        if re.search(key, head, re.MULTILINE):
+            return kind
+    is_yaml = any(name.lower().endswith(SUFFIXES) for name in (path, os.path.realpath(path)))
+    is_ours = re.match(r'\s*\Z|\{\s*"(?:version|\$schema)"', head)  # JSON is YAML too
+    return "a YAML file" if is_yaml and not is_ours else None
