@@ -1,0 +1,81 @@
+"""Files as they were at a git revision, read without touching the work tree."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..findings import UsageError
+from ..git import GitError, commit_of, run_git
+from ..logic.discovery import SUFFIXES
+from ..logic.text import read_source
+from ..review.renames import renames
+from .select.git import changed_files
+
+
+class Earlier(NamedTuple):
+    """A file at a commit. It can be sent to a worker and read there."""
+
+    top: str
+    commit: str
+    name: str  # from the top of the repository
+    blob: str
+
+    @property
+    def path(self) -> str:
+        """Where it stood in the work tree."""
+        return os.path.join(self.top, *self.name.split("/"))
+
+    def read(self) -> bytes:
+        """Raises UsageError."""
+        try:
+            return run_git(self.top, "cat-file", "blob", self.blob)
+        except GitError:
+            raise UsageError(
+                f"git does not have the content of {self.name} at {self.commit[:10]}; "
+                "if this is a partial clone, clone it again without --filter"
+            ) from None
+
+
+class History:
+    """How the repositories around some folders differ from where HEAD left `reference`. All paths are real paths."""
+
+    def __init__(self, folders: Iterable[str], reference: str, flag: str) -> None:
+        """Raises UsageError, which names `flag`."""
+        self.changed: set[str] = set()  # edited, new and deleted files of any kind
+        self.bases: dict[str, str] = {}  # the top of each repository -> the commit that it is compared with
+        self._files: dict[str, Earlier] = {}
+        try:
+            tops = {run_git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n") for folder in set(folders)}
+            for top in sorted(os.path.realpath(os.fsdecode(top)) for top in tops):
+                self.bases[top] = base = _base(top, reference)
+                self._files.update((file.path, file) for file in _listing(top, base))
+                self.changed |= changed_files([top], base)
+        except GitError as error:
+            raise UsageError(f"{flag}: {error}") from None
+        yaml = {path for path in self.changed if path.lower().endswith(SUFFIXES)}
+        gone = {path for path in yaml if path in self._files and not os.path.lexists(path)}
+        self._renames = renames(gone, lambda path: self._files[path].read(), yaml - self._files.keys(), read_source)
+        self.deleted = [self._files[path] for path in sorted(gone.difference(self._renames.values()))]
+
+    def earlier(self, path: str) -> Earlier | None:
+        """What a file was, changed or not, under whichever name. None for a new file."""
+        real = os.path.realpath(path)
+        return self._files.get(self._renames.get(real, real))
+
+
+def _base(top: str, reference: str) -> str:
+    try:
+        commit = commit_of(top, reference)
+    except GitError:
+        raise GitError(f"git knows no commit {reference}") from None
+    try:
+        return run_git(top, "merge-base", commit, "HEAD").decode().strip()
+    except GitError:  # a shallow clone may have no common ancestor
+        return commit
+
+
+def _listing(top: str, commit: str) -> Iterable[Earlier]:
+    for row in run_git(top, "ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
+        fields, _, name = row.partition(b"\t")
+        if fields.startswith(b"100"):  # neither a link nor a submodule
+            yield Earlier(top, commit, os.fsdecode(name), fields.split()[2].decode())
