@@ -16,6 +16,8 @@ FILES = {
     "chip-id": GFX950,
     "unreachable-range": RANGE,
     "sibling-range": RANGE,
+    "lone-grid-point": GRID,
+    "grid-refuses-odd-sizes": GRID,
 }
 WITH_KERNELS = {"custom_kernels": KERNELS}
 SETTINGS = {
@@ -39,6 +41,9 @@ def set_up(tree, info, example):
     if info.id == "joined-duplicate-size":
         other = tree.text(GRID).replace("GridBased", "Equality").replace("[256, 256, 1, 256]", example)
         return tree.write(path.replace(".yaml", "_more.yaml"), other)
+    if info.id == "lone-grid-point":
+        rows = [f"- [[{m}, {n}, 1, 512], [1, 0.0]]\n" for m in (256, 1024, 2048) for n in (128, 256, 512, 1024)]
+        tree.edit(path, "RangeLogic", "".join(rows) + "RangeLogic")
     if info.id.startswith("custom-kernel"):
         tree.edit(path, "  DepthU: 64", f"  {info.good}\n  DepthU: 64")
     indent = re.search(rf"(?m)^( *).*{re.escape(info.good)}", tree.text(path))[1]

@@ -20,6 +20,7 @@ _FAMILIES = (
     "keys",
     "tables",
     "dead_rows",
+    "grids",
     "library",
 )
 for _family in _FAMILIES:

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from ..derive import Derived
 from ..findings import ERROR, WARNING, Defect, Spot, shown
+from ..logic.table import Size, bounds_of, size_spot, table_of
+from ..lookup.predicates import Predicates, Refusal
 from .checked_file import CheckedFile
-from .predicates import Predicates, Refusal, Size
 from .registry import rule
-from .rows import size_spot, table_of
-from .tables import bounds_of
 
 _EFFECTS = {"exact": "the row may be dead", "ranges": "part of the range is dead"}
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted, shown
 from ..logic.document import LogicFile
+from ..logic.table import size_spot, table_of
 from ..results import FileFacts, Header
 from ..schema.gpus import gfx_name
 from ..schema.library import LIBRARY_TYPES
 from .checked_file import CheckedFile
 from .header import OVERLAY, chip_ids
 from .registry import rule
-from .rows import size_spot, table_of
 
 TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
 

@@ -1,15 +1,15 @@
 """Size tables, and the numbering of the solutions that they point at."""
 
-import math
 from collections.abc import Iterator
 
 from ..findings import EACH, ERROR, NOTE, WARNING, Defect, Spot, counted, shown
+from ..logic.table import SIZE_NAMES, bounds_of, size_spot, solution_spot, table_of
 from ..schema.library import LIBRARY_TYPES
 from .checked_file import CheckedFile
 from .registry import rule
-from .rows import SIZE_NAMES, size_spot, solution_spot, table_of
 
 _INDEX = Spot(("Solutions", EACH, "SolutionIndex"))
+_EITHER_WINS = "; a grid tries both, and chance decides which wins"
 
 
 @rule("malformed-row", ERROR)
@@ -73,8 +73,9 @@ def solution_index(file: CheckedFile) -> Iterator[Defect]:
 def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
     """A table has one size twice.
 
-    Only one of the rows is ever tried. Where an Equality table gives the size two different solutions,
-    one tuning result is dead and a tie is broken by chance: an error. Otherwise it is a warning.
+    An Equality or Range table tries only one of the rows. Where an Equality table gives the size two
+    different solutions, one tuning result is dead and a tie is broken by chance: an error. Otherwise it is a
+    warning. A GridBased table tries both rows, and chance decides between them if both solutions accept.
 
     Bad:  [4096, 4096, 1, 4096]
     Good: [1024, 1024, 1, 1024]
@@ -93,17 +94,12 @@ def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
             yield Defect(
                 f"the size {shown(size)} stands twice, {told}",
                 size_spot(row),
-                "keep one of the rows",
+                "keep one of the rows" + (_EITHER_WINS if differs and table.kind == "grid" else ""),
                 related=(size_spot(first_row, "first here"),),
                 subject=shown(size),
                 severity=ERROR if differs and table.kind == "exact" else WARNING,
                 fold=str(differs),
             )
-
-
-def bounds_of(size: tuple[int, ...]) -> list[tuple[int, float]]:
-    """A range's lowest and highest M, N, batch and K."""
-    return [(max(low, 1), math.inf if high == -1 else high) for low, high in zip(size[::2], size[1::2], strict=True)]
 
 
 @rule("unreachable-range", ERROR)

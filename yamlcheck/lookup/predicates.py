@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..derive.problem import Problem
+from ..logic.table import SIZE_NAMES, Size
 from ..schema.revisions import Revision
-from .rows import SIZE_NAMES
 
 OFFSET_LIMIT = 2**32
 MAX_WORKGROUPS = 2**24
 SYNCHRONIZER_SIZE = 409_600 * 16
 MIN_K_PER_SPLIT = 32
 
-_MULTIPLES = (
+MULTIPLES = (
     (0, "Free0SizeMultiple", "AssertFree0ElementMultiple"),
     (1, "Free1SizeMultiple", "AssertFree1ElementMultiple"),
     (3, "BoundSizeMultiple", "AssertSummationElementMultiple"),
@@ -24,8 +24,6 @@ _COMPARISONS = {
     "LessThan": ("below", int.__lt__),
 }
 _NEWER_KEYS = frozenset({*(f"AssertSize{name}" for name in _COMPARISONS), *(f"AssertStride{x}Equal" for x in "ABCD")})
-
-Size = tuple[int, ...]
 
 
 class Refusal(NamedTuple):
@@ -41,7 +39,7 @@ class Predicates:
     def __init__(self, state: Mapping[str, Any], problem: Problem, revision: Revision) -> None:
         self.s = s = state
         self.problem = problem
-        self.multiples = s[_MULTIPLES[0][2]] or 1, s[_MULTIPLES[1][2]] or 1, s[_MULTIPLES[2][2]] or 1
+        self.multiples = s[MULTIPLES[0][2]] or 1, s[MULTIPLES[1][2]] or 1, s[MULTIPLES[2][2]] or 1
         self.lowest = [s[x.GlobalReadVectorWidth] if x.tlu else 1 for x in problem.ab]
         if problem.a.data_type.name == "Int8x4":
             self.lowest = [0, 0]
@@ -77,7 +75,7 @@ class Predicates:
         yield from self.of_pinned_sizes(size)
 
     def of_multiples(self, size: Size) -> Iterator[Refusal]:
-        for (index, predicate, key), multiple in zip(_MULTIPLES, self.multiples, strict=True):
+        for (index, predicate, key), multiple in zip(MULTIPLES, self.multiples, strict=True):
             if size[index] % multiple:
                 yield Refusal(predicate, f"{SIZE_NAMES[index]} = {size[index]} is not a multiple of {multiple}", (key,))
 

@@ -1,18 +1,21 @@
-"""A file's size table, taken apart once for all the rules that read it."""
+"""A file's size table, taken apart once for all who read it."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ..findings import ERROR, WARNING, Defect, Spot, shown
-from ..logic.document import LogicFile
 from ..schema.library import LIBRARY_TYPES
 from ..schema.tables import table
+from .document import LogicFile
 
 SIZE_NAMES = ("M", "N", "batch", "K")
 RANGE_LENGTH = 8
 LEADING_DIMENSIONS = 4
+
+Size = tuple[int, ...]
 
 
 class Table(NamedTuple):
@@ -20,7 +23,7 @@ class Table(NamedTuple):
 
     kind: str | None
     positions: list[int]
-    sizes: list[tuple[int, ...]]
+    sizes: list[Size]
     solutions: list[int]
     malformed: list[Defect]
 
@@ -31,6 +34,11 @@ def size_spot(row: int, label: str = "") -> Spot:
 
 def solution_spot(row: int, label: str = "") -> Spot:
     return Spot(("ExactLogic", row, 1, 0), label)
+
+
+def bounds_of(size: Size) -> list[tuple[int, float]]:
+    """A range's lowest and highest M, N, batch and K."""
+    return [(max(low, 1), math.inf if high == -1 else high) for low, high in zip(size[::2], size[1::2], strict=True)]
 
 
 @lru_cache(maxsize=1)
@@ -59,7 +67,7 @@ def _usual_order(kind: str) -> list[int]:
     return list(range(RANGE_LENGTH)) if kind == "ranges" else table("library")["index_order"]
 
 
-def _sizes(rows: list[Any], order: list[int], kind: str) -> list[tuple[int, ...]]:
+def _sizes(rows: list[Any], order: list[int], kind: str) -> list[Size]:
     usual = _usual_order(kind)
     if order == usual:
         return [tuple(row[0][: len(usual)]) for row in rows]
