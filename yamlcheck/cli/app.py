@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..schema.tables import table
 from ..version import __version__
 
 # Each command, and the module that has a function of its name.
@@ -55,13 +56,19 @@ def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callabl
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"yamlcheck {__version__}")
+        print(f"yamlcheck {__version__} (follows ROCm/rocm-libraries {table('latest')['commit'][:8]})")
         raise typer.Exit
 
 
 def _top(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        bool,
+        typer.Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Print the version, and the upstream commit that --revision latest follows.",
+        ),
     ] = False,
 ) -> None:
     """Check hipBLASLt and hipSPARSELt library logic. `yamlcheck PATH...` is short for `yamlcheck check PATH...`."""
