@@ -5,6 +5,8 @@ import os
 import subprocess
 from collections.abc import Callable, Mapping
 
+_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
 
 class GitError(Exception):
     """git is missing, or refused."""
@@ -12,7 +14,9 @@ class GitError(Exception):
 
 def run_git(folder: str, *arguments: str, settings: Mapping[str, str] | None = None, stdin: bytes = b"") -> bytes:
     settings = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, **(settings or {})}
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    # A hook is told its repository in these, and they would hold for every folder that we ask about.
+    environment = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
     first = int(environment.get("GIT_CONFIG_COUNT") or 0)
     for number, (name, value) in enumerate(settings.items(), first):
         environment.update({f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value})

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ..findings import UsageError
-from .place import Place, surroundings_of
+from ..upstream.finding import package_in
+from .place import surroundings, surroundings_of
 
 SUFFIXES = (".yaml", ".yml")
+_EXPERIMENTAL = "experimental"
 
 
 class Found(NamedTuple):
@@ -15,15 +18,15 @@ class Found(NamedTuple):
     folder: str | None  # the folder argument that it was found under
 
 
-def discover(paths: Iterable[str]) -> list[Found]:
+def discover(paths: Iterable[str], dangling: list[str] | None = None) -> list[Found]:
     """Each file once, however often it is named or linked, unless a link puts it in another tree's place."""
     found: dict[object, Found] = {}
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"no such file or folder: {path}")
         folder = path if os.path.isdir(path) else None
-        for file in yaml_files(path) if folder else [path]:
-            identity = _identity(file), _own_place(file)
+        for file in yaml_files(path, dangling) if folder else [path]:
+            identity = _identity(file), surroundings_of(file).place
             earlier = found.get(identity)
             if earlier is None or (os.path.islink(earlier.path) and not os.path.islink(file)):
                 found[identity] = Found(file, folder)
@@ -32,36 +35,57 @@ def discover(paths: Iterable[str]) -> list[Found]:
     return list(found.values())
 
 
-def yaml_files(folder: str, visited: set[object] | None = None) -> Iterator[str]:
-    """Sorted, following links, without hidden names. A folder that cannot be listed is yielded, to be reported."""
-    visited = set() if visited is None else visited
-    identity = _identity(folder)
-    if identity in visited:
-        return
-    visited.add(identity)
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-    except OSError:
-        yield folder
-        return
-    for entry in entries:
-        if entry.name.startswith("."):
-            continue
-        if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-            yield from yaml_files(entry.path, visited)
-        elif entry.name.lower().endswith(SUFFIXES):
-            yield entry.path
+def yaml_files(folder: str, dangling: list[str] | None = None) -> Iterator[str]:
+    """Sorted, following links, without hidden names. A folder that cannot be listed is yielded, to be reported.
+
+    Links to nothing are added to `dangling`, unless their names make them YAML files.
+    """
+    visited = set()
+
+    def walk(folder: str, above: tuple[object, ...]) -> Iterator[str]:
+        identity = _identity(folder)
+        visit = identity, surroundings(os.path.abspath(folder)).place
+        if identity in above or visit in visited:
+            return
+        visited.add(visit)
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
+        except OSError:
+            yield folder
+            return
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
+                yield from walk(entry.path, (*above, identity))
+            elif entry.name.lower().endswith(SUFFIXES):
+                yield entry.path
+            elif dangling is not None and entry.is_symlink() and not os.path.exists(entry.path):
+                dangling.append(entry.path)
+
+    return walk(folder, ())
 
 
-def is_experimental(path: str) -> bool:
+def names_experimental(path: str) -> bool:
     """A build skips such a file wherever on its path the folder is."""
-    return "experimental" in os.path.abspath(path).lower().split(os.sep)
+    return _EXPERIMENTAL in os.path.abspath(path).lower().split(os.sep)
 
 
-def _own_place(path: str) -> Place:
-    place = surroundings_of(path).place
-    return place if place != Place() or not os.path.islink(path) else surroundings_of(os.path.realpath(path)).place
+def is_experimental(path: str, folder: str | None = None) -> bool:
+    """Whether a folder within the file's repository or checkout is called so.
+
+    Outside of one, the folders count that are within the file's tree, or within `folder`, where it was found.
+    """
+    if not names_experimental(path):
+        return False
+    file = Path(os.path.abspath(path))
+    top = next((above for above in file.parents if (above / ".git").exists() or package_in(str(above))), None)
+    if top is None:
+        family = surroundings(str(file.parent)).family
+        tree = Path(family or file.parent).parent
+        top = min(tree, Path(os.path.abspath(folder or tree)), key=lambda above: len(above.parts))
+    return _EXPERIMENTAL in map(str.lower, file.relative_to(top).parts)
 
 
 def _identity(path: str) -> object:

@@ -61,7 +61,16 @@ def surroundings(folder: str) -> Surroundings:
 
 
 def surroundings_of(path: str) -> Surroundings:
-    return surroundings(os.path.dirname(os.path.abspath(path)))
+    return surroundings(os.path.dirname(placed_path(path)))
+
+
+def placed_path(path: str) -> str:
+    """The absolute path that gives a file its place: a link has its own only if it stands in a tree itself."""
+    spelt = os.path.abspath(path)
+    if surroundings(os.path.dirname(spelt)).place.hardware_folders:
+        return spelt
+    real = os.path.realpath(path)
+    return real if surroundings(os.path.dirname(real)).place.hardware_folders else spelt
 
 
 def _names_hardware(name: str) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..findings import UsageError
-from ..git import GitError, commit_of, run_git
+from ..git import GitError, run_git
 from ..logic.discovery import SUFFIXES
 from ..logic.text import read_source
 from ..review.renames import renames
-from .select.git import changed_files
+from .select.git import bases_of, changed_files
 
 
 class Earlier(NamedTuple):
@@ -41,15 +41,10 @@ class History:
 
     def __init__(self, folders: Iterable[str], reference: str, flag: str) -> None:
         """Raises UsageError, which names `flag`."""
-        self.changed: set[str] = set()  # edited, new and deleted files of any kind
-        self.bases: dict[str, str] = {}  # the top of each repository -> the commit that it is compared with
-        self._files: dict[str, Earlier] = {}
         try:
-            tops = {run_git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n") for folder in set(folders)}
-            for top in sorted(os.path.realpath(os.fsdecode(top)) for top in tops):
-                self.bases[top] = base = _base(top, reference)
-                self._files.update((file.path, file) for file in _listing(top, base))
-                self.changed |= changed_files([top], base)
+            self.bases = bases_of(folders, reference)
+            self.changed = changed_files(self.bases)  # edited, new and deleted files of any kind
+            self._files = {file.path: file for top, base in self.bases.items() if base for file in _listing(top, base)}
         except GitError as error:
             raise UsageError(f"{flag}: {error}") from None
         yaml = {path for path in self.changed if path.lower().endswith(SUFFIXES)}
@@ -61,17 +56,6 @@ class History:
         """What a file was, changed or not, under whichever name. None for a new file."""
         real = os.path.realpath(path)
         return self._files.get(self._renames.get(real, real))
-
-
-def _base(top: str, reference: str) -> str:
-    try:
-        commit = commit_of(top, reference)
-    except GitError:
-        raise GitError(f"git knows no commit {reference}") from None
-    try:
-        return run_git(top, "merge-base", commit, "HEAD").decode().strip()
-    except GitError:  # a shallow clone may have no common ancestor
-        return commit
 
 
 def _listing(top: str, commit: str) -> Iterable[Earlier]:

@@ -8,7 +8,7 @@ from ...findings import Defect
 from ...logic.discovery import is_experimental, yaml_files
 from ...logic.errors import ReadError
 from ...logic.header import read_header
-from ...logic.place import surroundings_of
+from ...logic.place import placed_path, surroundings_of
 from ...results import FileFacts, Header
 from ...rules import signed
 from ...rules.library import TWIN_FOLDERS, Member, sibling_devices, sibling_range
@@ -19,11 +19,11 @@ from .scheduler import Scheduler
 class Siblings:
     def __init__(self, facts: Mapping[Job, FileFacts], scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self._facts = {os.path.abspath(job.path): each for job, each in facts.items()}
+        self._facts = {placed_path(job.path): each for job, each in facts.items()}
         self._listings: dict[str, dict[str, list[str]]] = {}
 
     def defects(self, job: Job, own: FileFacts) -> Iterator[Defect]:
-        path = os.path.abspath(job.path)
+        path = placed_path(job.path)
         namesakes = self._namesakes(path, job.folder)
         alike = [other for other in namesakes if _variant(other) == _variant(path)]
         headers = [(other, header) for other in alike if (header := self._header(other))]
@@ -43,7 +43,7 @@ class Siblings:
             for file in yaml_files(top):
                 names[os.path.basename(file)].append(file)
         found = self._listings[top].get(os.path.basename(path), ())
-        return [other for other in found if other != path and not is_experimental(other)]
+        return [other for other in found if other != path and not is_experimental(other, top)]
 
     def _header(self, path: str) -> Header | None:
         try:
@@ -68,4 +68,5 @@ def _twin(path: str) -> str | None:
 
 def _spelt_like(absolute: str, model: str) -> str:
     folder = os.path.dirname(model)
-    return os.path.normpath(os.path.join(folder, os.path.relpath(absolute, os.path.abspath(folder))))
+    spelt = os.path.normpath(os.path.join(folder, os.path.relpath(absolute, os.path.abspath(folder))))
+    return spelt if os.path.exists(spelt) else absolute  # `..` leads elsewhere from behind a link

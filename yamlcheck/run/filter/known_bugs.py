@@ -23,7 +23,7 @@ WAIVED_RULES = (
     "workgroup-size",
     "xcc-mapping",
 )
-_IN_A_PACKAGE = ("TensileLogic/known_bugs.yaml", "logic/known_bugs.yaml")
+_IN_A_PACKAGE = ("TensileLogic/known_bugs.yaml", "tensilelite_logic/known_bugs.yaml", "logic/known_bugs.yaml")
 
 
 def bundled_known_bugs(package: str | None) -> str | None:

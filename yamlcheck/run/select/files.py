@@ -1,21 +1,19 @@
 """From arguments to jobs: which files, and under which revision."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...findings import UsageError, either
-from ...logic.discovery import Found, discover, is_experimental
-from ...logic.errors import ReadError
-from ...logic.header import read_header
-from ...schema.checkout import package_around, package_in, source_names
-from ...schema.gpus import gfx_name
+from ...logic.discovery import Found, discover, is_experimental, names_experimental
 from ...schema.revisions import BASE, LATEST
+from ...upstream.checkout import source_names
+from ...upstream.finding import package_around, package_in
 from ..config.file import FILE_NAME, Configs
 from ..config.options import Settings, StrPath
 from ..filter.known_bugs import bundled_known_bugs
 from ..job import Job
+from .architectures import for_architectures
 from .patterns import matches_any
 
 REVISIONS = ("auto", BASE, LATEST)
@@ -31,23 +29,32 @@ class Selection(NamedTuple):
 
 def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
     names = [os.fspath(path) for path in paths]
-    found = discover(names)
+    dangling: list[str] = []
+    found = discover(names, dangling)
+    experimental = {file for file in found if not settings.experimental and is_experimental(*file)}
     wanted = [
         file
         for file in found
-        if (settings.experimental or not is_experimental(file.path))
+        if file not in experimental
         and not configs.of(file.path).excludes(file.path)
         and not matches_any(file.path, os.curdir, settings.exclude)
     ]
-    jobs = whole = _for_architectures(_jobs(wanted, settings, configs), settings.architecture)
+    jobs = whole = for_architectures(
+        _jobs(wanted, settings, configs), settings.architecture, (file.path for file in found)
+    )
     if settings.changed_since is not None:
         jobs = _changed(jobs, settings.changed_since, settings, configs)
     if settings.shard:
         jobs = _shard(jobs, *settings.shard)
     is_partial = len(jobs) < len(whole)
     notices = ["joined tables and SolutionUIDs were compared only among the selected files"] if is_partial else []
-    if len(wanted) < len(found) and not settings.experimental and any(is_experimental(file.path) for file in found):
-        notices.append("files with a folder called Experimental on their path are left out without --experimental")
+    notices += [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
+    if experimental:
+        notices.append("files in a folder called Experimental are left out without --experimental")
+    if not settings.experimental and any(names_experimental(job.path) for job in jobs):
+        notices.append(
+            "a folder above this tree is called experimental: its files were checked, but a build skips them"
+        )
     return Selection(jobs, len(found) - len(jobs), any(map(os.path.isdir, names)), is_partial, notices)
 
 
@@ -58,7 +65,7 @@ def _jobs(files: Sequence[Found], settings: Settings, configs: Configs) -> list[
     if settings.tensile_root is not None:
         named_package = package_in(os.fspath(settings.tensile_root), named_by_user=True)
         if named_package is None:
-            raise UsageError(f"--tensile-root: no Common/ValidParameters.py in or below {settings.tensile_root}")
+            raise UsageError(f"--tensile-root: no TensileLite package in or below {settings.tensile_root}")
     if settings.custom_kernels is not None and not os.path.isdir(settings.custom_kernels):
         raise UsageError(f"--custom-kernels: no such folder: {settings.custom_kernels}")
     packages: dict[str, str | None] = {}
@@ -83,35 +90,14 @@ def _size(path: str) -> int:
         return 0
 
 
-def _for_architectures(jobs: list[Job], request: str | None) -> list[Job]:
-    """As upstream's gate: whole names, after `[...]` and `:xnack+` are cut from the request."""
-    wanted = {
-        name.partition(":")[0].lower() for name in re.findall(r"[^;,\s]+", re.sub(r"\[.*?\]", "", request or "all"))
-    }
-    if "all" in wanted or not jobs:
-        return jobs
-    verdicts = {job: _is_for(job.path, wanted) for job in jobs}
-    if not any(verdicts.values()) and None not in verdicts.values():
-        raise UsageError(f"no logic file is for the architecture {request}")
-    return [job for job in jobs if verdicts[job] is not False]
-
-
-def _is_for(path: str, wanted: set[str]) -> bool | None:
-    """None for a file that is too broken to say, and so must be reported."""
-    try:
-        header = read_header(path)
-    except ReadError:
-        return None
-    name = header.architecture.lower() if header else ""
-    if header and gfx_name(name) is None:
-        return None
-    return (gfx_name(name) if name.startswith("{") else name.partition(":")[0]) in wanted
-
-
 def _changed(jobs: list[Job], reference: str, settings: Settings, configs: Configs) -> list[Job]:
-    from .git import changed_files
+    from ...git import GitError
+    from .git import bases_of, changed_files
 
-    changed = changed_files({job.folder or os.path.dirname(job.path) or os.curdir for job in jobs}, reference)
+    try:
+        changed = changed_files(bases_of({job.folder or os.path.dirname(job.path) for job in jobs}, reference))
+    except GitError as error:
+        raise UsageError(f"--changed-since: {error}") from None
     kernel_folders = tuple({os.path.join(os.path.realpath(job.kernels), "") for job in jobs if job.kernels})
     shared = {os.path.realpath(path) for path in _shared_inputs(jobs, settings, configs) if path}
     if any(

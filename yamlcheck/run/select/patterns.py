@@ -4,30 +4,34 @@ import os
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_SET = r"\[(?:\w|0-9|a-z|A-Z)+\]"
+from ...findings import UsageError
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 def matches_any(file: str, folder: str, patterns: Sequence[str]) -> bool:
-    """A pattern with an inner slash starts at `folder`, a folder stands for all in it, and `!` takes back."""
-    matched = False
+    """Patterns start at `folder`, or at the root if they are absolute. Unlike in git, `!` takes back any file."""
     relative = portable_path(file, folder) if patterns else ""
-    for pattern in patterns:
-        compiled = _compiled(pattern.removeprefix("!"))
-        absolute = os.path.abspath(file).replace(os.sep, "/").lstrip("/") if os.path.isabs(pattern) else ""
-        if compiled.search(relative) or compiled.search(absolute):
-            matched = not pattern.startswith("!")
-    return matched
+    for pattern in reversed(patterns):
+        body = pattern.removeprefix("!")
+        spec = _compiled(body)
+        if spec.match_file(relative) or (os.path.isabs(body) and spec.match_file(os.path.abspath(file))):
+            return body == pattern
+    return False
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    pattern = re.sub(r"\*{3,}", "**", pattern.replace("\\", "/").rstrip("/"))
-    start = "^" if "/" in pattern else "(?:^|/)"
-    pieces = re.split(rf"(\*\*/|\*\*|\*|\?|{_SET})", pattern.removeprefix("./").lstrip("/"))
-    body = "".join(_WILDCARDS.get(piece, piece) if at % 2 else re.escape(piece) for at, piece in enumerate(pieces))
-    return re.compile(f"{start}{body}(?:/|$)" if body else "(?!)")
+def _compiled(pattern: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    pattern = pattern.replace("\\", "/")
+    try:
+        return GitIgnoreSpec.from_lines([pattern.removeprefix(".") if pattern.startswith("./") else pattern])
+    except (ValueError, re.error):
+        raise UsageError(f"{pattern} is not a valid path pattern") from None
 
 
 def portable_path(path: str, start: str) -> str:

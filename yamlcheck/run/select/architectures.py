@@ -1,0 +1,52 @@
+"""`--architecture`: the files whose header names one of some GPUs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ...findings import UsageError, either
+from ...logic.errors import ReadError
+from ...logic.header import read_header
+from ...rules.header import OVERLAY
+from ...schema.gpus import GPUS, gfx_name
+from ...spelling import nearest
+from ..job import Job
+
+_KNOWN = (*GPUS, "gfx1250-strict", "all")
+
+
+def for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iterable[str]) -> list[Job]:
+    """As upstream's gate: whole names, after `[...]` and `:xnack+` are cut from the request."""
+    names = re.findall(r"[^;,\s]+", re.sub(r"\[.*?\]", "", request or "all").lower())
+    names = [re.sub(r":.*|-xnack.", "", name) for name in names]
+    # The overlay is a folder and a schedule name. Its headers name the GPU itself.
+    wanted = {*names, *(str(gfx_name(name)) for name in names if name == OVERLAY)}
+    _refuse_unknown(wanted.difference(_KNOWN, [OVERLAY]), every_path)
+    if "all" in wanted or not jobs:
+        return list(jobs)
+    chosen = [job for job in jobs if _architecture(job.path) in (*wanted, None)]
+    if not chosen:
+        raise UsageError(f"no logic file is for the architecture {request}")
+    return chosen
+
+
+def _refuse_unknown(names: set[str], paths: Iterable[str]) -> None:
+    """A misspelt name among good ones would leave its GPU unchecked."""
+    if unknown := sorted(names and names.difference(map(_architecture, paths))):
+        swapped = (name for name in _KNOWN if sorted(name) == sorted(unknown[0]))
+        best = next(swapped, None) or nearest(unknown[0], _KNOWN)
+        raise UsageError(
+            f"--architecture: no known GPU is called {either(unknown)}, and no logic file is for it"
+            + (f"; did you mean {best}?" if best else "")
+        )
+
+
+def _architecture(path: str) -> str | None:
+    """Empty for a file that is not logic. None for one that is too broken to say, and so must be reported."""
+    try:
+        header = read_header(path)
+    except ReadError:
+        return None
+    name = header.architecture.lower() if header else ""
+    if header and gfx_name(name) is None:
+        return None
+    return gfx_name(name) if name.startswith("{") else name.partition(":")[0]
