@@ -1,0 +1,25 @@
+"""The files of a package that its verdicts can depend on."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+
+from ..files import read_bytes
+
+# A result names the custom kernels that it depends on, one by one.
+_NEVER_RUN = frozenset(("Tests", "Source", "CustomKernels", "__pycache__"))
+
+
+def source_files(package: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(package, followlinks=True):
+        subfolders[:] = sorted(name for name in subfolders if name not in _NEVER_RUN and not name.startswith("."))
+        yield from (os.path.join(folder, name) for name in sorted(names))
+
+
+def sources_digest(package: str) -> str:
+    digest = hashlib.sha256()
+    for path in source_files(package):
+        with contextlib.suppress(OSError):
+            digest.update(os.fsencode(os.path.relpath(path, package)) + hashlib.sha256(read_bytes(path)).digest())
+    return digest.hexdigest()

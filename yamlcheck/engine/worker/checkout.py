@@ -1,0 +1,102 @@
+"""A TensileLite package, imported without ROCm and called whatever its age."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import importlib.util
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+_OPTIONAL = ("LibraryIO", "SolutionStructs.Validators.MatrixInstruction", "Common.Capabilities")
+_WANTS_AN_INSTALLATION = re.compile(r"importlib\.metadata|\b_runtime\b")
+# What create-library passes, by the name of the parameter.
+_ARGUMENTS = {
+    "cxxCompiler": "amdclang++",
+    "customizedLoader": True,
+    "lazyLibraryLoading": True,
+    "printIndexAssignmentInfo": False,
+    "printSolutionRejectionReason": True,
+    "splitGSU": False,
+}
+
+
+class Unsupported(Exception):
+    """The checkout imports, but we do not know how to call it."""
+
+
+class Checkout:
+    def __init__(self, folder: str, kernels: str | None) -> None:
+        self.folder = folder
+        self._name = os.path.basename(folder)
+        sys.path.append(os.path.dirname(folder))
+        self._import_top()
+        for module in ("SolutionStructs", "SolutionStructs.Solution", *_OPTIONAL):
+            path = os.path.join(folder, *module.split("."))
+            if os.path.isfile(f"{path}.py") or os.path.isdir(path):
+                importlib.import_module(f"{self._name}.{module}")
+        self.loader = sys.modules.get(f"{self._name}.LibraryIO")
+        self.solution_class = self.find("Solution", within="SolutionStructs")
+        self.problem_class = self.find("ProblemType", within="SolutionStructs")
+        if not (self.solution_class and self.problem_class):
+            raise Unsupported("SolutionStructs has no Solution or no ProblemType")
+        self.arguments: dict[str, Any] = dict(_ARGUMENTS)
+        if self.find("DepthUConfig"):
+            self.arguments["depthUConfig"] = self.find("DepthUConfig")()
+        if kernels:
+            self._look_for_kernels_in(kernels)
+
+    def _import_top(self) -> None:
+        """By its path, so that an installed TensileLite of the same name is never taken for it."""
+        path = os.path.join(self.folder, "__init__.py")
+        spec = importlib.util.spec_from_file_location(self._name, path, submodule_search_locations=[self.folder])
+        assert spec
+        top = sys.modules[self._name] = importlib.util.module_from_spec(spec)
+        if not os.path.isfile(path):
+            return
+        with open(path, "rb") as file:
+            source = importlib.util.decode_source(file.read())
+        # Some versions stop unless they are installed, with ROCm. They still define what the loader imports.
+        is_coupled = _WANTS_AN_INSTALLATION.search(source)
+        for statement in ast.parse(source, path).body:
+            try:
+                exec(compile(ast.Module([statement], []), path, "exec", dont_inherit=True), vars(top))
+            except (Exception, SystemExit):
+                if not is_coupled:
+                    raise
+        vars(top).setdefault("__version__", vars(top).get("GENERATOR_VERSION", "0.0.0"))
+
+    def modules(self, within: str = "") -> Iterator[ModuleType]:
+        prefix = f"{self._name}.{within}".rstrip(".") + "."
+        return (module for name, module in list(sys.modules.items()) if module and f"{name}.".startswith(prefix))
+
+    def find(self, name: str, within: str = "") -> Any:
+        """A class, function or table of the package. They have all moved between modules."""
+        found = (vars(module).get(name) for module in self.modules(within))
+        return next((each for each in found if each is not None and not isinstance(each, ModuleType)), None)
+
+    def _look_for_kernels_in(self, folder: str) -> None:
+        for module in self.modules("CustomKernels"):
+            for function in filter(inspect.isfunction, vars(module).values()):
+                optional = [row for row in inspect.signature(function).parameters.values() if row.default != row.empty]
+                defaults = [folder if row.name == "directory" else row.default for row in optional]
+                function.__defaults__ = tuple(defaults[: len(function.__defaults__ or ())])
+
+    def bound(self, function: Callable[..., Any], given: int = 1, **preferred: Any) -> Callable[..., Any]:
+        """The function with all but its first `given` parameters filled in."""
+        named, known = {}, {**self.arguments, **preferred}
+        for row in list(inspect.signature(function).parameters.values())[given:]:
+            if row.name in known:
+                named[row.name] = known[row.name]
+            elif row.default is row.empty and row.kind not in (row.VAR_POSITIONAL, row.VAR_KEYWORD):
+                raise Unsupported(f"{function.__name__} takes `{row.name}`, and yamlcheck does not know what to pass")
+        return partial(function, **named)
+
+    def holds(self, path: str) -> bool:
+        return path.startswith(os.path.join(self.folder, ""))

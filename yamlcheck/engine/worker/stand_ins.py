@@ -1,0 +1,157 @@
+"""Modules of ours in the place of rocisa, which needs ROCm to build, and of joblib."""
+
+from __future__ import annotations
+
+import ast
+import enum
+import glob
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from .gaps import Questions
+
+
+def _refusal(neutral: Any) -> Callable[..., Any]:
+    def refuse(self: Any, *arguments: Any) -> Any:
+        Questions.give_up(f"the value of {self._origin}")
+        return neutral
+
+    return refuse
+
+
+class _OpaqueKind(type):
+    def __getattr__(cls, name: str) -> Any:
+        """A static function, or a member of an enum."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        member = _Opaque()
+        member._origin = f"{cls._origin}.{name}"
+        setattr(cls, name, member)
+        return member
+
+
+class _Opaque(metaclass=_OpaqueKind):
+    """Can be made, stored, called and passed on. To look at its value is to ask what we cannot answer."""
+
+    _origin = "rocisa"
+
+    def __init__(self, *arguments: Any, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _Opaque(_origin=f"{self._origin}.{name}")
+
+    def __call__(self, *arguments: Any, **fields: Any) -> Any:
+        return _Opaque(_origin=self._origin)
+
+    def __eq__(self, other: object) -> bool:
+        if self is not other and not isinstance(other, _Opaque) and other is not None:
+            Questions.give_up(f"the value of {self._origin}")
+        return self is other
+
+    __hash__ = object.__hash__
+    __bool__ = __contains__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal(False)
+    __len__ = __int__ = __index__ = __getitem__ = _refusal(0)
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __and__ = __or__ = _refusal(0)
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rand__ = __ror__ = _refusal(0)
+    __iter__ = _refusal(iter(()))
+
+
+class _Rocisa:
+    """Finds `rocisa` and any module below it. Each has every name that is asked of it, as a class."""
+
+    def __init__(self, answers: dict[str, dict[str, Any]]) -> None:
+        self._answers = answers
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        loader: Any = self
+        return ModuleSpec(name, loader, is_package=True) if name.partition(".")[0] == "rocisa" else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        def make(name: str) -> Any:
+            if name.startswith("__"):
+                raise AttributeError(name)
+            origin = f"{module.__name__}.{name}"
+            if origin in self._answers:
+                return importlib.import_module(origin)
+            return vars(module).setdefault(name, _OpaqueKind(name, (_Opaque,), {"_origin": origin}))
+
+        vars(module).update(self._answers.get(module.__name__, {}), __getattr__=make)
+
+
+def real_rocisa() -> str | None:
+    """The file of a rocisa that this interpreter can import. Its unbuilt sources are none."""
+    try:
+        file = getattr(importlib.import_module("rocisa"), "__file__", None)
+    except ImportError:
+        file = None
+    if file is None:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "rocisa"]:
+            del sys.modules[name]
+    return file
+
+
+def stand_in_for_rocisa(package: str, data_types: Sequence[str], stinkytofu: dict[tuple[int, ...], str]) -> None:
+    names = _listed_data_types(package) or _bound_data_types(package) or data_types
+    # No GPU has been probed, which the checkout's validators take as a reason not to ask for mnemonics.
+    instance = _Opaque(_origin="rocisa.rocIsa", getData=dict)
+    answers: dict[str, dict[str, Any]] = {
+        "rocisa": {
+            "rocIsa": _OpaqueKind("rocIsa", (_Opaque,), {"getInstance": staticmethod(lambda: instance)}),
+            "hasStinkyTofuBackend": lambda: True,
+            "isSupportedByStinkyTofu": lambda isa: tuple(isa) in stinkytofu,
+            "getRegisteredArchKeys": lambda: list(stinkytofu.values()),
+        },
+        "rocisa.enum": {"DataTypeEnum": enum.Enum("DataTypeEnum", list(names), start=0, module="rocisa.enum")},
+    }
+    sys.meta_path.insert(0, _Rocisa(answers))
+
+
+def _listed_data_types(package: str) -> list[str]:
+    """The rows of the checkout's type table, whose order gives the numbers."""
+    for node in ast.walk(ast.parse(_text(os.path.join(package, "Common", "DataType.py")))):
+        if isinstance(node, ast.List) and node.elts and all(isinstance(row, ast.Dict) for row in node.elts):
+            cells = [cell for row in node.elts for cell in ast.iter_child_nodes(row)]
+            return [
+                cell.attr
+                for cell in cells
+                if isinstance(cell, ast.Attribute) and getattr(cell.value, "id", "") == "DataTypeEnum"
+            ]
+    return []
+
+
+def _bound_data_types(package: str) -> list[str]:
+    """What the sources of rocisa beside the package export. They are listed in the order of their numbers."""
+    sources = glob.glob(os.path.join(glob.escape(os.path.dirname(package)), "rocisa", "*", "src", "enum.cpp"))
+    return re.findall(r'\.value\(\s*"(\w+)",\s*(?:rocisa::)?DataType::', "".join(map(_text, sources[:1])))
+
+
+def _text(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+def stand_in_for_joblib() -> None:
+    """Even where it is installed: what other processes derived would not be seen."""
+    module = sys.modules["joblib"] = ModuleType("joblib")
+    vars(module).update(
+        __version__="1.4.0",
+        cpu_count=lambda: 1,
+        delayed=lambda function: lambda *arguments, **named: partial(function, *arguments, **named),
+        Parallel=lambda *arguments, **options: lambda calls: [call() for call in calls],
+    )
