@@ -12,3 +12,5 @@ class Job(NamedTuple):
     revision: str = "auto"
     package: str | None = None  # the TensileLite package of its checkout
     kernels: str | None = None
+    may_be_config: bool = False  # if it is a tuning config, it is checked and not skipped
+    gpus: tuple[str, ...] = ()  # those of --architecture, for which a tuning config is derived

@@ -33,3 +33,4 @@ class Settings:
     baseline: StrPath | None = None
     write_baseline: StrPath | None = None
     fix: bool = False
+    configs: bool = False  # also check the tuning configs in folders

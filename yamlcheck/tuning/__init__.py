@@ -1,0 +1,1 @@
+"""Tuning configs: read as the tuner reads them, checked, and expanded into candidates."""
