@@ -14,6 +14,8 @@ from ..version import __version__
 COMMANDS = {
     "check": "check",
     "derive": "derive",
+    "diff": "diff",
+    "drop": "drop",
     "explain": "reference",
     "rules": "reference",
     "schema": "reference",

@@ -1,12 +1,13 @@
-"""A unified diff of a repaired file. difflib takes minutes over the repeated lines of a logic file."""
+"""A unified diff of an edited file. difflib takes minutes over the repeated lines of a logic file."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 CONTEXT = 3
 
 
-def unified_diff(path: str, before: bytes, after: bytes) -> str:
-    rows = list(_aligned(before.splitlines(keepends=True), after.splitlines(keepends=True)))
+def unified_diff(path: str, before: bytes, after: bytes, removed: Container[int] | None = None) -> str:
+    """`removed` has the lines that are gone, counted from 0, if they are known."""
+    rows = list(_aligned(before.splitlines(keepends=True), after.splitlines(keepends=True), removed))
     name = f"{path}\t" if " " in path else path
     parts = [f"--- {name}\n+++ {name}\n"]
     for first, last in _hunks([at for at, row in enumerate(rows) if row[0] != " "], len(rows)):
@@ -20,11 +21,16 @@ def unified_diff(path: str, before: bytes, after: bytes) -> str:
     return "".join(parts)
 
 
-def _aligned(old: list[bytes], new: list[bytes]) -> Iterator[tuple[str, bytes, int, int]]:
-    """(sign, line, old number, new number). Repairs change or remove lines and never add one."""
+def _aligned(
+    old: list[bytes], new: list[bytes], removed: Container[int] | None
+) -> Iterator[tuple[str, bytes, int, int]]:
+    """(sign, line, old number, new number). Edits change or remove lines and never add one."""
     at = 0
     for number, line in enumerate(old):
-        spare = len(old) - number > len(new) - at
+        if removed is not None and number in removed:
+            yield "-", line, number + 1, at + 1
+            continue
+        spare = removed is None and len(old) - number > len(new) - at
         if at < len(new) and line == new[at]:
             yield " ", line, number + 1, at + 1
             at += 1

@@ -11,6 +11,8 @@ from ..logic.document import LogicFile
 from ..logic.locate import Locator
 from ..logic.nodes import Span
 
+Edit = tuple[Span, str]
+
 
 class Repair(NamedTuple):
     at: Spot
@@ -20,7 +22,11 @@ class Repair(NamedTuple):
 def apply_repairs(source: bytes, logic: LogicFile, repairs: Iterable[Repair]) -> tuple[bytes, int]:
     """The new bytes, and how many repairs they hold. One that overlaps another is left for a later round."""
     locator = Locator("", logic.text, logic.is_shaped)
-    edits = sorted(edit for repair in repairs if (edit := _edit(locator, repair)))
+    return apply_edits(source, logic, sorted(edit for repair in repairs if (edit := _edit(locator, repair))))
+
+
+def apply_edits(source: bytes, logic: LogicFile, edits: Iterable[Edit]) -> tuple[bytes, int]:
+    """The same for sorted edits of `logic.text`."""
     # Offsets are those of the text with plain line ends, so each CRLF before one moves it.
     raw = source.decode("utf-8-sig")
     crlf_offsets = [found.start() - seen for seen, found in enumerate(re.finditer("\r\n", raw))]
@@ -34,7 +40,7 @@ def apply_repairs(source: bytes, logic: LogicFile, repairs: Iterable[Repair]) ->
     return mark + "".join([*pieces, raw[copied:]]).encode(), count
 
 
-def _edit(locator: Locator, repair: Repair) -> tuple[Span, str] | None:
+def _edit(locator: Locator, repair: Repair) -> Edit | None:
     key, value, found = locator.spans(repair.at)
     if not found:
         return None

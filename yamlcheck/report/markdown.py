@@ -30,33 +30,33 @@ MOST_CONTEXT_LINES = 10
 def write_markdown(report: Report, stream: TextIO) -> None:
     kinds = kinds_of(report)
     head = [f"## yamlcheck {'failed' if report.exit_code else 'passed'}", "", f"**{totals(report)}**", ""]
-    head += _table(RULE_HEADINGS, rule_rows(kinds))
-    tail = _table(
-        MISMATCH_HEADINGS, ([*map(_code, mismatch_row(row))] for row in report.mismatches[:MOST_MISMATCH_ROWS])
+    head += table_lines(RULE_HEADINGS, rule_rows(kinds))
+    tail = table_lines(
+        MISMATCH_HEADINGS, ([*map(code_span, mismatch_row(row))] for row in report.mismatches[:MOST_MISMATCH_ROWS])
     )
     if len(report.mismatches) > MOST_MISMATCH_ROWS:
         tail += [f"{len(report.mismatches) - MOST_MISMATCH_ROWS} more mismatch rows are not listed.", ""]
-    tail += [f"- {_code(line)}" for line in context(report)[:MOST_CONTEXT_LINES]]
+    tail += [f"- {code_span(line)}" for line in context(report)[:MOST_CONTEXT_LINES]]
     room = LONGEST - sum(map(len, (*head, *tail)))
     rows = []
     for finding in report.place(sample(kinds, MOST_FINDINGS)):
         place = f"{repository_path(finding.location.path)}:{finding.location.line}"
-        row = (finding.severity, label(finding), _code(place), _code(with_help(finding)))
+        row = (finding.severity, label(finding), code_span(place), code_span(with_help(finding)))
         room -= sum(map(len, row)) + 20
         if room < 0:
             break
         rows.append(row)
     omitted = left_out(report, len(rows))
-    body = [*_table(("severity", "rule", "place", "finding"), rows), *([f"{omitted}.", ""] if omitted else [])]
+    body = [*table_lines(("severity", "rule", "place", "finding"), rows), *([f"{omitted}.", ""] if omitted else [])]
     stream.write("\n".join([*head, *body, *tail]).rstrip() + "\n")
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+def table_lines(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     body = [f"| {' | '.join(row)} |" for row in rows]
     return [f"| {' | '.join(headings)} |", "|---" * len(headings) + "|", *body, ""] if body else []
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """In a code span nothing is markup, a link or a mention. What could end the span or the cell is spelt out."""
     spelt = re.sub(
         r"[`|<]|(?<=\])\(", lambda found: "'" if found[0] == "`" else f"\\x{ord(found[0]):02x}", inert(shown(text, 500))

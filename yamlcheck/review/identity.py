@@ -1,6 +1,7 @@
 """What makes a solution the kernel that it is, however it is written down."""
 
 import hashlib
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain
@@ -75,7 +76,7 @@ def plain_value(value: Any, parameter: Parameter | None = None) -> Any:
         return tuple(map(plain_value, value))
     if isinstance(value, dict):
         return tuple(sorted(((str(name), plain_value(item)) for name, item in value.items()), key=repr))
-    if isinstance(value, DataType) or value != value:  # NaN equals nothing, but its text does
+    if isinstance(value, DataType) or (isinstance(value, float) and not math.isfinite(value)):
         return str(value)
     types = parameter.types if parameter else ()
     if types == (bool,) and value in (0, 1):

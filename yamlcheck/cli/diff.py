@@ -1,0 +1,69 @@
+"""`yamlcheck diff`."""
+
+import os
+import sys
+from enum import Enum
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..findings import UsageError
+from ..report.inert import inert
+from ..run.config.options import Settings
+from . import options
+from .output import standard_output
+
+
+class Format(str, Enum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
+def diff(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="OLD NEW | --since REF [PATH...]", help="Two files or two folders; with --since, any number."),
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="REF", help="Compare the work tree with the commit where it left this git revision.")
+    ] = None,
+    format: Annotated[Format, Option(help="markdown suits a pull request; json lists everything.")] = Format.text,
+    everything: Annotated[bool, Option("--all", help="List every file, kernel and size.")] = False,
+    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if there is a difference.")] = False,
+    revision: options.Revision = None,
+    tensile_root: options.TensileRoot = None,
+    custom_kernels: options.CustomKernels = None,
+    config: options.ConfigFile = None,
+    jobs: options.Jobs = None,
+) -> int:
+    """Tell what a change did to kernels and sizes. Exits with 2 if a file cannot be compared."""
+    from ..review.output.json_format import write_json
+    from ..review.output.markdown import write_markdown
+    from ..review.output.text import write_text
+    from ..run.diff import diff_paths, diff_since
+
+    settings = Settings(
+        jobs=jobs,
+        config=config,
+        revision=revision,
+        tensile_root=tensile_root,
+        custom_kernels=custom_kernels,
+        experimental=True,
+    )
+    if since is not None:
+        comparison = diff_since(since, paths or [os.curdir], settings)
+    elif paths and len(paths) == 2:
+        comparison = diff_paths(paths[0], paths[1], settings)
+    else:
+        raise UsageError("diff takes two files, two folders, or --since REF")
+    for problem in comparison.problems:
+        print(inert(f"yamlcheck: cannot compare {problem.path}: {problem.message}"), file=sys.stderr)
+    with standard_output() as stream:
+        if format is Format.json:
+            write_json(comparison, stream)
+        else:
+            (write_text if format is Format.text else write_markdown)(comparison, stream, everything=everything)
+    if comparison.problems:
+        return 3 if any(problem.is_our_fault for problem in comparison.problems) else 2
+    return int(exit_code and bool(comparison.files))
