@@ -1,12 +1,13 @@
 """A small checkout of our own making decides the revision, and nothing in it runs."""
 
+import ast
 import shutil
 from pathlib import Path
 
 import pytest
 
 from yamlcheck.schema.revisions import base_revision
-from yamlcheck.upstream.checkout import Checkout
+from yamlcheck.upstream.checkout import checkout_of
 from yamlcheck.upstream.static_values import StaticModule, Unreadable
 
 from ..support import EQUALITY, KERNELS
@@ -113,7 +114,7 @@ def test_custom_kernels_and_known_bugs_come_from_the_checkout(tree):
     ["list(range(10**12))", "list(range(999999999999))", "[0] * 999999999", "'a' * 999999999", "x", "1 / 0"],
 )
 def test_what_is_costly_or_circular_is_not_evaluated(expression):
-    module = StaticModule(f"x = {expression}")
+    module = StaticModule(ast.parse(f"x = {expression}"))
     with pytest.raises(Unreadable):
         module.value(module.expression("x"))
 
@@ -140,5 +141,5 @@ def test_with_no_readable_table_the_file_decides(tree):
 
 def test_no_marker_fires_on_the_july_source(shared):
     july = (shared / "seeds" / "Solution.py").read_text()
-    revision = Checkout({**SOURCES, "SolutionStructs/Solution.py": july}).revision
+    revision = checkout_of((*SOURCES.items(), ("SolutionStructs/Solution.py", july))).revision
     assert (revision.name, revision.changes) == ("2026-07", set())

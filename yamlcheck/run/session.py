@@ -2,13 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 
 from ..files import cache_folder
 from ..findings import RuleInfo, UsageError, counted
 from ..results import FileReport, FileResult, Report
 from ..rules import RULES
-from ..upstream.checkout import checkout_of
 from .config.file import Configs, check_ids
 from .config.options import Settings, StrPath
 from .execute.across_files import defects_across_files
@@ -20,8 +19,8 @@ from .filter.baseline import is_recorded, write_baseline
 from .filter.finding_filter import FindingFilter, finding_count, folded
 from .job import Job
 from .locations import FindingLocator
+from .revision_lines import revision_lines
 from .select.files import select
-from .select.patterns import portable_path
 
 
 def check(paths: StrPath | Iterable[StrPath], settings: Settings | None = None) -> Report:
@@ -41,12 +40,13 @@ class Session:
         configs = Configs(settings.config)
         self.settings = settings
         self.selection = select(paths, settings, configs)
-        self.checker = FileChecker()
+        cache = Cache(cache_folder()) if settings.cache else None
+        self.checker = FileChecker(cache)
         self.diffs: list[str] = []
         self._progress = progress
         self._filter = FindingFilter(self.selection, settings, configs)
         workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
-        self._scheduler = Scheduler(self.checker, Cache(cache_folder()) if settings.cache else None, workers)
+        self._scheduler = Scheduler(self.checker, cache, workers)
         self._notices = [*self.selection.notices, *self._filter.notices]
         self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
 
@@ -75,7 +75,7 @@ class Session:
             rule_infos,
             strict=self.settings.strict,
             tallies=self._tallies,
-            revisions=list(self._revisions(results)),
+            revisions=list(revision_lines(results, self.checker)),
             notices=self._notices,
         )
 
@@ -101,20 +101,3 @@ class Session:
                 self._tallies["fixed"] += fixed.repairs
             else:
                 self.diffs.append(fixed.diff)
-
-    def _revisions(self, results: Mapping[Job, FileResult]) -> Iterator[str]:
-        used = Counter(
-            (result.revision, job.revision, job.package) for job, result in results.items() if result.revision
-        )
-        for (name, requested, package), count in sorted(used.items(), key=str):
-            files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
-            if requested != "auto":
-                yield f"{name}{files}, as asked"
-            elif package is None:
-                yield f"{name}{files}, going by the keys in use (no checkout found)"
-            else:
-                gaps = checkout_of(self.checker.sources(package)).gaps
-                built_in = (
-                    f"; built-in tables stand in for {', '.join(gaps[:8])}, which could not be read" if gaps else ""
-                )
-                yield f"{name}{files}, from the checkout at {portable_path(package, os.curdir)}{built_in}"

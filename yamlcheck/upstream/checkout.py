@@ -1,144 +1,146 @@
-"""The TensileLite sources around the checked files, and the revision that they are."""
+"""The revision that a checkout is, and how the report describes it."""
 
+import hashlib
 import json
 import os
 import re
-import warnings
-from collections.abc import Callable, Mapping
-from functools import cache, cached_property
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any, Protocol, get_args
 
-from ..files import read_bytes
-from ..schema.parameters import NO_DEFAULT, Parameter
-from ..schema.revisions import CHANGES, Revision, base_revision, latest_revision
-from .static_values import StaticModule, Unreadable
+from ..findings import counted
+from ..schema.build import Build, Feature
+from ..schema.gpus import GPUS
+from ..schema.parameters import Parameter
+from ..schema.revisions import BASE, Revision, base_revision, latest_revision
+from . import sources as _sources
+from .sources import Sources
 
-T = TypeVar("T")
+OLDER = f"before {BASE}"
 
-VALID = "Common/ValidParameters.py"
-GLOBALS = "Common/GlobalParameters.py"
-PROBLEM = "SolutionStructs/Problem.py"
-_USING_KEYS = ("SolutionStructs/Solution.py", "Contractions.py", PROBLEM)
 # The execution policy replaces these before a build checks types, and takes more than the table lists.
 _TRANSLATED_FIRST = ("StreamKForceDPOnly",)
-_SHORTEST_REAL_SOURCE = 3000
-MARKERS = json.loads(read_bytes(os.path.join(os.path.dirname(__file__), "markers.json")))
+_TABLE_NAMES = {
+    "parameters": "validParameters",
+    "defaults": "defaultBenchmarkCommonParameters",
+    "support": "defaultInternalSupportParams",
+    "problem": "_defaultProblemType",
+    "gemm_types": "_validGEMMTypes",
+}
+_MOST_NAMES = 8
 
 
 def source_names() -> list[str]:
-    """The files of the package that a result can depend on."""
-    marked = [marker["file"] for marker in MARKERS.values() if "file" in marker]
-    return sorted({VALID, GLOBALS, *_USING_KEYS, *marked})
+    return _sources.source_names(os.devnull)
 
 
-def read_sources(package: str) -> tuple[tuple[str, str], ...]:
-    sources = []
-    for name in source_names():
-        try:
-            sources.append((name, read_bytes(os.path.join(package, name)).decode("utf-8-sig", "replace")))
-        except OSError:
-            continue
-    return tuple(sources)
+class Store(Protocol):
+    def get(self, key: tuple[Any, ...]) -> Any: ...
+
+    def put(self, key: tuple[Any, ...], value: Any) -> None: ...
+
+
+_known: dict[str, "Checkout"] = {}
+
+
+def checkout_of(sources: Sources, store: Store | None = None) -> "Checkout":
+    """Parsing the sources takes longer than checking a few files, so what comes of it is kept in `store`."""
+    digest = hashlib.sha256("\0".join(map("\0".join, sources)).encode()).hexdigest()
+    if digest not in _known:
+        key = ("checkout", digest)
+        surveyed = store.get(key) if store else None
+        if surveyed is None:
+            from .survey import survey
+
+            surveyed = json.dumps(survey(dict(sources)))
+            if store:
+                store.put(key, surveyed)
+        _known[digest] = Checkout(json.loads(surveyed), digest)
+    return _known[digest]
 
 
 @cache
-def checkout_of(sources: tuple[tuple[str, str], ...]) -> "Checkout":
-    return Checkout(dict(sources))
+def unseen_revision(build_script: str) -> Revision:
+    """For a stand-alone hipSPARSELt whose TensileLite is not at hand. All such builds are older than the base."""
+    named = re.findall(r"gfx\w+", re.sub("#.*", "", build_script))
+    isas = frozenset(gpu.isa for gpu in GPUS.values() if not gpu.retired or gpu.name in named)
+    lacks = frozenset(get_args(Feature)) - {"XCC check"}
+    return base_revision().but(OLDER) if isas and lacks else base_revision()
 
 
 class Checkout:
-    """`revision` is read from the sources. `gaps` names what had to come from the built-in tables."""
+    """`revision` comes from a survey of the sources. `gaps` names what had to come from the built-in tables."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        self._sources = sources
-        self._modules: dict[str, StaticModule] = {}
-        self.gaps: list[str] = []
-        self._valid = self._read(VALID, "validParameters", StaticModule.entries)
-        self._defaults = self._read(GLOBALS, "defaultBenchmarkCommonParameters", _default_expressions)
-        self._support = self._read(GLOBALS, "defaultInternalSupportParams", _mapping)
-        problem = self._read(PROBLEM, "_defaultProblemType", StaticModule.entries)
-        gemm_types = self._read(PROBLEM, "_validGEMMTypes", _gemm_types)
-
-        verdicts = {name: self._has(MARKERS.get(name)) for name in CHANGES}
+    def __init__(self, found: Mapping[str, Any], digest: str) -> None:
+        self.digest = digest
+        self._found = found
+        self.gaps = [name for table, name in _TABLE_NAMES.items() if found[table] is None]
+        verdicts = found["changes"]
         is_newer = any(verdicts.values())
         self._built_in = latest_revision() if is_newer else base_revision()
+        self._build = Build(
+            found["is_older"],
+            frozenset(found["lacks"]),
+            frozenset(map(tuple, found["isas"])) if found["isas"] else None,
+            tuple(found["type_letters"] or ()),
+            found["wire"],
+        )
+        support = {key: value[0] for key, value in (found["support"] or {}).items() if value}
         revision = self._built_in.but(
-            self._built_in.name,
-            parameters=self._parameters(),
-            problem_parameters=self._problem_parameters(problem or {}),
-            support_defaults={**base_revision().support_defaults, **(self._support or {})},
-            gemm_types=[*self._built_in.gemm_types, *(gemm_types or ())],
+            OLDER if found["is_older"] else self._built_in.name,
+            parameters=self._parameters(found["parameters"] or {}, found["defaults"] or {}),
+            problem_parameters=self._problem_parameters(found["problem"] or {}),
+            support_defaults={**base_revision().support_defaults, **support},
+            gemm_types=self._gemm_types(found["gemm_types"] or []),
             changes=[name for name, has in verdicts.items() if (is_newer if has is None else has)],
             unsure=[name for name, has in verdicts.items() if has is None],
-            other_keys=re.findall(r"""["']([A-Za-z]\w{2,})["']""", "".join(sources.get(n, "") for n in _USING_KEYS)),
+            other_keys=found["keys"],
         )
-
         # With no table to go by, the files' own keys are the better guide.
-        self.revision: Revision | None = revision if self._valid or self._defaults or self._support else None
+        has_tables = found["parameters"] or found["defaults"] or found["support"]
+        self.revision: Revision | None = revision if has_tables or found["is_older"] else None
 
-    def _read(self, file: str, name: str, reader: Callable[[StaticModule, Any], T]) -> T | None:
-        try:
-            if file not in self._modules:
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore")
-                    self._modules[file] = StaticModule(self._sources[file])
-            return reader(self._modules[file], self._modules[file].expression(name))
-        except (KeyError, Unreadable, SyntaxError, ValueError, RecursionError, MemoryError):
-            self.gaps.append(name)
-            return None
+    def remarks(self) -> Iterator[str]:
+        """What a user must know to weigh the verdict."""
+        file, nearest, differences = (self._found[key] for key in ("solution_file", "nearest", "differences"))
+        if nearest and not differences:
+            yield f"{file} is exactly that of {nearest}"
+        elif nearest:
+            yield f"{file} is nearest to that of {nearest}, but differs in {listed(differences, 3)}"
+        elif file:
+            yield f"{file} holds no derivation that can be read"
+        if self._build.is_older or (file and (nearest != BASE or differences)):
+            yield "this derivation is not the modelled one, and --engine checkout runs it"
+        if lacking := [feature for feature in ("type check", "gate") if feature in self._build.lacks]:
+            yield f"the build has no {' and no '.join(lacking)}"
+        if self.gaps:
+            yield f"built-in tables stand in for {listed(self.gaps)}, which could not be read"
 
-    @cached_property
-    def _squeezed(self) -> dict[str, str]:
-        return {name: "".join(text.split()) for name, text in self._sources.items()}
-
-    def _has(self, marker: Mapping[str, Any] | None) -> bool | None:
-        """None where the sources do not say."""
-        if marker is None:
-            return None
-        if "default" in marker:
-            return None if self._defaults is None else marker["default"] in self._defaults
-        if "parameter" in marker:
-            return None if self._valid is None else marker["parameter"] in self._valid
-        if "support" in marker:
-            value = (self._support or {}).get(marker["support"])
-            return value >= marker["at_least"] if isinstance(value, int) else None
-        source = self._squeezed.get(marker["file"], "")
-        if "".join(marker.get("has", marker.get("lacks")).split()) in source:
-            return "has" in marker
-        # That a missing or gutted file lacks some text proves nothing.
-        return "lacks" in marker if len(source) >= _SHORTEST_REAL_SOURCE else None
-
-    def _parameters(self) -> dict[str, Parameter]:
+    def _parameters(self, valid: Mapping[str, list[Any]], defaults: Mapping[str, list[Any]]) -> dict[str, Parameter]:
         # The passes read every key of the base, so those keep their rows even if a checkout drops them.
         rows = dict(base_revision().parameters)
-        rows.update({key: row for key, row in self._built_in.parameters.items() if key in rows or not self._valid})
-        if len(self._valid or ()) > len(rows) // 2:  # a whole table, so what it lacks is no longer checked
-            dropped = rows.keys() - (self._valid or {}).keys()
-            rows.update({key: Parameter(default=rows[key].default) for key in dropped})
-        unchecked = self._unchecked()
-        for key, expression in (self._valid or {}).items():
-            known = rows.get(key) or latest_revision().parameters.get(key)
-            rows[key] = row = self._allowed(key, expression, known)
-            if key in unchecked:
+        rows.update({key: row for key, row in self._built_in.parameters.items() if key in rows or not valid})
+        if len(valid) > len(rows) // 2:  # a whole table, so what it lacks is no longer checked
+            rows.update({key: Parameter(default=rows[key].default) for key in rows.keys() - valid.keys()})
+        for key, value in valid.items():
+            rows[key] = row = self._allowed(key, value, rows.get(key) or latest_revision().parameters.get(key))
+            if key == "ISA" or key in (self._found["unchecked"] or ()):
                 rows[key] = row._replace(types=())
-            elif key in _TRANSLATED_FIRST and "TileProcessingStrategy" in (self._defaults or ()):
+            elif key in _TRANSLATED_FIRST and "TileProcessingStrategy" in defaults:
                 rows[key] = latest_revision().parameters[key]
-        for key, expression in (self._defaults or {}).items():
+        for key, value in defaults.items():
             row = rows.get(key, Parameter())
-            rows[key] = row._replace(default=self._value(GLOBALS, key, expression, row.default))
+            rows[key] = row._replace(default=value[0]) if value else row
+            if not value:
+                self.gaps.append(key)
         return rows
 
-    def _unchecked(self) -> list[Any]:
-        try:
-            return ["ISA", *self._modules[VALID].value(self._modules[VALID].expression("_skipTypeCheck"))]
-        except (KeyError, Unreadable, TypeError):
-            return ["ISA"]
-
-    def _allowed(self, key: str, expression: Any, known: Parameter | None) -> Parameter:
+    def _allowed(self, key: str, found: list[Any], known: Parameter | None) -> Parameter:
         row = known or Parameter()
         # Lists of shapes are built by loops upstream, and their rules are built in.
-        has_rule = any(isinstance(item, dict) and "rule" in item for item in row.values or ())
-        values = self._value(VALID, None if has_rule else key, expression, NO_DEFAULT)
+        if not found and not any(isinstance(item, dict) and "rule" in item for item in row.values or ()):
+            self.gaps.append(key)
+        values = found[0] if found else None
         if values == -1:
             return row._replace(types=(), values=None)
         if not isinstance(values, list) or not values:
@@ -146,43 +148,29 @@ class Checkout:
         types = tuple(sorted(set(map(type, values)), key=lambda kind: kind.__name__))
         return row._replace(types=types, values=None if dict in types else values)
 
-    def _problem_parameters(self, expressions: Mapping[str, Any]) -> dict[str, Parameter]:
-        rows = dict((base_revision() if expressions else self._built_in).problem_parameters)
-        for key, expression in expressions.items():
-            default = self._value(PROBLEM, key, expression, NO_DEFAULT)
-            names_a_type = "DataType" in key or (key in rows and not rows[key].types)
-            if default is NO_DEFAULT:
-                rows.setdefault(key, Parameter())
+    def _problem_parameters(self, defaults: Mapping[str, list[Any]]) -> dict[str, Parameter]:
+        rows = dict((base_revision() if defaults else self._built_in).problem_parameters)
+        for key, value in defaults.items():
+            if value:
+                names_a_type = "DataType" in key or (key in rows and not rows[key].types)
+                rows[key] = Parameter(() if names_a_type else (type(value[0]),), None, value[0])
             else:
-                rows[key] = Parameter(() if names_a_type else (type(default),), None, default)
+                self.gaps.append(key)
+                rows.setdefault(key, Parameter())
         return rows
 
-    def _value(self, file: str, key: str | None, expression: Any, fallback: Any) -> Any:
-        try:
-            return self._modules[file].value(expression)
-        except Unreadable:
-            if key:
-                self.gaps.append(key)
-            return fallback
+    def _gemm_types(self, rows: list[list[str]]) -> Iterator[str]:
+        if not (rows and self._build.is_older):
+            yield from self._built_in.gemm_types
+        for row in rows:
+            yield " ".join(row)
+            for fnuz in (False, True):
+                kinds = [kind for letters in row if (kind := self._build.type_spelt(letters, fnuz=fnuz))]
+                if len(kinds) == len(row) == 3:  # from when one type stood for both inputs
+                    inputs = (kinds[0].half_for(operand) for operand in "AB")
+                    yield " ".join(kind.letters for kind in (*inputs, *kinds[1:]))
 
 
-def _default_expressions(module: StaticModule, node: Any) -> dict[str, Any]:
-    try:
-        return {key: values.elts[0] for item in node.elts for key, values in _items(module, item)}
-    except (AttributeError, IndexError):
-        raise Unreadable from None
-
-
-def _items(module: StaticModule, node: Any) -> list[tuple[str, Any]]:
-    return list(module.entries(node).items())
-
-
-def _mapping(module: StaticModule, node: Any) -> dict[str, Any]:
-    return {key: module.value(item) for key, item in module.entries(node).items()}
-
-
-def _gemm_types(module: StaticModule, node: Any) -> list[str]:
-    try:
-        return [" ".join(row) for row in module.value(node)]
-    except TypeError:
-        raise Unreadable from None
+def listed(names: list[str], most: int = _MOST_NAMES) -> str:
+    rest = f" and {counted(len(names) - most, 'other')}" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

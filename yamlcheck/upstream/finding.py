@@ -2,43 +2,63 @@
 
 import glob
 import os
+from collections.abc import Callable
 
 from ..files import cache_folder, read_bytes, replacing
+from .sources import TABLE_FILES, text_of
 
-PIN_FILE = "tensilelite_tag.txt"
+_PIN_FILE = "tensilelite_tag.txt"
 _PACKAGE_PARENTS = ("tensilelite", "hipblaslt/tensilelite", "projects/hipblaslt/tensilelite")
-_PACKAGE_NAMES = ("tensilelite", "Tensile")
-# Where the parameter table has stood, newest first. After the package's rename a shim without one may remain.
-TABLE_FILES = ("Common/ValidParameters.py", "Common/GlobalParameters.py", "Common/Common.py", "Common.py")
+PACKAGE_NAMES = ("tensilelite", "Tensile")
 _INSTALLED_BY_A_BUILD = ("build*/virtualenv", "build*/*/virtualenv")
 
 
 def _is_package(folder: str) -> bool:
+    """After the package's rename a shim may remain, so the tables decide."""
     return any(os.path.isfile(os.path.join(folder, name)) for name in TABLE_FILES)
 
 
 def package_in(folder: str, *, named_by_user: bool = False) -> str | None:
     """The package that a folder holds, or that the hipSPARSELt in it builds with."""
-    candidates = [os.path.join(folder, parent, name) for parent in _PACKAGE_PARENTS for name in _PACKAGE_NAMES]
+    candidates = [os.path.join(folder, parent, name) for parent in _PACKAGE_PARENTS for name in PACKAGE_NAMES]
     if named_by_user:
-        candidates = [folder, *(os.path.join(folder, name) for name in _PACKAGE_NAMES), *candidates]
+        candidates = [folder, *(os.path.join(folder, name) for name in PACKAGE_NAMES), *candidates]
     return next(map(os.path.normpath, filter(_is_package, candidates)), None) or _pinned_package(folder)
 
 
 def package_around(folder: str, known: dict[str, str | None]) -> str | None:
     """The nearest package that an absolute folder's ancestors hold. `known` remembers the answers."""
+    return _nearest(folder, package_in, known)
+
+
+def _nearest(folder: str, find: Callable[[str], str | None], known: dict[str, str | None]) -> str | None:
     if folder not in known:
         parent = os.path.dirname(folder)
-        known[folder] = package_in(folder) or (package_around(parent, known) if parent != folder else None)
+        known[folder] = find(folder) or (_nearest(parent, find, known) if parent != folder else None)
     return known[folder]
 
 
 def pin_of(folder: str) -> str | None:
     """The commit of hipBLASLt whose TensileLite a stand-alone hipSPARSELt installs when it is built."""
+    pin = _text(folder, _PIN_FILE).strip()
+    # The file may outlive the build's use of it.
+    return pin if pin and _PIN_FILE in (build_script_of(folder) or _PIN_FILE) else None
+
+
+def pinning_project_around(folder: str, known: dict[str, str | None]) -> str | None:
+    """The nearest stand-alone hipSPARSELt among an absolute folder's ancestors."""
+    return _nearest(folder, lambda each: each if pin_of(each) else None, known)
+
+
+def build_script_of(project: str) -> str:
+    return _text(project, "CMakeLists.txt")
+
+
+def _text(folder: str, name: str) -> str:
     try:
-        return read_bytes(os.path.join(folder, PIN_FILE)).decode("utf-8-sig").strip() or None
-    except (OSError, ValueError):
-        return None
+        return text_of(read_bytes(os.path.join(folder, name)))
+    except OSError:
+        return ""
 
 
 def _pinned_package(project: str) -> str | None:

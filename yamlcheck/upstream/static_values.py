@@ -23,16 +23,21 @@ class Unreadable(Exception):
 
 
 class StaticModule:
-    """Raises SyntaxError, ValueError, RecursionError or MemoryError for text that Python cannot parse."""
+    """An attribute of a class goes by the name `Class.attribute`."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, module: ast.Module) -> None:
         self._assigned: dict[str, ast.expr] = {}
         self._steps = 0
-        for statement in ast.parse(source).body:
+        for statement in module.body:
             self._note(statement)
 
     def _note(self, statement: ast.stmt) -> None:
         match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("OrderedDict" | "dict"), [], [])):
+                self._assigned[name] = ast.Dict([], [])
+            case ast.ClassDef(name=name):
+                inner = StaticModule(ast.Module(statement.body, []))._assigned
+                self._assigned.update({f"{name}.{attribute}": value for attribute, value in inner.items()})
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                 self._assigned[name] = value
             case ast.Assign([ast.Subscript(ast.Name(name), key)], value):
@@ -85,6 +90,8 @@ class StaticModule:
                 return self._arithmetic(node.op, self._value(node.left, bound), self._value(node.right, bound))
             case ast.Call(func=ast.Name(id="list"), args=[only], keywords=[]):
                 return list(self._value(only, bound))
+            case ast.Call(func=ast.Name(id="IsaVersion"), keywords=[]):
+                return [self._value(argument, bound) for argument in node.args]
             case ast.Call(func=ast.Name(id="range"), keywords=[]):
                 numbers = range(*(self._value(argument, bound) for argument in node.args))
                 return list(numbers) if self._spend(len(numbers)) else []

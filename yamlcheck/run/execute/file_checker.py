@@ -17,25 +17,49 @@ from ...results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
 from ...rules import CheckedFile, check_file
 from ...rules.library import facts_of
 from ...schema.revisions import Revision, named_revision
-from ...upstream.checkout import checkout_of, read_sources
+from ...upstream.checkout import Checkout, Store, checkout_of, unseen_revision
+from ...upstream.finding import build_script_of, pinning_project_around
+from ...upstream.sources import read_sources
 from ..job import Job
 
 _RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
-
-Sources = tuple[tuple[str, str], ...]
 
 
 class FileChecker:
     """Opens jobs. It holds the checkouts and kernels of one run, and can be sent to a worker."""
 
-    def __init__(self) -> None:
-        self._sources: dict[str, Sources] = {}
+    def __init__(self, store: Store | None = None) -> None:
+        self._store = store
+        self._checkouts: dict[str, Checkout] = {}
+        self._projects: dict[str, str | None] = {}
+        self._build_scripts: dict[str, str] = {}
         self._kernels: dict[str, KernelFolder] = {}
 
-    def sources(self, package: str) -> Sources:
-        if package not in self._sources:
-            self._sources[package] = read_sources(package)
-        return self._sources[package]
+    def checkout(self, package: str) -> Checkout:
+        if package not in self._checkouts:
+            self._checkouts[package] = checkout_of(read_sources(package), self._store)
+        return self._checkouts[package]
+
+    def pinning_project(self, job: Job) -> str | None:
+        """The hipSPARSELt around a file, if its TensileLite was not found."""
+        if job.package:
+            return None
+        return pinning_project_around(os.path.dirname(os.path.abspath(job.path)), self._projects)
+
+    def _build_script(self, job: Job) -> str | None:
+        project = self.pinning_project(job)
+        if project and project not in self._build_scripts:
+            self._build_scripts[project] = build_script_of(project)
+        return self._build_scripts[project] if project else None
+
+    def revision_key(self, job: Job) -> str | None:
+        """Changes whenever `revision(job)` could."""
+        if job.revision != "auto":
+            return job.revision
+        if job.package:
+            return self.checkout(job.package).digest
+        script = self._build_script(job)
+        return None if script is None else digest_of(script.encode())
 
     def kernels(self, job: Job) -> KernelFolder | None:
         if job.kernels and job.kernels not in self._kernels:
@@ -45,9 +69,10 @@ class FileChecker:
     def revision(self, job: Job) -> Revision | None:
         if job.revision != "auto":
             return named_revision(job.revision)
-        if job.package is None:
-            return None
-        return checkout_of(self.sources(job.package)).revision
+        if job.package:
+            return self.checkout(job.package).revision
+        script = self._build_script(job)
+        return None if script is None else unseen_revision(script)
 
     def open(self, job: Job, source: bytes) -> CheckedFile | None:
         """None for YAML that is not logic. Raises ReadError."""

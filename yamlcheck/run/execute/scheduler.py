@@ -24,7 +24,6 @@ class Scheduler:
         self.checker = checker
         self.cache = cache
         self._workers = workers
-        self._table_digests: dict[str, str] = {}
 
     def workers_for(self, jobs: Sequence[Job]) -> int:
         return min(self._workers, 1 + sum(job.size for job in jobs) // BYTES_WORTH_A_WORKER)
@@ -35,6 +34,8 @@ class Scheduler:
         if self.cache and not self.cache.is_empty():
             results = {job: cached for job in jobs if (cached := self._cached(job, restorer))}
         missing = sorted((job for job in jobs if job not in results), key=lambda job: -job.size)
+        for job in missing:
+            self.checker.revision(job)  # once here, and not again in every worker
         done, total = 0, sum(job.size for job in missing)
         for job, result in run_all(self._check_and_store, missing, self.workers_for(missing)):
             if isinstance(result, Failed):
@@ -50,11 +51,8 @@ class Scheduler:
 
     def _key(self, job: Job, digest: str) -> tuple[Any, ...]:
         """Rule choices and waivers are not here: they are applied to results afterwards."""
-        if job.package and job.package not in self._table_digests:
-            self._table_digests[job.package] = digest_of(ascii(self.checker.sources(job.package)).encode())
-        tables = self._table_digests[job.package] if job.package else None
         place = tuple(surroundings_of(job.path).place)
-        return digest, os.path.basename(job.path), place, job.revision, tables, job.kernels is not None
+        return digest, os.path.basename(job.path), place, self.checker.revision_key(job), job.kernels is not None
 
     def _cached(self, job: Job, restorer: Restorer) -> FileResult | None:
         stored = None

@@ -1,0 +1,88 @@
+"""What the build of one checkout checks, which GPUs it knows, and how it numbers data types."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from .data_types import DATA_TYPES, DataType, data_type
+from .gpus import Gpu, gpu_named
+from .wire import wire_fields
+
+Feature = Literal[
+    "type check",  # create-library refuses a parameter of another type
+    "gate",  # TensileLogic exists
+    "chip id gate",  # the gate reads the header
+    "sibling gate",  # the gate compares files with each other
+    "XCC check",  # the runtime tests WorkGroupMappingXCC
+    "file defaults",  # the loader reads DefaultSolution
+    "kernel versions",  # a hand-written kernel must state its KernArgsVersion
+]
+
+_TODAYS_LETTERS = tuple(kind.letters for kind in DATA_TYPES)
+
+
+class Build(NamedTuple):
+    """The defaults describe upstream's build of today."""
+
+    is_older: bool = False  # than the oldest revision whose derivation is modelled
+    lacks: frozenset[Feature] = frozenset()
+    isas: frozenset[tuple[int, ...]] | None = None
+    type_letters: tuple[str, ...] = ()  # by number
+    wire: Mapping[str, Mapping[str, str]] | None = None
+
+    def has(self, feature: Feature) -> bool:
+        return feature not in self.lacks
+
+    def supports(self, gpu: Gpu) -> bool:
+        return not gpu.retired if self.isas is None else gpu.isa in self.isas
+
+    def wire_fields(self, scope: str) -> Mapping[str, str]:
+        return wire_fields(scope) if self.wire is None else self.wire[scope]
+
+    def type_spelt(self, letters: str, *, fnuz: bool) -> DataType | None:
+        """Before FP8 had a type for each flavour, it meant the GPU's own."""
+        one_flavour = self.type_letters and "F8N" not in self.type_letters
+        if fnuz and one_flavour and f"{letters}N" in _TODAYS_LETTERS:
+            letters += "N"
+        return data_type(letters) if letters in _TODAYS_LETTERS else None
+
+    def number_of(self, kind: DataType) -> int:
+        """What a logic file of this build writes for a type."""
+        for letters in (kind.letters, kind.letters.removesuffix("N")):
+            if letters in self.type_letters:
+                return self.type_letters.index(letters)
+        return kind.number
+
+    def unknown_type_key(self, problem_type: Mapping[Any, Any]) -> str | None:
+        """A key that holds a type which this build has and yamlcheck does not."""
+        new = [number for number, letters in enumerate(self.type_letters) if letters not in _TODAYS_LETTERS]
+        spellings = [*new, *(self.type_letters[number] for number in new)]
+        for key, value in problem_type.items():
+            if _names_types(key) and any(item in spellings for item in (value if isinstance(value, list) else [value])):
+                return str(key)
+        return None
+
+    def todays_problem_type(self, problem_type: Mapping[Any, Any], architecture: str) -> Mapping[Any, Any]:
+        """A file's ProblemType, with its data types numbered as `data_types.py` numbers them."""
+        if self.type_letters in ((), _TODAYS_LETTERS):
+            return problem_type
+        gpu = gpu_named(architecture)
+        fnuz = gpu is None or gpu.fp8 != "ocp"
+
+        def translated(written: Any) -> Any:
+            if isinstance(written, list):
+                return list(map(translated, written))
+            if isinstance(written, int) and -len(self.type_letters) <= written < len(self.type_letters):
+                letters = self.type_letters[written]
+            elif isinstance(written, str) and written.upper() in self.type_letters:
+                letters = written.upper()
+            else:
+                # As text, a number that this build lacks does not pass for one of today's.
+                return str(written) if isinstance(written, int) else written
+            kind = self.type_spelt(letters, fnuz=fnuz)
+            return kind.number if kind else letters
+
+        return {key: translated(value) if _names_types(key) else value for key, value in problem_type.items()}
+
+
+def _names_types(key: Any) -> bool:
+    return isinstance(key, str) and ("DataType" in key or key == "F32XdlMathOp")
