@@ -84,6 +84,8 @@ class Checkout:
             frozenset(map(tuple, found["isas"])) if found["isas"] else None,
             tuple(found["type_letters"] or ()),
             found["wire"],
+            frozenset(found["parameters"]) if found["parameters"] else None,
+            frozenset(found["edited_rejects"]),
         )
         support = {key: value[0] for key, value in (found["support"] or {}).items() if value}
         revision = self._built_in.but(

@@ -13,6 +13,7 @@ from ..schema.revisions import BASE, CHANGES, base_revision
 from ..schema.tables import table
 from . import sources as names
 from .markers import MARKERS, by_code, by_tables, statements_of
+from .reject_sites import edited_rejects
 from .syntax import differing, fingerprints, normalised, parse
 from .tables import read_tables
 
@@ -40,8 +41,9 @@ def survey(sources: Mapping[str, str]) -> dict[str, Any]:
             if changes[name] is None:
                 found = by_code(MARKERS.get(name, {}), statements, is_whole=bool(nearest) and all(trees.values()))
                 changes[name] = False if found is None and is_base else found
+    is_near_base = bool(nearest) and not is_older and not any(changes.values())
     lacks = list(_lacking_long_ago(sources, keys)) if is_older else []
-    if (is_older or (nearest and not any(changes.values()))) and "raiseIfTypeMismatches" not in own:
+    if (is_older or is_near_base) and "raiseIfTypeMismatches" not in own:
         lacks.append("type check")
     return {
         **tables,
@@ -50,6 +52,8 @@ def survey(sources: Mapping[str, str]) -> dict[str, Any]:
         "is_older": is_older,
         "lacks": lacks,
         "wire": _wire_fields(sources) if is_older else None,
+        # A newer derivation has reworded many conditions, and the markers account for those.
+        "edited_rejects": edited_rejects(filter(None, trees.values())) if is_near_base else [],
         "metrics": _metrics(sources),
         "solution_file": solution_file,
         "nearest": nearest,

@@ -49,9 +49,12 @@ def definitions(module: ast.Module) -> dict[str, Definition]:
     for name, statement in _named(module.body, ""):
         grouped.setdefault(name, []).append(statement)
     return {
-        name: Definition(statements[0].lineno, hashlib.sha256(_dump(statements).encode()).hexdigest()[:12])
-        for name, statements in grouped.items()
+        name: Definition(statements[0].lineno, short_hash(dump(statements))) for name, statements in grouped.items()
     }
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def differing(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
@@ -74,15 +77,15 @@ def _named(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, ast.stmt]]:
                 yield prefix + OTHER_STATEMENTS, statement
 
 
-def _dump(node: Any) -> str:
+def dump(node: Any) -> str:
     """`ast.dump` changes with the version of Python; this does not."""
     if isinstance(node, list):
-        return f"[{','.join(map(_dump, node))}]"
+        return f"[{','.join(map(dump, node))}]"
     if isinstance(node, ast.Constant):
         return hex(node.value) if type(node.value) is int else ascii(node.value)
     if not isinstance(node, ast.AST):
         return ascii(node)
-    fields = [_dump(getattr(node, field, None)) for field in node._fields if field not in _IGNORED_FIELDS]
+    fields = [dump(getattr(node, field, None)) for field in node._fields if field not in _IGNORED_FIELDS]
     return f"{type(node).__name__}({','.join(fields)})"
 
 
