@@ -7,6 +7,9 @@ inputs:
   args:
     description: More flags, such as `--changed-since origin/develop`. They are split at white space.
     default: ""
+  diff-since:
+    description: A git revision. The job summary then tells which kernels and sizes have changed since. Empty for none.
+    default: ""
   sarif:
     description: Where to write a SARIF report. Empty for none.
     default: ""
@@ -29,6 +32,18 @@ runs:
         path: ${{ runner.temp }}/yamlcheck-cache
         key: yamlcheck-${{ runner.os }}-${{ github.sha }}
         restore-keys: yamlcheck-${{ runner.os }}-
+    - name: Summarise the change
+      if: inputs.diff-since != ''
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        PATHS: ${{ inputs.paths }}
+        SINCE: ${{ inputs.diff-since }}
+      run: |
+        paths=()
+        while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
+        "$PYTHON" -I -m yamlcheck diff --since="$SINCE" --format markdown -- "${paths[@]}" >> "$GITHUB_STEP_SUMMARY" ||
+          echo "::warning::yamlcheck could not compare everything, so the job summary is incomplete. The log says why."
     - name: Check
       shell: bash
       env:

@@ -23,7 +23,7 @@ class Format(str, Enum):
 def diff(
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="OLD NEW | --since REF [PATH...]", help="Two files or two folders; with --since, any number."),
+        Argument(metavar="PATH", help="The old and the new file or folder. With --since, any files and folders."),
     ] = None,
     since: Annotated[
         str | None, Option(metavar="REF", help="Compare the work tree with the commit where it left this git revision.")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+from ..logic.discovery import is_experimental
 from ..logic.table import Size
 from .changes import Comparison, FileChange, Losses, Problem, SizeChange, Solution, Status, Twins
 from .contents import Contents
@@ -24,13 +25,17 @@ def compare(
     removed = [SizeChange(size, old.row(size), None) for size in _own_sizes(old, new)] if old else []
     moved, retimed = _shared_sizes(old, new) if old and new else ([], [])
     replaced_by = new.library_type if old and new and old.library_type == "Equality" != new.library_type else None
+    header = differences(old.header, new.header, {}) if old and new else []
+    if renamed:  # the one folder that a build goes by
+        before, after = ({"Experimental": is_experimental(path or "")} for path in (old_path, new_path))
+        header += differences(before, after, {})
     return FileChange(
         old_path if old else None,
         new_path if new else None,
         status,
         tables=(old and old.joined_table, new and new.joined_table),
         library_type=next(side.library_type for side in (new, old) if side),
-        header=differences(old.header, new.header, {}) if old and new else (),
+        header=header,
         problem_type=differences(old.problem_type, new.problem_type, {}) if old and new else (),
         added_kernels=_own_solutions(new, old) if new else (),
         removed_kernels=_own_solutions(old, new) if old else (),

@@ -4,11 +4,15 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
+from ..findings import ERROR, shown
+from ..logic.document import LogicFile
 from ..logic.table import Size, table_of
 from ..rules import CheckedFile
-from ..schema.library import SECTIONS
+from ..schema.library import LIBRARY_TYPES, SECTIONS
 from .changes import Row, Solution
-from .identity import Kernel, kernels_of, plain_value, problem_of
+from .identity import Kernel, kernel_digest, kernels_of, plain_value, problem_of
+
+_Choice = tuple[int, int, float | None]  # a row, the solution that it names, and its speed
 
 _SHAPE = ("MacroTile0", "MacroTile1", "DepthU")
 # These are compared piece by piece. IndexOrder only says how the sizes are written.
@@ -31,19 +35,15 @@ class Contents:
             self.positions.setdefault(kernel, position)
 
         table = table_of(logic)
-        self.kind = table.kind
-        self.faults = table.malformed
-        # Size -> (row, solution, speed). Of rows with one size, the runtime tries the fastest.
-        self.rows: dict[Size, tuple[int, int, float | None]] = {}
+        self.faults = table_faults(logic)
+        self.rows: dict[Size, _Choice] = {}
         written = logic.sections.get("ExactLogic") or []
         for row, size, solution in zip(table.positions, table.sizes, table.solutions, strict=True):
-            speed = _speed(written[row][1])
-            if size not in self.rows or (speed or 0) > (self.rows[size][2] or 0):
-                self.rows[size] = row, solution, speed
+            choice = row, solution, _speed(written[row][1])
+            self.rows[size] = max(self.rows[size], choice, key=self._rank) if size in self.rows else choice
 
     def kernel(self, size: Size) -> Kernel | None:
-        position = self._position(self.rows[size][1])
-        return None if position is None else self.kernels[position]
+        return self._kernel_at(self.rows[size][1])
 
     def row(self, size: Size) -> Row:
         row, solution, speed = self.rows[size]
@@ -54,6 +54,14 @@ class Contents:
         if position not in self._described:
             self._described[position] = self._describe(position)
         return self._described[position]
+
+    def _rank(self, choice: _Choice) -> tuple[float, bytes]:
+        """Of rows with one size the runtime tries the fastest. A tie is its to break, so order must not decide."""
+        return choice[2] or 0, kernel_digest(self._kernel_at(choice[1]) or frozenset())
+
+    def _kernel_at(self, written: int) -> Kernel | None:
+        position = self._position(written)
+        return None if position is None else self.kernels[position]
 
     def _position(self, written: int) -> int | None:
         """A negative number counts from the end, as in a build."""
@@ -68,6 +76,13 @@ class Contents:
         rows, columns, depth = (int(value) if _is_length(value) else None for value in shape)
         name = file.value(position, "SolutionNameMin") or file.value(position, "KernelNameMin")
         return Solution(position, str(name) if name else None, (rows, columns) if rows and columns else None, depth)
+
+
+def table_faults(logic: LogicFile) -> list[str]:
+    """Why the table, or some of its rows, cannot be read."""
+    if logic.library_type not in LIBRARY_TYPES:
+        return [f"{shown(logic.library_type)} is no library type"]
+    return [fault.message for fault in table_of(logic).malformed if fault.severity == ERROR]
 
 
 def _header(sections: dict[str, Any]) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..findings import ERROR, UsageError, counted, shown
+from ..findings import UsageError, counted, shown
 from ..fix.edits import Edit, apply_edits
 from ..logic.document import LogicFile, parse_logic
 from ..logic.locate import Locator
 from ..logic.table import table_of
-from .layout_edits import removals, row_solution_span, value_span
+from .contents import table_faults
+from .layout_edits import index_spans, removals, row_solution_span, value_span
 
 
 class Plan(NamedTuple):
@@ -51,11 +52,11 @@ def plan_drop(logic: LogicFile, positions: Collection[int], *, unused: bool, row
 def _written_rows(logic: LogicFile) -> dict[int, int]:
     """Row -> solution. Nobody can say what a broken row was meant to select, so none may be there."""
     table, count = table_of(logic), len(logic.solutions)
-    faults = [fault.message for fault in table.malformed if fault.severity == ERROR]
+    faults = table_faults(logic)
     rows = dict(zip(table.positions, table.solutions, strict=True))
     faults += [f"row {row} points at solution {at}" for row, at in rows.items() if not -count <= at < count]
     if faults:
-        raise UsageError(f"mend the table first, with the help of `yamlcheck check`: {faults[0]}")
+        raise UsageError(f"mend the file first, with the help of `yamlcheck check`: {faults[0]}")
     return rows
 
 
@@ -93,8 +94,8 @@ def apply_drop(source: bytes, logic: LogicFile, plan: Plan, path: str) -> tuple[
 def _renumbering(locator: Locator, logic: LogicFile, plan: Plan) -> Iterator[Edit]:
     for new, old in enumerate(plan.kept):
         if logic.solutions[old].get("SolutionIndex", new) != new:
-            start, end = value_span(locator, "Solutions", old, "SolutionIndex")
-            yield (start, end), f"{' ' * (start == end)}{new}"
+            for start, end in index_spans(locator, old):
+                yield (start, end), f"{' ' * (start == end)}{new}"
     for row, solution in plan.rows.items():
         yield row_solution_span(locator, row), str(solution)
     if plan.first_ranked is not None:

@@ -1,8 +1,8 @@
 """Text edits that take solutions out of a file's list, whichever way the list is written."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from ..findings import KeyPath, Spot
 from ..fix.edits import Edit
@@ -17,6 +17,15 @@ def value_span(locator: Locator, *path: object) -> Span:
     return locator.spans(Spot(path))[1]
 
 
+def index_spans(locator: Locator, position: int) -> Iterator[Span]:
+    """A bad merge can leave a key twice, and the two must not come to disagree."""
+    for occurrence in itertools.count():
+        _, span, found = locator.spans(Spot(("Solutions", position, "SolutionIndex"), occurrence=occurrence))
+        if not found:
+            return
+        yield span
+
+
 def row_solution_span(locator: Locator, row: int) -> Span:
     path: KeyPath = ("ExactLogic", row, 1)
     # Going down to the number itself would start a YAML parser for each row.
@@ -27,7 +36,7 @@ def row_solution_span(locator: Locator, row: int) -> Span:
 def removals(locator: Locator, positions: Sequence[int], count: int) -> Iterator[Edit]:
     """`positions` are sorted, and leave at least one of the `count` solutions."""
     is_flow = locator.text[value_span(locator, "Solutions")[0]] == "["
-    for _, neighbours in groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0]):
+    for _, neighbours in itertools.groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0]):
         run = [position for _, position in neighbours]
         yield from _from_flow(locator, run[0], run[-1], count) if is_flow else _from_block(locator, run)
 

@@ -154,4 +154,5 @@ def unused_solution(file: CheckedFile) -> Iterator[Defect]:
     table = table_of(file.logic)
     unused = sorted(set(range(len(file.logic.solutions))).difference(table.solutions))
     if table.kind and unused and not table.malformed:
-        yield Defect("no row uses this solution", _INDEX, "remove it, and renumber the rows", solutions=tuple(unused))
+        help = "remove it with `yamlcheck drop FILE --unused`"
+        yield Defect("no row uses this solution", _INDEX, help, solutions=tuple(unused))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..findings import ERROR, UsageError, counted
+from ..findings import UsageError, counted
 from ..logic.discovery import SUFFIXES, yaml_files
 from ..logic.document import LogicFile, parse_logic
 from ..logic.errors import ReadError
@@ -74,17 +74,16 @@ def _tree_pairs(old: str, new: str) -> Iterator[_Pair]:
 def diff_since(reference: str, paths: Sequence[str], settings: Settings) -> Comparison:
     """A path may be one that the change has deleted."""
     history = History(map(_existing_folder, paths), reference, "--since")
-    changes = [(path, history.earlier(path)) for path in history.changed if os.path.lexists(path)]
+    present = (path for path in history.changed if path.lower().endswith(SUFFIXES) and os.path.lexists(path))
+    changes: list[tuple[str | None, Earlier | None]] = [(path, history.earlier(path)) for path in present]
+    changes += [(None, earlier) for earlier in history.deleted]
     pairs: dict[tuple[str | None, Earlier | None], _Pair] = {}
     for path in paths:
         real = os.path.realpath(path)
-        is_file = os.path.isfile(path)
-        versions = [(real, history.earlier(real))] if is_file else [*changes, *((None, old) for old in history.deleted)]
         found = [
             (now, earlier)
-            for now, earlier in versions
+            for now, earlier in ([(real, history.earlier(real))] if os.path.isfile(path) else changes)
             if any(name and _is_within(name, real) for name in (now, earlier and earlier.path))
-            and (is_file or (now or SUFFIXES[0]).lower().endswith(SUFFIXES))
         ]
         if not found and not os.path.lexists(path):
             raise UsageError(f"no such file or folder, now or at {reference}: {path}")
@@ -194,6 +193,6 @@ def _parse(version: _Version | None, source: bytes, must_be_logic: bool) -> Logi
 
 
 def _skipped(version: _Version | None, contents: Contents | None) -> Iterator[Problem]:
-    faults = [fault for fault in contents.faults if fault.severity == ERROR] if contents else []
-    if version and faults:
-        yield Problem(version.label, f"its table has {counted(len(faults), 'error')}: {faults[0].message}")
+    if version and contents and contents.faults:
+        first, *others = contents.faults
+        yield Problem(version.label, first + f" (and {counted(len(others), 'more error')} in its table)" * bool(others))
