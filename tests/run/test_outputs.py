@@ -21,7 +21,7 @@ PRECIOUS = {
 }
 
 
-@pytest.mark.parametrize("flag", ["--output"])
+@pytest.mark.parametrize("flag", ["--output", "--write-baseline"])
 @pytest.mark.parametrize("name", PRECIOUS)
 def test_a_forgotten_name_costs_no_file(tree, cli, flag, name):
     content = PRECIOUS[name](tree)

@@ -43,6 +43,9 @@ def check(
     config: options.ConfigFile = None,
     baseline: Annotated[str | None, Option(metavar="FILE", help="Waive the findings in this baseline.")] = None,
     write_baseline: Annotated[str | None, Option(metavar="FILE", help="Record today's findings as a baseline.")] = None,
+    prune_baseline: Annotated[
+        bool, Option("--prune-baseline", help="Drop the baseline's stale entries, and accept nothing new.")
+    ] = False,
     known_bugs: Annotated[str | None, Option(metavar="FILE", help="Waive what this known_bugs.yaml waives.")] = None,
     bundled: Annotated[bool, Option("--use-bundled-known-bugs", help="Use the checkout's known_bugs.yaml.")] = False,
     strict_known_bugs: Annotated[bool, Option("--strict-known-bugs", help="Fail on stale waivers.")] = False,
@@ -87,6 +90,7 @@ def check(
         strict_known_bugs=strict_known_bugs,
         baseline=baseline,
         write_baseline=write_baseline,
+        prune_baseline=prune_baseline,
         fix=fix,
     )
     if output and write_baseline and os.path.realpath(output) == os.path.realpath(write_baseline):

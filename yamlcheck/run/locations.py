@@ -13,7 +13,7 @@ from ..logic.text import decode_for_display
 from ..results import FileReport, Occurrence
 from ..rules.suggestions import suggestions
 from .execute.file_checker import FileChecker
-from .filter.baseline import what_it_is
+from .filter.format_1 import what_it_is
 from .job import Job
 
 MOST_SOLUTIONS_WITH_SUGGESTIONS = 500  # in one file

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..files import cache_folder
-from ..findings import RuleInfo, UsageError, counted
-from ..results import FileReport, FileResult, Report
+from ..findings import RuleInfo, UsageError
+from ..results import FileResult, Report
 from ..rules import RULES
 from .config.file import Configs, check_ids
 from .config.options import Settings, StrPath
@@ -15,8 +15,7 @@ from .execute.cache import Cache
 from .execute.file_checker import FileChecker, internal_error
 from .execute.scheduler import Progress, Scheduler
 from .execute.workers import Failed, run_all, usable_cores
-from .filter.baseline import is_recorded, write_baseline
-from .filter.finding_filter import FindingFilter, finding_count, folded
+from .filter.finding_filter import Defects, FindingFilter
 from .job import Job
 from .locations import FindingLocator
 from .revision_lines import revision_lines
@@ -35,8 +34,6 @@ def rule_infos() -> dict[str, RuleInfo]:
 class Session:
     def __init__(self, paths: Iterable[StrPath], settings: Settings, progress: Progress | None = None) -> None:
         check_ids((*settings.select, *settings.ignore))
-        if settings.write_baseline is not None and (settings.changed_since is not None or settings.shard):
-            raise UsageError("--write-baseline needs every file, so it excludes --changed-since and --shard")
         configs = Configs(settings.config)
         self.settings = settings
         self.selection = select(paths, settings, configs)
@@ -47,7 +44,7 @@ class Session:
         self._filter = FindingFilter(self.selection, settings, configs)
         workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
         self._scheduler = Scheduler(self.checker, cache, workers)
-        self._notices = [*self.selection.notices, *self._filter.notices]
+        self._notices = list(self.selection.notices)
         self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
 
     def run(self, *, diff: bool = False) -> Report:
@@ -59,16 +56,9 @@ class Session:
         if diff or self.settings.fix:
             self._fix(results, write=not diff)
         across = defects_across_files(results, self._scheduler, require_overlay=self.settings.require_overlay)
-        defects = {job: self._filter.reported(job, result, across.get(job.path, ())) for job, result in results.items()}
+        found: Defects = {job: [*result.defects, *across.get(job.path, ())] for job, result in results.items()}
+        files = self._filter.reports(results, found, found)
         self._tallies["waived"] = self._filter.waived
-        if self.settings.write_baseline is not None:
-            path = os.fspath(self.settings.write_baseline)
-            write_baseline(path, [(job, results[job], defects[job]) for job in results])
-            recorded = sum(finding_count(list(filter(is_recorded, each))) for each in defects.values())
-            defects = {job: [defect for defect in each if not is_recorded(defect)] for job, each in defects.items()}
-            self._tallies["waived"] += recorded
-            self._notices.append(f"wrote {counted(recorded, 'finding')} to {path}")
-        files = [FileReport(job.path, result, folded(defects[job])) for job, result in results.items()]
         return Report(
             [*files, *self._filter.waiver_reports()],
             FindingLocator(self.checker, self.selection.jobs),
@@ -76,7 +66,7 @@ class Session:
             strict=self.settings.strict,
             tallies=self._tallies,
             revisions=list(revision_lines(results, self.checker)),
-            notices=self._notices,
+            notices=[*self._notices, *self._filter.notices],
         )
 
     def _fix(self, results: dict[Job, FileResult], *, write: bool) -> None:

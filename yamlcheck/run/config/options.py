@@ -32,5 +32,7 @@ class Settings:
     strict_known_bugs: bool = False
     baseline: StrPath | None = None
     write_baseline: StrPath | None = None
+    prune_baseline: bool = False
+    new_since: str | None = None
     fix: bool = False
     configs: bool = False  # also check the tuning configs in folders

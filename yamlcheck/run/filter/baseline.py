@@ -1,101 +1,114 @@
 """Baselines: the findings that a team has accepted, known by what they are and not by their lines."""
 
-import json
 import os
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import attrgetter
 
-from ...files import writing_output
-from ...findings import NOTE, Defect, counted
-from ...logic.place import surroundings_of
-from ...results import INTERNAL_ERROR, FileResult
+from ...findings import Defect, counted
+from ...results import FileResult
 from ..config.user_files import UserFile
 from ..job import Job
-from ..select.patterns import portable_path
-from .waivers import WaiverFile, without
+from .baseline_file import Entry, read_entry
+from .examined import ExaminedFile
+from .format_1 import Format1Ledger, holders_of
+from .ledger import Ledger, rule_of
+from .waivers import WaiverFile, split
 
-VERSION = 1
-_WHOLE_FILE = ""
-
-
-def what_it_is(defect: Defect) -> str:
-    return " ".join(filter(None, (defect.rule, defect.key, defect.subject)))
+PRUNE = "--prune-baseline drops what is stale, and nothing else"
 
 
-def _holders(result: FileResult, defect: Defect) -> list[str]:
-    if defect.once or not defect.solutions:
-        return [_WHOLE_FILE]
-    return list(map(result.identity, defect.solutions))
+class Account:
+    """One checked file, and what a baseline accepts in it."""
+
+    def __init__(self, name: str | None, entry: Entry, file: ExaminedFile, *, moved: bool = False) -> None:
+        self.name = name
+        self.entry = entry
+        self.file = file
+        self.moved = moved
+        self.ledger = Ledger(entry.record, file, moved=moved)
+        self.format_1 = Format1Ledger(entry.format_1, file.result)
+        self.waived: list[Defect] = []
+
+    def waive(self, defects: Sequence[Defect], ledgers: Mapping[str, Ledger]) -> Sequence[Defect]:
+        waived, left = split(defects, [self.ledger.waived(defect, ledgers) for defect in defects])
+        if self.entry.format_1:
+            more, left = split(left, self.format_1.waived(left))
+            waived += more
+        self.waived = waived
+        return left
+
+    def stale(self, unjudged: Collection[str]) -> dict[str, int]:
+        """Entries for the `unjudged` rules, which this run did not apply in full, are never stale."""
+        if self.file.result.kind != "logic":
+            return {}
+        unused = [(rule_of(finding), finding, len(holders)) for finding, holders in self.ledger.unused().items()]
+        unused += [(finding.split(" ")[0], finding, len(holders)) for finding, holders in self.format_1.unused()]
+        return {finding: count for rule, finding, count in unused if rule not in unjudged}
 
 
 class Baseline(WaiverFile):
     def __init__(self, path: str) -> None:
         file = UserFile(path, "baseline.schema")
-        super().__init__(file, file.content["files"])
+        self.entries = {name: read_entry(stored) for name, stored in file.content["files"].items()}
+        self.home = os.path.dirname(os.path.abspath(path))
+        super().__init__(file, self.entries, PRUNE)
 
-    def waive(
-        self, path: str, result: FileResult, defects: Sequence[Defect], unjudged: Collection[str]
-    ) -> Sequence[Defect]:
-        """Entries for the `unjudged` rules, which this run did not apply in full, are never stale."""
-        name = self.name_of(path)
-        if name is None:
-            return defects
-        accepted: dict[str, Counter[str]] = defaultdict(Counter)
-        for group in self.file.content["files"][name]:
-            for finding in group["findings"]:
-                accepted[finding].update(group.get("solutions", "").split() or [_WHOLE_FILE])
-        kept = [rest for defect in defects if (rest := _unaccepted(result, defect, accepted[what_it_is(defect)]))]
-        gone = {finding: left.total() for finding, left in accepted.items() if finding.split(" ")[0] not in unjudged}
-        if result.kind == "logic" and any(gone.values()):
-            example = next(finding for finding, count in gone.items() if count)
-            listed = counted(sum(gone.values()), "finding")
+    def accounts(self, files: Mapping[Job, ExaminedFile]) -> dict[Job, Account]:
+        names = {job: self.name_of(job.path) for job in files}
+        strangers = {job: file for job, file in files.items() if names[job] is None and file.result.kind != "other"}
+        folders = {job.folder or os.path.dirname(job.path) for job in strangers}
+        moved = dict(self._renamed(strangers, self.missing(folders))) if strangers else {}
+        for job, name in moved.items():
+            names[job] = name
+            self.seen(name)
+        return {
+            job: Account(name, self.entries[name] if name else Entry(), files[job], moved=job in moved)
+            for job, name in names.items()
+        }
+
+    def is_for(self, name: str, path: str) -> bool:
+        """`Equality/a.yaml` beside the baseline does not stand for every `Equality/a.yaml` further down."""
+        own = os.path.normpath(os.path.join(self.home, name))
+        is_other_file = path.startswith(os.path.join(self.home, "")) and path != own and os.path.exists(own)
+        return not is_other_file or not self.entries[name].record.findings
+
+    def _renamed(self, files: Mapping[Job, ExaminedFile], gone: Sequence[str]) -> Iterator[tuple[Job, str]]:
+        """An entry whose file is gone passes to a file without one that has most of its solutions."""
+        candidates = sorted(
+            (-likeness, name, job.path, job)
+            for job, file in files.items()
+            for name in gone
+            if (likeness := _likeness(name, self.entries[name], file)) >= 0.5
+        )
+        taken: set[object] = set()
+        for _, name, _, job in candidates:
+            if taken.isdisjoint((name, job)):
+                taken.update((name, job))
+                yield job, name
+
+    def report_stale(self, account: Account, unjudged: Collection[str]) -> None:
+        if stale := account.stale(unjudged):
+            name, example = str(account.name), next(iter(stale))
+            listed = counted(sum(stale.values()), "finding")
             self.report(f"the baseline lists {listed} that {name} no longer has, such as `{example}`", name, example)
-        return kept
 
 
-def _unaccepted(result: FileResult, defect: Defect, accepted: Counter[str]) -> Defect | None:
-    if not accepted or defect.rule == INTERNAL_ERROR:
-        return defect
-    waived = set()
-    for position, holder in zip(defect.solutions or (0,), _holders(result, defect), strict=False):
-        if accepted[holder]:
-            accepted[holder] -= 1
-            if holder == _WHOLE_FILE:
-                return None
-            waived.add(position)
-    return without(defect, waived) if waived else defect
+def accounts_of(results: Mapping[Job, FileResult], baseline: Baseline | None) -> dict[Job, Account]:
+    files = {job: ExaminedFile(job.path, result) for job, result in results.items()}
+    return baseline.accounts(files) if baseline else {job: Account(None, Entry(), file) for job, file in files.items()}
 
 
-def is_recorded(defect: Defect) -> bool:
-    return defect.severity != NOTE and defect.rule != INTERNAL_ERROR
-
-
-def write_baseline(path: str, files: Sequence[tuple[Job, FileResult, Sequence[Defect]]]) -> None:
-    """Findings that the same solutions share are written once, which keeps a million to a few megabytes."""
-    blocks = {}
-    top = _top([job for job, _, _ in files], path)
-    for job, result, defects in files:
-        holders: dict[str, list[str]] = defaultdict(list)
-        for defect in filter(is_recorded, defects):
-            holders[what_it_is(defect)] += _holders(result, defect)
-        groups: dict[str, list[str]] = defaultdict(list)
-        for finding, ids in sorted(holders.items()):
-            groups[""] += [finding] * ids.count(_WHOLE_FILE)
-            groups[" ".join(sorted(filter(None, ids)))] += [finding] if any(ids) else []
-        blocks[portable_path(job.path, top)] = [
-            {"findings": findings, **({"solutions": ids} if ids else {})}
-            for ids, findings in sorted(groups.items())
-            if findings
-        ]
-    content = {"version": VERSION, "files": {name: blocks[name] for name in sorted(blocks) if blocks[name]}}
-    with writing_output(path) as file:
-        file.write(json.dumps(content, indent=1).encode() + b"\n")
-
-
-def _top(jobs: Sequence[Job], baseline: str) -> str:
-    """Where names start: at the baseline's folder if all files are below it, else at the top of their trees."""
-    home = os.path.dirname(os.path.abspath(baseline))
-    if not any(portable_path(job.path, home).startswith("../") for job in jobs):
-        return home
-    families = [os.path.dirname(family) for job in jobs if (family := surroundings_of(job.path).family)]
-    return os.path.commonpath([*families, *(os.path.abspath(job.folder or os.path.dirname(job.path)) for job in jobs)])
+def _likeness(name: str, entry: Entry, file: ExaminedFile) -> float:
+    """The share of solutions in common. Among equals, the file whose path is more alike comes first."""
+    result, record = file.result, entry.record
+    share = 0.0
+    if record.findings and record.digest == file.digest:
+        share = 2.0
+    elif record.findings and record.purpose == file.purpose:
+        for mark in (attrgetter("name"), attrgetter("kernel")):
+            then, now = (set(map(mark, side)) - {""} for side in (record.marks, file.marks))
+            share = max(share, len(then & now) / max(len(then), len(now), 1))
+    elif entry.format_1 and os.path.abspath(os.path.dirname(file.path)).endswith(os.path.dirname(name) or os.sep):
+        listed = {identity for group in entry.format_1 for identity in holders_of(group)} - {""}
+        share = float(bool(listed) and listed.issubset(map(result.identity, range(result.solutions))))
+    return share + len(set(name.split("/")).intersection(os.path.abspath(file.path).split(os.sep))) / 1000

@@ -1,20 +1,23 @@
 """From what the rules found to what is reported: choices, waivers and folding."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ...findings import ERROR, Defect, UsageError
-from ...results import FileReport, FileResult
+from ...findings import ERROR, NOTE, Defect, UsageError, counted
+from ...results import INTERNAL_ERROR, FileReport, FileResult
 from ..config.file import Configs, RuleChoice
 from ..config.options import Settings
 from ..execute.across_files import WHOLE_TREE_RULES, sees_its_whole_tree
 from ..job import Job
 from ..select.files import Selection
-from .baseline import Baseline
+from .baseline import Account, Baseline, accounts_of
+from .baseline_writer import BaselineWriter, baseline_to_replace
+from .consequences import without_consequences
+from .folding import finding_count, folded
 from .known_bugs import KnownBugs, bundled_known_bugs
 from .waivers import STALE_WAIVER, WaiverFile
 
-MOST_FOLDED_LINES = 100
+Defects = dict[Job, Sequence[Defect]]
 
 
 class FindingFilter:
@@ -27,14 +30,11 @@ class FindingFilter:
         self._configs = configs
         self._flags = {"select": settings.select, "ignore": settings.ignore}
         self._known_bugs_path = {job: self._find_known_bugs(job) for job in selection.jobs}
-        self._baseline_path = {job: self._find_baseline(job) for job in selection.jobs}
         self._known_bugs = {path: KnownBugs(path) for path in dict.fromkeys(self._known_bugs_path.values()) if path}
-        self._baselines = {path: Baseline(path) for path in dict.fromkeys(self._baseline_path.values()) if path}
-
-    @property
-    def notices(self) -> list[str]:
-        in_vain = self._settings.bundled_known_bugs and not self._known_bugs
-        return ["no checkout with a known_bugs.yaml was found, so it waives nothing"] if in_vain else []
+        self._baseline_path = {job: self._find_baseline(job) for job in selection.jobs}
+        self._baselines = self._open_baselines()
+        in_vain = settings.bundled_known_bugs and not self._known_bugs
+        self.notices = ["no checkout with a known_bugs.yaml was found, so it waives nothing"] if in_vain else []
 
     def _find_known_bugs(self, job: Job) -> str | None:
         if self._settings.known_bugs is not None:
@@ -45,45 +45,99 @@ class FindingFilter:
         return bundled or self._configs.of(job.path).path("known-bugs")
 
     def _find_baseline(self, job: Job) -> str | None:
-        if self._settings.write_baseline is not None:
-            return None
-        named = self._settings.baseline
-        return os.fspath(named) if named is not None else self._configs.of(job.path).path("baseline")
+        for named in (self._settings.write_baseline, self._settings.baseline):
+            if named is not None:
+                return os.fspath(named)
+        return self._configs.of(job.path).path("baseline")
+
+    def _open_baselines(self) -> dict[str, Baseline | None]:
+        """None for one that is still to be written."""
+        settings = self._settings
+        if (settings.write_baseline is not None or settings.prune_baseline) and (
+            settings.changed_since is not None or settings.new_since is not None or settings.shard
+        ):
+            raise UsageError("a baseline cannot be written or pruned with --changed-since, --new-since or --shard")
+        if settings.write_baseline is not None:
+            path = os.fspath(settings.write_baseline)
+            return {path: baseline_to_replace(path, [job.path for job in self._selection.jobs])}
+        paths = list(filter(None, dict.fromkeys(self._baseline_path.values())))
+        if settings.prune_baseline and self._selection.jobs and not paths:
+            raise UsageError("--prune-baseline needs a baseline: name it with --baseline, or in the settings")
+        return {path: Baseline(path) for path in paths}
 
     def choice(self, path: str) -> RuleChoice:
         return self._configs.of(path).choice(path).under(self._flags)
 
-    def reported(self, job: Job, result: FileResult, from_other_files: Sequence[Defect]) -> Sequence[Defect]:
+    def reports(self, results: Mapping[Job, FileResult], found: Defects, left: Defects) -> list[FileReport]:
+        """`found` is all that the rules found, and `left` the part of it that this run is about."""
+        unwaived = dict(left)
+        for job, path in self._known_bugs_path.items():
+            if path:
+                unwaived[job] = self._known_bugs[path].waive(job.path, results[job], left[job])
+        for path, baseline in self._baselines.items():
+            covered = {job: result for job, result in results.items() if self._baseline_path[job] == path}
+            self._apply_baseline(path, baseline, accounts_of(covered, baseline), unwaived)
+        reports = []
+        for job, result in results.items():
+            if unwaived[job] is not left[job]:
+                before, after = (finding_count(self.shown(job, result, each[job])) for each in (left, unwaived))
+                self.waived += max(before - after, 0)
+            reports.append(FileReport(job.path, result, folded(self.shown(job, result, unwaived[job], found[job]))))
+        return reports
+
+    def shown(
+        self, job: Job, result: FileResult, defects: Sequence[Defect], found: Sequence[Defect] | None = None
+    ) -> Sequence[Defect]:
+        """Graded and chosen. A consequence is reported after all when its cause is switched off or waived."""
+        chosen = self._chosen(job, result, defects)
+        is_whole = found is None or found is defects
+        return without_consequences(chosen, chosen if is_whole else self._chosen(job, result, found or ()))
+
+    def _chosen(self, job: Job, result: FileResult, defects: Sequence[Defect]) -> Sequence[Defect]:
         choice = self.choice(job.path)
+        defects = self._wanted(choice, result, defects)
+        return list(map(choice.graded, defects)) if choice.severities else defects
+
+    def _apply_baseline(
+        self, path: str, baseline: Baseline | None, accounts: Mapping[Job, Account], defects: Defects
+    ) -> None:
+        """Takes out of `defects` what the baseline waives, and what it is to accept in this run."""
+        ledgers = {job.path: account.ledger for job, account in accounts.items()}
+        for job, account in accounts.items():
+            defects[job] = account.waive(defects[job], ledgers)
+        if self._settings.write_baseline is not None or self._settings.prune_baseline:
+            self._write_baseline(BaselineWriter(path, baseline, accounts), accounts, defects)
+            self._baselines[path] = None  # nothing in it is stale now
+        elif baseline:
+            for job, account in accounts.items():
+                baseline.report_stale(account, self._unjudged(job))
+            if any(account.entry.format_1 and account.waived for account in accounts.values()):
+                self.notices.append(f"{path} is in format 1, which can waive too much; --prune-baseline converts it")
+
+    def _write_baseline(self, writer: BaselineWriter, accounts: Mapping[Job, Account], defects: Defects) -> None:
+        is_pruning = self._settings.write_baseline is None
+        written = 0
+        for job, account in accounts.items():
+            result, choice = account.file.result, self.choice(job.path)
+            wanted = () if is_pruning else self._wanted(choice, result, defects[job])
+            accepted = [d for d in wanted if choice.graded(d).severity != NOTE and d.rule != INTERNAL_ERROR]
+            writer.add(job, accepted, self._unjudged(job))
+            written += finding_count(self.shown(job, result, [*account.waived, *accepted]))
+            if accepted:
+                recorded = set(map(id, accepted))
+                defects[job] = [defect for defect in wanted if id(defect) not in recorded]
+        writer.write()
+        dropped = f"dropped {counted(writer.dropped, 'stale finding')}"
+        done = f"{dropped} from" if is_pruning else f"wrote {counted(written, 'finding')} to"
+        kept = f", and kept the entries of {counted(writer.kept, 'unchecked file')}" if writer.kept else ""
+        self.notices.append(f"{done} {writer.path}{kept}")
+
+    def _unjudged(self, job: Job) -> Collection[str]:
+        return () if sees_its_whole_tree(job) and not self._selection.excluded else WHOLE_TREE_RULES
+
+    def _wanted(self, choice: RuleChoice, result: FileResult, defects: Sequence[Defect]) -> Sequence[Defect]:
         if result.kind == "broken":  # no selected rule has seen the file, so it must not pass
             choice = choice._replace(select=frozenset())
-        defects: Sequence[Defect] = [*result.defects, *from_other_files]
-        if choice.severities:
-            defects = list(map(choice.graded, defects))
-        if any(defect.follows for defect in defects):
-            # A consequence is reported after all when its cause is switched off.
-            causes = {
-                defect.rule
-                for defect in defects
-                if defect.severity == ERROR and choice.wants(defect.rule, defect.reject)
-            }
-            defects = [defect for defect in defects if causes.isdisjoint(defect.follows)]
-        before = self._chosen(defects, choice, result)
-        known_bugs, baseline = self._known_bugs_path[job], self._baseline_path[job]
-        if not known_bugs and not baseline:
-            return before
-        if known_bugs:
-            defects = self._known_bugs[known_bugs].waive(job.path, result, defects)
-        if baseline:
-            saw_the_tree = sees_its_whole_tree(job) and not self._selection.excluded
-            defects = self._baselines[baseline].waive(
-                job.path, result, defects, () if saw_the_tree else WHOLE_TREE_RULES
-            )
-        after = self._chosen(defects, choice, result)
-        self.waived += finding_count(before) - finding_count(after)
-        return after
-
-    def _chosen(self, defects: Sequence[Defect], choice: RuleChoice, result: FileResult) -> Sequence[Defect]:
         if choice.select or choice.ignore:
             defects = [defect for defect in defects if choice.wants(defect.rule, defect.reject)]
         if self._settings.only_custom_kernels and result.kind == "logic":
@@ -95,7 +149,7 @@ class FindingFilter:
 
     def waiver_reports(self) -> Iterator[FileReport]:
         folders = sorted({job.folder for job in self._selection.jobs if job.folder})
-        waivers: list[WaiverFile] = [*self._known_bugs.values(), *self._baselines.values()]
+        waivers: list[WaiverFile] = [*self._known_bugs.values(), *filter(None, self._baselines.values())]
         for waiver in waivers:
             if folders:
                 waiver.report_missing_files(folders)
@@ -106,27 +160,3 @@ class FindingFilter:
                 stale = list(map(choice.graded, waiver.stale)) if choice.wants(STALE_WAIVER) else []
             if stale:
                 yield FileReport(waiver.file.path, FileResult("other"), stale)
-
-
-def finding_count(defects: Sequence[Defect]) -> int:
-    return sum(defect.finding_count for defect in folded(defects))
-
-
-def folded(defects: Sequence[Defect]) -> Sequence[Defect]:
-    """Rows that one mistake spoils become one finding. This comes after waivers, which go row by row."""
-    if all(defect.fold is None for defect in defects):
-        return defects
-    groups: dict[object, list[Defect]] = {}
-    for at, defect in enumerate(defects):
-        groups.setdefault(at if defect.fold is None else (defect.rule, defect.severity, defect.fold), []).append(defect)
-    return [_as_one(first, others) if others else first for first, *others in groups.values()]
-
-
-def _as_one(first: Defect, others: list[Defect]) -> Defect:
-    spots = [
-        other.at.for_solution(other.solutions[0] if other.solutions else None)._replace(label="likewise")
-        for other in others[:MOST_FOLDED_LINES]
-    ]
-    return first._replace(
-        message=f"{first.message} (and {len(others):,} more like it)", related=(*first.related, *spots)
-    )

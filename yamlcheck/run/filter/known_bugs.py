@@ -12,7 +12,7 @@ from ...logic.errors import ReadError
 from ...logic.text import read_source
 from ...results import FileResult
 from ..config.user_files import UserFile
-from .waivers import WaiverFile, without
+from .waivers import WaiverFile, split
 
 # What the gate tests for each solution, and so what an entry waives there.
 WAIVED_RULES = (
@@ -37,7 +37,7 @@ class KnownBugs(WaiverFile):
         self._entries = defaultdict(list)
         for entry in file.content.get("skips") or ():
             self._entries[posixpath.normpath(entry["path"].replace("\\", "/"))].append(entry)
-        super().__init__(file, self._entries)
+        super().__init__(file, self._entries, "remove the entry")
 
     def waive(self, path: str, result: FileResult, defects: Sequence[Defect]) -> Sequence[Defect]:
         name = self.name_of(path)
@@ -58,11 +58,8 @@ class KnownBugs(WaiverFile):
             if named.isdisjoint(failing):
                 verdict = "is stale: the solution passes" if named else "matches no solution"
                 self.report(f"the waiver for {shown(wanted)} in {name} {verdict}", entry["path"], wanted)
-        kept = (
-            without(defect, waived) if defect.rule in WAIVED_RULES and defect.solutions else defect
-            for defect in defects
-        )
-        return [defect for defect in kept if defect]
+        holders = (waived.intersection(defect.solutions) if defect.rule in WAIVED_RULES else () for defect in defects)
+        return split(defects, holders)[1]
 
 
 def _solutions(path: str) -> list[dict[Any, Any]]:

@@ -10,13 +10,14 @@ from ...logic.discovery import SUFFIXES
 from ...logic.text import decode_for_display
 from ..config.options import StrPath
 
+LOGIC, CONFIG = "a logic file", "a tuning config"
 _HEAD_BYTES = 65_536
 # Text and not parsed content decides, so that a file with a syntax error or a merge conflict is safe too.
 _KEY = r"""^(?:- +|[\[{]+ *)*["']?(?:%s)["']? *:"""
 _KINDS = {
-    "a tuning config": _KEY % "GlobalParameters|BenchmarkProblems",
+    CONFIG: _KEY % "GlobalParameters|BenchmarkProblems",
     "a baseline": r'\A\{\s*"version": *\d+,\s*"files": *\{',
-    "a logic file": _KEY % "MinimumRequiredVersion|ScheduleName|ArchitectureName|OperationType",
+    LOGIC: _KEY % "MinimumRequiredVersion|ScheduleName|ArchitectureName|OperationType",
 }
 
 
@@ -30,7 +31,7 @@ def guard_output(flag: str, path: StrPath, inputs: Iterable[StrPath | None] = ()
         return
     if any(other and os.path.exists(other) and os.path.samefile(path, other) for other in inputs):
         raise refusal(flag, path, "being checked, or is an input of this run")
-    if kind := _kind_of(path):
+    if kind := kind_of(path):
         raise refusal(flag, path, kind)
 
 
@@ -38,7 +39,8 @@ def refusal(flag: str, path: str, kind: str) -> UsageError:
     return UsageError(f"{flag} would overwrite {path}, which is {kind}; give it the name of another file to write")
 
 
-def _kind_of(path: str) -> str | None:
+def kind_of(path: str) -> str | None:
+    """What makes an existing file worth keeping, if anything does."""
     try:
         with open_regular(path, any_size=True) as file:
             head = decode_for_display(file.read(_HEAD_BYTES))

@@ -1,0 +1,31 @@
+"""Findings that one mistake brings in many rows are shown as one."""
+
+from collections.abc import Sequence
+
+from ...findings import Defect
+
+MOST_FOLDED_LINES = 100
+
+
+def finding_count(defects: Sequence[Defect]) -> int:
+    return sum(defect.finding_count for defect in folded(defects))
+
+
+def folded(defects: Sequence[Defect]) -> Sequence[Defect]:
+    """Rows that one mistake spoils become one finding. This comes after waivers, which go row by row."""
+    if all(defect.fold is None for defect in defects):
+        return defects
+    groups: dict[object, list[Defect]] = {}
+    for at, defect in enumerate(defects):
+        groups.setdefault(at if defect.fold is None else (defect.rule, defect.severity, defect.fold), []).append(defect)
+    return [_as_one(first, others) if others else first for first, *others in groups.values()]
+
+
+def _as_one(first: Defect, others: list[Defect]) -> Defect:
+    spots = [
+        other.at.for_solution(other.solutions[0] if other.solutions else None)._replace(label="likewise")
+        for other in others[:MOST_FOLDED_LINES]
+    ]
+    return first._replace(
+        message=f"{first.message} (and {len(others):,} more like it)", related=(*first.related, *spots)
+    )

@@ -1,0 +1,133 @@
+"""The findings that a file had at some time, held against those that it has now."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ...findings import EACH, SEVERITIES, Defect
+from ...results import INTERNAL_ERROR
+from .examined import WHOLE_FILE, ExaminedFile, Marks, is_on_a_shared_line, name_of
+
+_GONE = -2  # in place of the position of a solution that the file no longer has
+_CHECKSUM = re.compile(r"(?: #[0-9a-f]{8})+$")
+
+Findings = dict[str, list[int]]  # "SEVERITY NAME" -> the position of each solution that has it, or WHOLE_FILE
+
+
+class Record(NamedTuple):
+    digest: str = ""
+    marks: Sequence[Marks] = ()
+    findings: Mapping[str, Sequence[int]] = {}
+    purpose: str = ""
+
+
+def record_of(file: ExaminedFile, findings: Findings) -> Record:
+    return Record(file.digest, file.marks, findings, file.purpose) if findings else Record()
+
+
+def findings_of(file: ExaminedFile, defects: Iterable[Defect]) -> Findings:
+    findings: Findings = defaultdict(list)
+    for defect in defects:
+        shared = (WHOLE_FILE,) if is_on_a_shared_line(defect) or not defect.solutions else ()
+        for name, holders in file.names(defect, (*shared, *defect.solutions)).items():
+            findings[f"{defect.severity} {name}"] += holders
+    return findings
+
+
+def rule_of(finding: str) -> str:
+    return finding.partition(" ")[2].partition(" ")[0]
+
+
+class Ledger:
+    """Each recorded finding waives one present finding, which may be milder but not worse."""
+
+    def __init__(self, record: Record, file: ExaminedFile, *, moved: bool = False) -> None:
+        self._file = file
+        # The same bytes have the same solutions and values, so there is no need to parse them.
+        self._is_unchanged = not record.findings or (record.digest == file.digest and not moved)
+        now = {} if self._is_unchanged else _present_positions(record.marks, file.marks)
+        self._unused: dict[str, Counter[int]] = defaultdict(Counter)
+        for finding, holders in record.findings.items():
+            if self._is_unchanged:
+                self._unused[_CHECKSUM.sub("", finding)].update(holders)
+            else:
+                self._unused[finding].update(at if at == WHOLE_FILE else now.get(at, _GONE) for at in holders)
+        self._lines: set[str] = set()  # findings on shared lines that are still there
+
+    def waived(self, defect: Defect, others: Mapping[str, "Ledger"]) -> set[int]:
+        """The defect's solutions that are waived, or WHOLE_FILE. `others` has the other files' ledgers."""
+        if defect.rule == INTERNAL_ERROR:
+            return set()
+        holders = defect.solutions or (WHOLE_FILE,)
+        waived = self._take(defect, holders)
+        if is_on_a_shared_line(defect) and self._take(defect, (WHOLE_FILE,)):
+            self._lines.add(name_of(defect))
+            return set(holders)
+        if not waived and len(holders) == 1:
+            # Of two that clash the later one is blamed, and that may have been the other.
+            for path, partner in _partners(defect):
+                ledger = others.get(path) if path else self
+                if ledger and ledger._take(defect, (partner,)):
+                    return set(holders)
+        return waived
+
+    def _take(self, defect: Defect, holders: Sequence[int]) -> set[int]:
+        taken: set[int] = set()
+        as_bad = SEVERITIES[SEVERITIES.index(defect.severity) :: -1]
+        names = self._file.names(defect, holders) if not self._is_unchanged else None
+        for name, group in (names or {_CHECKSUM.sub("", name_of(defect)): holders}).items():
+            for severity in as_bad:
+                unused = self._unused.get(f"{severity} {name}")
+                for holder in group if unused else ():
+                    if unused and unused[holder] > 0 and holder not in taken:
+                        unused[holder] -= 1
+                        taken.add(holder)
+        return taken
+
+    def unused(self) -> Findings:
+        """What has waived nothing, by the solutions' present positions."""
+        left = {finding: list(holders.elements()) for finding, holders in self._unused.items()}
+        return {
+            finding: holders
+            for finding, holders in left.items()
+            if holders and _CHECKSUM.sub("", finding).partition(" ")[2] not in self._lines
+        }
+
+
+def still_there(holders: Iterable[int]) -> list[int]:
+    return [holder for holder in holders if holder != _GONE]
+
+
+def _partners(defect: Defect) -> Iterator[tuple[str | None, int]]:
+    for spot in defect.related:
+        if spot.path[:1] == ("Solutions",) and spot.path[1:2] not in ((), (EACH,), defect.solutions):
+            yield spot.file, spot.path[1]
+        elif spot.path[:1] == ("ExactLogic",) and spot.file:
+            yield spot.file, WHOLE_FILE
+
+
+# The surest sign first. An edited solution keeps its name, a renamed one its kernel, and one with neither its place.
+_SIGNS: tuple[Callable[[int, Marks], Hashable], ...] = (
+    lambda at, marks: marks,
+    lambda at, marks: (marks.name, marks.kernel),
+    lambda at, marks: marks.name and marks.uid and (marks.name, marks.uid),
+    lambda at, marks: marks.name,
+    lambda at, marks: marks.uid,
+    lambda at, marks: marks.kernel,
+    lambda at, marks: not marks.name and (at,),
+)
+
+
+def _present_positions(then: Sequence[Marks], now: Sequence[Marks]) -> dict[int, int]:
+    olds, news, pairs = dict(enumerate(then)), dict(enumerate(now)), {}
+    for sign in _SIGNS:
+        with_sign = defaultdict(list)
+        for at, marks in reversed(olds.items()):
+            with_sign[sign(at, marks)].append(at)
+        for at, marks in list(news.items()):
+            if (own := sign(at, marks)) and with_sign[own]:
+                old = with_sign[own].pop()
+                pairs[old] = at
+                del olds[old], news[at]
+    return pairs
