@@ -30,10 +30,7 @@ class Earlier(NamedTuple):
         try:
             return run_git(self.top, "cat-file", "blob", self.blob)
         except GitError:
-            raise UsageError(
-                f"git does not have the content of {self.name} at {self.commit[:10]}; "
-                "if this is a partial clone, clone it again without --filter"
-            ) from None
+            raise UsageError(_lacking(self)) from None
 
 
 class History:
@@ -41,12 +38,15 @@ class History:
 
     def __init__(self, folders: Iterable[str], reference: str, flag: str) -> None:
         """Raises UsageError, which names `flag`."""
+        self._files: dict[str, Earlier] = {}
         try:
             self.bases = bases_of(folders, reference)
-            self.changed = changed_files(self.bases)  # edited, new and deleted files of any kind
             self._files = {file.path: file for top, base in self.bases.items() if base for file in _listing(top, base)}
+            self.changed = changed_files(self.bases)  # edited, new and deleted files of any kind
         except GitError as error:
-            raise UsageError(f"{flag}: {error}") from None
+            # git names a file that it cannot read by its hash alone.
+            cause = next((_lacking(file) for file in self._files.values() if file.blob in str(error)), error)
+            raise UsageError(f"{flag}: {cause}") from None
         yaml = {path for path in self.changed if path.lower().endswith(SUFFIXES)}
         gone = {path for path in yaml if path in self._files and not os.path.lexists(path)}
         self._renames = renames(gone, lambda path: self._files[path].read(), yaml - self._files.keys(), read_source)
@@ -56,6 +56,11 @@ class History:
         """What a file was, changed or not, under whichever name. None for a new file."""
         real = os.path.realpath(path)
         return self._files.get(self._renames.get(real, real))
+
+
+def _lacking(file: Earlier) -> str:
+    help = "if this is a partial clone, clone it again without --filter"
+    return f"git does not have the content of {file.name} at {file.commit[:10]}; {help}"
 
 
 def _listing(top: str, commit: str) -> Iterable[Earlier]:

@@ -11,8 +11,9 @@ from ...report.terminal import Terminal
 from ..changes import Comparison, FileChange
 from .wording import LEGEND, common_folder, counts_line, details, losses, status_of, totals, worst_first
 
-MOST_FILES = 12
-DETAIL_LINES = 16  # on kernels, and again on sizes, shared among the files
+MOST_FILES = 10
+MOST_FILES_IN_DETAIL = 5
+DETAIL_LINES = 14  # on kernels, and again on sizes, shared among the files
 _NUMERIC = ("speed", "gain", "solution")
 _KEPT_TOGETHER = re.compile(r"\S+ (?:\[[^]]*]|\S+) -> (?:\[[^]]*]|\S+)|\[[^]]*]|\d+ \(\S+\)")
 
@@ -23,7 +24,8 @@ def write_text(comparison: Comparison, stream: TextIO, *, everything: bool) -> N
     folder = common_folder(files)
     if folder:
         page.terminal.print_lines([[f"In {folder}"], []])
-    cut = [page.file(file, folder, None if everything else DETAIL_LINES // len(files)) for file in files]
+    most = DETAIL_LINES // len(files) if 0 < len(files) <= MOST_FILES_IN_DETAIL else 0
+    cut = [page.file(file, folder, None if everything else most) for file in files]
     if hidden := len(comparison.files) - len(files):
         page.terminal.print_lines([[f"... and {counted(hidden, 'more file')}"], []])
     if page.has_shapes:
@@ -65,7 +67,8 @@ class _Page:
             self.say(line, 2)
         if sizes:
             self.table(sizes)
-        self.say(left_out, 2, "dim")
+        if most:
+            self.say(left_out, 2, "dim")
         self.terminal.print()
         self.has_shapes |= bool(kernels or sizes)
         return bool(left_out)
