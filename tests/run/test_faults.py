@@ -83,7 +83,7 @@ def test_a_closed_pipe_is_quiet(tree, arguments):
 @posix
 @pytest.mark.parametrize("flags", [["--fix"], ["--write-baseline", "old"], ["--format", "sarif", "--output", "old"]])
 def test_a_full_disk_leaves_no_half_written_file(tree, flags):
-    tree.write("old", '{"version": 1, "files": {}}')
+    tree.write("old", '{"version": 1, "files": {}}' if "--write-baseline" in flags else "as it was")
     # The limit would also cut short the bytecode of modules that are imported late.
     limit = "import resource as r, sys; sys.dont_write_bytecode = True; r.setrlimit(r.RLIMIT_FSIZE, (100, 100))"
     tree.write("driver.py", DRIVER.format(limit))

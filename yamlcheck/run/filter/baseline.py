@@ -39,7 +39,7 @@ class Account:
 
     def stale(self, unjudged: Collection[str]) -> dict[str, int]:
         """Entries for the `unjudged` rules, which this run did not apply in full, are never stale."""
-        if self.file.result.kind != "logic":
+        if not self.file.is_judged:
             return {}
         unused = [(rule_of(finding), finding, len(holders)) for finding, holders in self.ledger.unused().items()]
         unused += [(finding.split(" ")[0], finding, len(holders)) for finding, holders in self.format_1.unused()]

@@ -74,7 +74,7 @@ def _entry(account: Account, accepted: Sequence[Defect], unjudged: Collection[st
     if is_current and not accepted and not account.stale(unjudged):
         return old
     findings = findings_of(file, [*account.waived, *accepted])
-    is_broken = file.result.kind != "logic"  # what it has once it can be read again is still accepted
+    is_broken = not file.is_judged  # what it has once it can be read again is still accepted
     format_1 = [
         {"findings": [finding], **({"solutions": holder} if holder else {})}
         for finding, holders in account.format_1.unused()

@@ -51,6 +51,7 @@ class ExaminedFile:
         self.path = path
         self.result = result
         self.digest = result.digest[:_DIGEST_LENGTH]
+        self.is_judged = result.kind not in ("broken", "other")
         self.read = read or partial(read_source, path)
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from ...findings import UsageError, either
 from ...logic.errors import ReadError
 from ...logic.header import read_header
+from ...logic.text import read_source
 from ...rules.header import OVERLAY
 from ...schema.gpus import GPUS, gfx_name
 from ...spelling import nearest
@@ -14,19 +15,31 @@ from ..job import Job
 _KNOWN = (*GPUS, "gfx1250-strict", "all")
 
 
-def for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iterable[str]) -> list[Job]:
+def requested_architectures(request: str | None) -> set[str]:
     """As upstream's gate: whole names, after `[...]` and `:xnack+` are cut from the request."""
     names = re.findall(r"[^;,\s]+", re.sub(r"\[.*?\]", "", request or "all").lower())
-    names = [re.sub(r":.*|-xnack.", "", name) for name in names]
     # The overlay is a folder and a schedule name. Its headers name the GPU itself.
-    wanted = {*names, *(str(gfx_name(name)) for name in names if name == OVERLAY)}
-    _refuse_unknown(wanted.difference(_KNOWN, [OVERLAY]), every_path)
+    return {str(gfx_name(name)) if name.startswith(OVERLAY) else re.sub(r":.*|-xnack.", "", name) for name in names}
+
+
+def for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iterable[str]) -> list[Job]:
+    wanted = requested_architectures(request)
+    _refuse_unknown(wanted.difference(_KNOWN), every_path)
     if "all" in wanted or not jobs:
         return list(jobs)
-    chosen = [job for job in jobs if _architecture(job.path) in (*wanted, None)]
+    chosen = [job for job in jobs if _is_for(job, wanted)]
     if not chosen:
         raise UsageError(f"no logic file is for the architecture {request}")
     return chosen
+
+
+def _is_for(job: Job, wanted: set[str]) -> bool:
+    name = _architecture(job.path)
+    if name == "" and job.may_be_config:
+        from ...tuning.recognise import resembles_config
+
+        return resembles_config(read_source(job.path))
+    return name is None or name in wanted
 
 
 def _refuse_unknown(names: set[str], paths: Iterable[str]) -> None:

@@ -1,19 +1,17 @@
 """From arguments to jobs: which files, and under which revision."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ...findings import UsageError, either
 from ...logic.discovery import Found, discover, is_experimental, names_experimental
 from ...schema.revisions import BASE, LATEST
-from ...upstream.checkout import source_names
 from ...upstream.finding import package_around, package_in
-from ..config.file import FILE_NAME, Configs
+from ..config.file import Configs
 from ..config.options import Settings, StrPath
-from ..filter.known_bugs import bundled_known_bugs
 from ..job import Job
-from .architectures import for_architectures
+from .architectures import for_architectures, requested_architectures
 from .patterns import matches_any
 
 REVISIONS = ("auto", BASE, LATEST)
@@ -39,11 +37,12 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         and not configs.of(file.path).excludes(file.path)
         and not matches_any(file.path, os.curdir, settings.exclude)
     ]
-    jobs = whole = for_architectures(
-        _jobs(wanted, settings, configs), settings.architecture, (file.path for file in found)
-    )
+    jobs = _jobs(wanted, {os.path.realpath(name) for name in names}, settings, configs)
+    jobs = whole = for_architectures(jobs, settings.architecture, (file.path for file in found))
     if settings.changed_since is not None:
-        jobs = _changed(jobs, settings.changed_since, settings, configs)
+        from .changes import changed_since
+
+        jobs = changed_since(jobs, settings.changed_since, settings, configs)
     if settings.shard:
         jobs = _shard(jobs, *settings.shard)
     is_partial = len(jobs) < len(whole)
@@ -58,7 +57,7 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
     return Selection(jobs, len(found) - len(jobs), any(map(os.path.isdir, names)), is_partial, notices)
 
 
-def _jobs(files: Sequence[Found], settings: Settings, configs: Configs) -> list[Job]:
+def _jobs(files: Sequence[Found], named: Collection[str], settings: Settings, configs: Configs) -> list[Job]:
     if settings.revision not in (None, *REVISIONS):
         raise UsageError(f"--revision takes {either(REVISIONS)}, not {settings.revision}")
     named_package = None
@@ -69,12 +68,14 @@ def _jobs(files: Sequence[Found], settings: Settings, configs: Configs) -> list[
     if settings.custom_kernels is not None and not os.path.isdir(settings.custom_kernels):
         raise UsageError(f"--custom-kernels: no such folder: {settings.custom_kernels}")
     packages: dict[str, str | None] = {}
+    gpus = tuple(sorted(names)) if "all" not in (names := requested_architectures(settings.architecture)) else ()
     jobs = []
     for path, folder in files:
         package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
         kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
         revision = settings.revision or configs.of(path).content.get("revision", "auto")
-        jobs.append(Job(path, _size(path), folder, revision, package, kernels))
+        may_be_config = settings.configs or folder is None or (len(named) > 1 and os.path.realpath(path) in named)
+        jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus))
     return jobs
 
 
@@ -88,33 +89,6 @@ def _size(path: str) -> int:
         return os.path.getsize(path)
     except OSError:
         return 0
-
-
-def _changed(jobs: list[Job], reference: str, settings: Settings, configs: Configs) -> list[Job]:
-    from ...git import GitError
-    from .git import bases_of, changed_files
-
-    try:
-        changed = changed_files(bases_of({job.folder or os.path.dirname(job.path) for job in jobs}, reference))
-    except GitError as error:
-        raise UsageError(f"--changed-since: {error}") from None
-    kernel_folders = tuple({os.path.join(os.path.realpath(job.kernels), "") for job in jobs if job.kernels})
-    shared = {os.path.realpath(path) for path in _shared_inputs(jobs, settings, configs) if path}
-    if any(
-        path in shared or path.startswith(kernel_folders) or os.path.basename(path) == FILE_NAME for path in changed
-    ):
-        return jobs
-    return [job for job in jobs if os.path.realpath(job.path) in changed]
-
-
-def _shared_inputs(jobs: list[Job], settings: Settings, configs: Configs) -> Iterator[StrPath | None]:
-    """Files whose change can change the verdict on any logic file."""
-    yield from (settings.config, settings.baseline, settings.known_bugs)
-    for package in {job.package for job in jobs if job.package}:
-        yield from (os.path.join(package, name) for name in source_names())
-        yield bundled_known_bugs(package)
-    for config in {configs.of(job.path).folder: configs.of(job.path) for job in jobs}.values():
-        yield from (config.path("known-bugs"), config.path("baseline"))
 
 
 def _shard(jobs: list[Job], index: int, count: int) -> list[Job]:
