@@ -52,8 +52,9 @@ def test_derivation_agrees_on_real_files(shared, sample_2025):
 
 
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="the fault runner needs tomllib")
-def test_every_reported_fault_is_caught(shared):
-    assert "cases hold" in harness(shared / "faults" / "run.py")
+@pytest.mark.parametrize("cases", ["cases.toml", "further-cases.toml"])
+def test_every_reported_fault_is_caught(shared, cases):
+    assert "cases hold" in harness(shared / "faults" / "run.py", "--cases", shared / "faults" / cases)
 
 
 def test_both_readers_agree_on_real_files(shared, sample_2025):

@@ -131,5 +131,13 @@ def counted(number: int, noun: str) -> str:
 
 def either(values: "list[Any] | tuple[Any, ...]") -> str:
     """`1, 2 or 4`."""
-    words = [shown(value) for value in values]
-    return " or ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    return _listed([shown(value) for value in values], "or")
+
+
+def both(words: list[str]) -> str:
+    """`A, B and C`."""
+    return _listed(words, "and")
+
+
+def _listed(words: list[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

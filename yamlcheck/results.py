@@ -29,6 +29,7 @@ class FileFacts(NamedTuple):
     problem: tuple[tuple[str, str], ...]
     joins: str  # equal for files whose tables a build joins; empty without a table
     uids: tuple[tuple[int, str], ...]
+    library_type: str = ""
 
 
 class FileResult(NamedTuple):

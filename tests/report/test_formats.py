@@ -50,7 +50,7 @@ revision: 2026-07, going by the keys in use (no checkout found)
 def test_many_findings_fit_two_screens_with_true_totals(cli, crowded):
     lines = cli(crowded).out.splitlines()
     assert len(lines) <= 100 and "std::bad_cast" in lines[0]
-    assert lines[-1].startswith("1,475 errors, 68 notes in 2 files")
+    assert lines[-1].startswith("1,475 errors, 137 notes in 2 files")
     assert ["NonTemporalA", "bool", "int", "70", "1", "False", "std::bad_cast"] in map(str.split, lines)
     assert cli(crowded, "--all").out.count("error[") == 1475
 
@@ -76,7 +76,7 @@ def test_sarif_is_capped_and_says_so(cli, crowded, monkeypatch):
         "rejected-solution",
         "dead-row",
     }
-    assert len(run["results"]) == 30 and "1,513 of 1,543 findings not listed" in str(run["invocations"])
+    assert len(run["results"]) == 30 and "1,582 of 1,612 findings not listed" in str(run["invocations"])
     (xcc,) = (
         result["locations"][0]["physicalLocation"] for result in run["results"] if result["ruleId"] == "xcc-mapping"
     )
@@ -97,7 +97,7 @@ def test_github_annotations_stay_within_ten_a_level(cli, crowded):
     lines = cli(crowded, "--format", "github").out.splitlines()
     assert [sum(line.startswith(f"::{level} ") for line in lines) for level in ("error", "notice")] == [10, 10]
     assert f"::error file={FAULTY},line=46,endLine=46,col=26,endColumn=27,title=yamlcheck xcc-mapping::" in str(lines)
-    assert "1,523 of 1,543" in lines[-2]
+    assert "1,592 of 1,612" in lines[-2]
 
 
 def test_a_junit_parser_reads_the_junit(cli, crowded):
@@ -109,7 +109,7 @@ def test_a_junit_parser_reads_the_junit(cli, crowded):
 
 def test_markdown_says_what_it_left_out(cli, crowded):
     page = cli(crowded, "--format", "markdown").out
-    assert page.startswith("## yamlcheck failed") and "1,493 of 1,543 findings not listed" in page
+    assert page.startswith("## yamlcheck failed") and "1,562 of 1,612 findings not listed" in page
 
 
 @pytest.mark.parametrize("format", FORMATS)

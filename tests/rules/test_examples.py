@@ -16,6 +16,7 @@ FILES = {
     "chip-id": GFX950,
     "unreachable-range": RANGE,
     "sibling-range": RANGE,
+    "single-kernel-reduction": LISTED,
     "lone-grid-point": GRID,
     "grid-refuses-odd-sizes": GRID,
 }
@@ -23,6 +24,7 @@ WITH_KERNELS = {"custom_kernels": KERNELS}
 SETTINGS = {
     "custom-kernel": WITH_KERNELS,
     "custom-kernel-problem": WITH_KERNELS,
+    "custom-kernel-symbol": WITH_KERNELS,
     "stale-argument-layout": {"revision": "latest"},
     "stale-waiver": {"known_bugs": "bugs.yaml"},
 }
@@ -44,6 +46,10 @@ def set_up(tree, info, example):
     if info.id == "lone-grid-point":
         rows = [f"- [[{m}, {n}, 1, 512], [1, 0.0]]\n" for m in (256, 1024, 2048) for n in (128, 256, 512, 1024)]
         tree.edit(path, "RangeLogic", "".join(rows) + "RangeLogic")
+    if info.id == "duplicate-solution":
+        head, first, second = tree.text(path).split("- SolutionIndex: ")
+        first = "0" + second[1 : second.index("  SolutionUID")]
+        tree.write(path, "- SolutionIndex: ".join((head, first.replace(info.bad, info.good), second)))
     if info.id.startswith("custom-kernel"):
         tree.edit(path, "  DepthU: 64", f"  {info.good}\n  DepthU: 64")
     indent = re.search(rf"(?m)^( *).*{re.escape(info.good)}", tree.text(path))[1]

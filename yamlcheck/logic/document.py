@@ -12,6 +12,7 @@ from ..schema.library import SECTIONS
 from .errors import ReadError, spot_at
 from .inline import NotShaped
 from .locate import Locator
+from .relatives import is_benchmark_data, refuse_classic
 from .shaped import Shaped, doubtful_part, parse_shaped
 from .skeleton import check_skeleton
 from .text import decode
@@ -76,6 +77,8 @@ def header_of(sections: dict[str, Any]) -> Header:
 
 def parse_logic(source: bytes, path: str = "") -> LogicFile | None:
     """None for YAML that is plainly something else. Raises ReadError."""
+    if is_benchmark_data(source):
+        return None
     text = decode(source)
     shaped: Shaped | None = None
     try:
@@ -102,6 +105,7 @@ def _is_logic(document: Any, unsupported: ReadError | None, locator: Locator) ->
         return False
     if unsupported:
         raise unsupported
+    refuse_classic(sections_of(document))
     check_skeleton(document, locator)
     return True
 

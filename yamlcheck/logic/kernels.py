@@ -11,6 +11,7 @@ from .errors import ReadError
 from .text import decode_for_display
 
 _METADATA = re.compile(r"^---\n(.*?)(?:^\.\.\.$|\Z)", re.MULTILINE | re.DOTALL)
+_DESCRIPTOR = re.compile(r"^[ \t]*\.amdhsa_kernel[ \t]+\"?([^\s\";/]+)", re.MULTILINE)
 
 
 class Kernel(NamedTuple):
@@ -19,6 +20,8 @@ class Kernel(NamedTuple):
     config: dict[str, Any] | None = None
     fault: str = ""
     max_threads: int | None = None
+    names: tuple[str, ...] = ()  # what the host can ask the code object for; empty if the source does not say
+    missing_descriptor: str = ""  # a symbol that the metadata names and the assembly does not define
 
 
 class KernelFolder:
@@ -69,4 +72,12 @@ def _parse(assembly: str) -> Kernel:
         threads = int(metadata["amdhsa.kernels"][0][".max_flat_workgroup_size"])
     except (LookupError, TypeError, ValueError, OverflowError):
         threads = None
-    return Kernel(config, max_threads=threads)
+    listed = metadata.get("amdhsa.kernels")
+    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    defined = _DESCRIPTOR.findall(assembly)
+    if any("\\" in name for name in defined):  # a macro's argument, which only an assembler can resolve
+        defined = []
+    names = [str(entry[".name"]) for entry in entries if ".name" in entry] or defined
+    symbols = [str(entry[".symbol"]) for entry in entries if ".symbol" in entry and defined]
+    missing = next((symbol for symbol in symbols if symbol.removesuffix(".kd") not in defined), "")
+    return Kernel(config, max_threads=threads, names=tuple(names), missing_descriptor=missing)

@@ -14,6 +14,7 @@ from .document import LogicFile
 SIZE_NAMES = ("M", "N", "batch", "K")
 RANGE_LENGTH = 8
 LEADING_DIMENSIONS = 4
+ALL_TO_ALL_NUMBERS = 2
 
 Size = tuple[int, ...]
 
@@ -55,12 +56,21 @@ def table_of(logic: LogicFile) -> Table:
         return Table(None, [], [], [], faults)
     assert isinstance(order, list)
     positions = list(range(len(rows)))
-    if not _plainly_well_formed(rows, len(order), kind):
-        row_faults = {at: fault for at, row in enumerate(rows) if (fault := _row_fault(at, row, len(order), kind))}
+    lengths = _size_lengths(logic, len(order))
+    if not _plainly_well_formed(rows, lengths, kind):
+        row_faults = {at: fault for at, row in enumerate(rows) if (fault := _row_fault(at, row, lengths, kind))}
         positions = [at for at in positions if at not in row_faults or row_faults[at].severity != ERROR]
         rows = [rows[at] for at in positions]
         faults += row_faults.values()
     return Table(kind, positions, _sizes(rows, order, kind), [row[1][0] for row in rows], faults)
+
+
+def _size_lengths(logic: LogicFile, length: int) -> set[int]:
+    """How many numbers a size may have. A build reads only the first `length`."""
+    lengths = {length, length + LEADING_DIMENSIONS}
+    problem = logic.problem_type
+    is_fused = problem.get("FusedGemmA2A") or problem.get("FusedA2A", "Disabled") != "Disabled"
+    return lengths | {each + ALL_TO_ALL_NUMBERS for each in lengths} if is_fused else lengths
 
 
 def _usual_order(kind: str) -> list[int]:
@@ -88,7 +98,7 @@ def _section_faults(logic: LogicFile, kind: str, rows: Any, order: Any) -> Itera
         yield Defect(message, at, help, "IndexOrder", severity=WARNING)
 
 
-def _plainly_well_formed(rows: list[Any], length: int, kind: str) -> bool:
+def _plainly_well_formed(rows: list[Any], lengths: set[int], kind: str) -> bool:
     """The common case, checked a column at a time."""
     if set(map(type, rows)) != {list} or set(map(len, rows)) != {2}:
         return False
@@ -98,7 +108,7 @@ def _plainly_well_formed(rows: list[Any], length: int, kind: str) -> bool:
     solutions, speeds = zip(*choices, strict=True)
     numbers = list(chain.from_iterable(sizes))
     return (
-        set(map(len, sizes)) <= {length, length + LEADING_DIMENSIONS}
+        set(map(len, sizes)) <= lengths
         and set(map(type, chain(numbers, solutions))) == {int}
         and set(map(type, speeds)) <= {int, float}
         and 0 <= min(numbers) <= max(numbers) < 2**63
@@ -106,7 +116,7 @@ def _plainly_well_formed(rows: list[Any], length: int, kind: str) -> bool:
     )
 
 
-def _row_fault(at: int, row: Any, length: int, kind: str) -> Defect | None:
+def _row_fault(at: int, row: Any, lengths: set[int], kind: str) -> Defect | None:
     def fault(message: str, spot: Spot, help: str = "write [size, [solution, speed]]") -> Defect:
         return Defect(message, spot, help, subject=shown(row, 100), fold=help)
 
@@ -114,14 +124,14 @@ def _row_fault(at: int, row: Any, length: int, kind: str) -> Defect | None:
         return fault(f"the row {shown(row)} is not a size and a solution", Spot(("ExactLogic", at)))
     size, (solution, *speed) = row
     layout = "write eight bounds" if kind == "ranges" else "write [M, N, batch, K]"
-    lowest = -1 if kind == "ranges" else 0
+    length, lowest = min(lengths), -1 if kind == "ranges" else 0
     if len(size) < length or not all(type(number) is int and lowest <= number < 2**63 for number in size[:length]):
         return fault(f"the size {shown(size)} is not {length} whole numbers from {lowest} up", size_spot(at), layout)
     if type(solution) is not int:
         return fault(f"the row names solution {shown(solution)}, which is no position", solution_spot(at))
     if kind != "grid" and (not speed or type(speed[0]) not in (int, float)):
         return fault(f"the row's speed in {shown(row[1])} is not a number", Spot(("ExactLogic", at, 1)))
-    if len(size) not in (length, length + LEADING_DIMENSIONS):
+    if len(size) not in lengths:
         message = f"the size {shown(size)} has {len(size)} numbers, of which a build reads the first {length}"
         return fault(message, size_spot(at), layout)._replace(severity=WARNING, fold="surplus")
     return None

@@ -13,15 +13,20 @@ _FAMILIES = (
     "types",
     "launch",
     "header",
+    "names",
     "hardware",
     "custom_kernels",
     "derivation",
     "gate",
+    "instruction",
+    "registers",
+    "stored_results",
     "keys",
     "tables",
     "dead_rows",
     "grids",
     "library",
+    "fallbacks",
 )
 for _family in _FAMILIES:
     import_module(f"{__name__}.{_family}")

@@ -17,6 +17,7 @@ from .entries import unusual_entries
 from .kernel_configs import config_fault
 
 ABSENT: Final = object()
+_ANY_KEY: Final = object()
 _NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName", "InternalSupportParams")
 
 
@@ -83,6 +84,15 @@ class CheckedFile:
         configs = map(self.configs.get, range(len(self.logic.solutions)))
         return list(map(self.deriver.derive, self.logic.solutions, configs))
 
+    @cached_property
+    def generated(self) -> list[tuple[int, Mapping[str, Any]]]:
+        """The position and state of each solution that a build would generate a kernel from."""
+        return [
+            (position, derived.state)
+            for position, derived in enumerate(self.derived)
+            if derived.outcome == "accepted" and position not in self.kernel_names
+        ]
+
     def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:
         return self.deriver.derive({**self.logic.solutions[position], **edits}, self.configs.get(position))
 
@@ -139,10 +149,12 @@ class CheckedFile:
         """Remember an error, so that what follows from it can be folded in."""
         # A mistyped number still means what its author meant.
         if not (defect.clash and defect.fix):
-            self._blame[defect.rule, defect.key].update(defect.solutions or (None,))
+            for key in (defect.key, _ANY_KEY):
+                self._blame[defect.rule, key].update(defect.solutions or (None,))
 
-    def blamed_by(self, position: int | None, keys: Sequence[Any], rules: Iterable[str]) -> tuple[str, ...]:
-        """Those of `rules` that have found an error in one of `keys`, for this solution or the whole file."""
+    def blamed_by(self, position: int | None, keys: Sequence[Any] | None, rules: Iterable[str]) -> tuple[str, ...]:
+        """Those of `rules` with an error in one of `keys` (None: in any), for this solution or the whole file."""
+        keys = [_ANY_KEY] if keys is None else keys
         return tuple(
             rule for rule in rules if any(not self._blame[rule, key].isdisjoint((position, None)) for key in keys)
         )

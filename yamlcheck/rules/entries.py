@@ -39,7 +39,8 @@ def _usual_entries(revision: Revision) -> dict[int, Entry]:
 @lru_cache(maxsize=16)
 def _free_keys(revision: Revision) -> frozenset[str]:
     """Names and stored results, which differ in every solution and may hold any scalar."""
-    return known_keys(revision, "solution").difference(revision.parameters, wire_fields("solution"))
+    stored = known_keys(revision, "solution").difference(revision.parameters, wire_fields("solution"))
+    return frozenset(key for key in stored if not is_size_assertion(key))
 
 
 def _is_usual(key: Any, value: Any, revision: Revision) -> bool:
@@ -48,9 +49,24 @@ def _is_usual(key: Any, value: Any, revision: Revision) -> bool:
     if key == "InternalSupportParams" and unknown_members(value, revision):
         return False
     parameter = revision.parameters.get(key)
-    if parameter and not (parameter.allows(value) and (not parameter.types or kind_of(value) in parameter.types)):
+    if (parameter and not parameter.allows(value)) or expected_instead(revision, key, value):
         return False
     return not unloadable_parts(key, value) and not any(True for _ in repeated_in(value))
+
+
+def expected_instead(revision: Revision, key: Any, value: Any) -> tuple[type, ...]:
+    """The types that a solution's key takes, if the value has none of them."""
+    parameter = revision.parameters.get(key)
+    types = parameter.types if parameter else ()
+    # Upstream's table leaves these open, and its build then fails on anything but a mapping.
+    if not types and is_size_assertion(key) and key in known_keys(revision, "solution"):
+        types = (dict,)
+    return () if kind_of(value) in types else types
+
+
+def is_size_assertion(key: Any) -> bool:
+    """These hold a mapping from an index to a size or a stride."""
+    return isinstance(key, str) and key.startswith(("AssertSize", "AssertStride"))
 
 
 def unknown_members(support: Any, revision: Revision) -> list[Any]:
@@ -70,6 +86,9 @@ def unloadable_parts(key: Any, value: Any) -> list[tuple[tuple[Any, ...], str, A
         # A false-like UseSFC is replaced by a real bool on its way out.
         written = {name: item for name, item in value.items() if name in fields and (item or name != "UseSFC")}
         return [((name,), fields[name], item) for name, item in written.items() if not loads_as(fields[name], item)]
+    if isinstance(value, dict) and is_size_assertion(key):
+        bounds = [(index, bound) for index, bound in value.items() if bound != -1]  # -1 is not written
+        return [((pair[0],), "size_t", part) for pair in bounds for part in pair if not loads_as("size_t", part)]
     cpp_type = wire_fields("solution").get(key)
     if cpp_type is None or loads_as(cpp_type, value) or _left_out(key, value):
         return []

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from ..findings import ERROR, WARNING, Defect, Spot, either, shown
-from ..schema.data_types import DataType
+from ..findings import ERROR, NOTE, WARNING, Defect, Spot, either, shown
 from ..schema.gpus import GPUS, gfx_name
 from ..schema.library import LIBRARY_TYPES, TYPE_OF_FOLDER
-from ..schema.tables import table
 from ..spelling import nearest
 from .checked_file import CheckedFile
 from .registry import rule
+from .types import LOSES_THE_GPU
 
 OVERLAY = "gfx1250v0"
 _ARCHITECTURE = Spot(("ArchitectureName",))
+_VERSION = "MinimumRequiredVersion"
 _SCANNED_LINES = (
     (r"- \{?MinimumRequiredVersion.*", "the version"),
     (r"- \S.*", "the schedule name"),
@@ -47,7 +46,7 @@ def header_value(file: CheckedFile) -> Iterator[Defect]:
     if logic.header.cu_count is not None and logic.header.cu_count <= 0:
         yield Defect(f"no GPU has {logic.header.cu_count} CUs", Spot(("CUCount",)), "write the count", "CUCount")
     elif isinstance(logic.sections.get("CUCount"), float):
-        message = "CUCount is a float, on which the library's reader throws std::bad_cast"
+        message = "CUCount is a float, on which the library's reader throws std::bad_cast, " + LOSES_THE_GPU
         yield Defect(message, Spot(("CUCount",)), f"write {logic.header.cu_count}", "CUCount")
     if LIBRARY_TYPES.get(logic.library_type) == "nearest" and not logic.is_list:
         message = f"a build reads the library type {logic.library_type} only in the list layout"
@@ -55,10 +54,42 @@ def header_value(file: CheckedFile) -> Iterator[Defect]:
     if logic.library_type not in LIBRARY_TYPES:
         help = f"did you mean {nearest(logic.library_type, LIBRARY_TYPES, closeness=0)}?"
         yield Defect(f"{shown(logic.library_type)} is no library type", Spot(("LibraryType",)), help, "LibraryType")
-    metric, metrics = logic.sections.get("PerfMetric"), table("library")["perf_metrics"]
+    metric, metrics = logic.sections.get("PerfMetric"), file.revision.metrics
     if metric and metric not in metrics:
-        message = f"the performance metric {shown(metric)} becomes the name of a predicate, and the runtime knows none"
-        yield Defect(message, Spot(("PerfMetric",)), f"write {metrics[0]}", "PerfMetric", severity=WARNING)
+        message = f"the library's reader knows no performance metric {shown(metric)}, {LOSES_THE_GPU}"
+        help = f"write {nearest(str(metric), metrics, closeness=0.85) or metrics[0]}"
+        yield Defect(message, Spot(("PerfMetric",)), help, "PerfMetric")
+    written, at = _required_version(file)
+    if _version_numbers(written) is None:
+        message = f"{_VERSION} is {shown(written)}, and a build stops unless it is three numbers with dots between"
+        yield Defect(message, at, f"write {file.revision.version}", _VERSION, subject=shown(written))
+
+
+def _required_version(file: CheckedFile) -> tuple[object, Spot]:
+    written = file.logic.sections[_VERSION]
+    return (written[_VERSION], Spot((_VERSION, _VERSION))) if file.logic.is_list else (written, Spot((_VERSION,)))
+
+
+def _version_numbers(version: object) -> tuple[int, ...] | None:
+    found = re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})[^.]*", str(version))
+    return tuple(map(int, found.groups())) if found else None
+
+
+@rule("version-warning", NOTE)
+def version_warning(file: CheckedFile) -> Iterator[Defect]:
+    """MinimumRequiredVersion makes the build print a warning.
+
+    A build warns about each file whose major version is not TensileLite's own, or whose version is newer than
+    that. It then reads the file as usual.
+
+    Bad:  MinimumRequiredVersion: 4.33.0
+    Good: MinimumRequiredVersion: 5.0.0
+    """
+    written, at = _required_version(file)
+    required, current = _version_numbers(written), _version_numbers(file.revision.version)
+    if required and current and (required[0] != current[0] or required > current):
+        message = f"a build warns that version {shown(written)} does not match TensileLite's {file.revision.version}"
+        yield Defect(message, at, f"write {file.revision.version}", _VERSION, subject=shown(written))
 
 
 @rule("header-layout", WARNING)
@@ -217,34 +248,3 @@ def foreign_schedule(file: CheckedFile) -> Iterator[Defect]:
         yield Defect(
             message, Spot(("ScheduleName",)), f"write {gpu.schedule}", "ScheduleName", related=(_ARCHITECTURE,)
         )
-
-
-@rule("name-promise", WARNING)
-def name_promise(file: CheckedFile) -> Iterator[Defect]:
-    """The file's name promises a feature that its ProblemType lacks.
-
-    Problems that need the feature find no kernel here, although the name says that they are covered.
-
-    Bad:  UseBias: 0
-    Good: UseBias: 1
-    """
-    if file.problem is None or "Cijk_" not in file.name:
-        return
-    parts = file.name.rpartition(".")[0].partition("Cijk_")[2].split("_")
-    for feature in table("name_features"):
-        key = feature["key"]
-        part = next(filter(re.compile(feature["part"]).fullmatch, parts), None)
-        value = file.problem.values.get(key)
-        if part and not _keeps(feature, value):
-            message = f"`{part}` in the file's name promises {feature['promise']}, but {key} is {shown(value)}"
-            follows = file.blamed_by(None, [key], ("wrong-type",))
-            yield Defect(
-                message, Spot(("ProblemType", key)), "rename the file, or correct the ProblemType", key, follows=follows
-            )
-
-
-def _keeps(feature: dict[str, Any], value: Any) -> bool:
-    value = value.name if isinstance(value, DataType) else value
-    if "is" in feature:
-        return bool(value == feature["is"])
-    return bool(value) and value != feature.get("is_not")

@@ -7,7 +7,7 @@ from ..findings import shown
 from ..schema.parameters import among
 from ..schema.revisions import Revision
 from ..schema.tables import table
-from .entries import unloadable_parts
+from .entries import expected_instead, unloadable_parts
 
 _NOT_PARAMETERS = ("ProblemType", "InternalSupportParams", "KernelLanguage", "CustomKernelName", "ProblemSizes")
 
@@ -36,6 +36,6 @@ def _entry_fault(key: Any, value: Any, revision: Revision) -> str | None:
         return None if drops_unknown_keys else f"sets {shown(key)}, which is no parameter"
     if not (among(wider[key], value) if key in wider else parameter and parameter.allows(value)):
         return f"sets {key} to {shown(value)}, which is not allowed"
-    if parameter and parameter.types and type(value) not in parameter.types:
-        return f"sets {key} to {shown(value)}, which is not of type {parameter.types[0].__name__}"
+    if parameter and (types := expected_instead(revision, key, value)):
+        return f"sets {key} to {shown(value)}, which is not of type {types[0].__name__}"
     return None

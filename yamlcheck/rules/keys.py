@@ -104,11 +104,13 @@ def unknown_assertion(file: CheckedFile) -> Iterator[Defect]:
     """
     for scope, key, use in _unknown_entries(file):
         if _is_assertion(scope, key) and use.solutions:
-            # Upstream drops a multiple of 1 before it looks at the name.
-            dormant = key.endswith("Multiple") and file.value(use.solutions[0], key) == 1
-            when = " as soon as its value is not 1" if dormant else ""
             help = _did_you_mean(key, known_keys(file.revision, scope), "remove it")
-            yield use.defect(f"{shown(key)} is no assertion that a build knows, and stops it{when}", help, key=key)
+            unknown = f"{shown(key)} is no assertion that a build knows"
+            # Upstream drops a multiple of 1 before it looks at the name.
+            if key.endswith("Multiple") and file.value(use.solutions[0], key) == 1:
+                yield use.defect(f"{unknown}; any value but 1 would stop the build", help, key=key, severity=WARNING)
+            else:
+                yield use.defect(f"{unknown}, so the build stops", help, key=key)
 
 
 @rule("unknown-key", WARNING)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from ..findings import ERROR, Defect, Spot, either, shown
+from ..findings import ERROR, WARNING, Defect, Spot, either, shown
 from ..schema.parameters import Parameter
 from ..schema.revisions import base_revision
 from ..schema.tables import table
@@ -116,3 +116,60 @@ def _wrong_wavefront(alike: Alike, size: int | None, sizes: list[int]) -> Defect
     defect = alike.defect("WavefrontSize", message, f"use {either(sizes)}", subject=str(size))
     wrong_gpu_throughout = size == 32 and len(alike.solutions) == len(alike.file.inputs)
     return defect._replace(once=True) if wrong_gpu_throughout else defect
+
+
+@rule("launch-size", ERROR)
+def launch_size(file: CheckedFile) -> Iterator[Defect]:
+    """The product of WorkGroup is not the number of threads that the kernel is generated for.
+
+    The host launches as many threads as WorkGroup multiplies to. A kernel with a matrix instruction is generated
+    for as many as its MIWaveGroup asks for. Neither a build nor upstream's gate compares the two, and the kernel
+    gives wrong results or hangs.
+
+    Bad:  WorkGroup: [16, 8, 1]
+    Good: WorkGroup: [32, 8, 1]
+    """
+    for position, state in file.generated:
+        shape, threads = state["WorkGroup"], state["NumThreads"]
+        try:
+            launched = math.prod(shape)
+        except TypeError:
+            continue  # `workgroup-size` reports it
+        if launched != threads:
+            solution = Alike(file, (position,))
+            fitting = [state["SubGroup0"], state["SubGroup1"], state["LocalSplitU"]]
+            follows = file.blamed_by(position, None, ("workgroup-size", "wavefront-size"))
+            yield solution.defect(
+                "WorkGroup",
+                f"the host launches {' * '.join(map(shown, shape))} = {shown(launched)} threads, "
+                f"but the kernel is generated for {threads}",
+                f"write WorkGroup: {shown(fitting)}, or change MIWaveGroup to match",
+                related=solution.related("MIWaveGroup"),
+                subject=f"{shown(shape)} for {threads}",
+                follows=follows + file.blamed_by(position, ["WorkGroup"], ("wrong-type", "unloadable-value")),
+            )
+
+
+@rule("single-kernel-reduction", WARNING)
+def single_kernel_reduction(file: CheckedFile) -> Iterator[Defect]:
+    """A gfx1250 kernel uses MultipleBufferSingleKernel with a MIWaveTile whose first side is above 1.
+
+    Upstream has found that such a kernel gives wrong results. A reject for it has been proposed but not merged,
+    so a build still accepts the solution.
+
+    Bad:  GlobalSplitU: 2 ⏎ GlobalSplitUAlgorithm: MultipleBufferSingleKernel
+    Good: GlobalSplitU: 1
+    """
+    if file.gpu is None or file.gpu.isa != (12, 5, 0):
+        return
+    key, single_kernel = "GlobalSplitUAlgorithm", "MultipleBufferSingleKernel"
+    for position, state in file.generated:
+        if state[key] == single_kernel and state["EnableMatrixInstruction"] and state["MIWaveTile"][0] > 1:
+            solution = Alike(file, (position,))
+            yield solution.defect(
+                key,
+                f"{single_kernel} gives wrong results on {file.gpu.name} with MIWaveTile {shown(state['MIWaveTile'])}",
+                "use MultipleBuffer, or a MIWaveTile that starts with 1",
+                related=solution.related("MIWaveTile"),
+                subject=shown(state["MIWaveTile"]),
+            )

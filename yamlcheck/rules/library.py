@@ -4,16 +4,18 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted, shown
+from ..findings import EACH, ERROR, WARNING, Defect, Spot, both, counted, shown
 from ..logic.document import LogicFile
 from ..logic.table import size_spot, table_of
 from ..results import FileFacts, Header
 from ..schema.gpus import gfx_name
 from ..schema.library import LIBRARY_TYPES
+from ..schema.shards import shard_name
 from .checked_file import CheckedFile
 from .header import OVERLAY, chip_ids
 from .registry import rule
 
+DEFAULT_METRIC = "DeviceEfficiency"
 TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
 
 
@@ -35,24 +37,22 @@ def facts_of(file: CheckedFile) -> FileFacts:
         if (text := _canonical(value)) != _canonical(defaults.get(key))
         and not str(key).startswith(("Index", "NumInd", "isMix"))
     }
-    metric = str(logic.sections.get("PerfMetric") or "DeviceEfficiency")
+    metric = str(logic.sections.get("PerfMetric") or DEFAULT_METRIC)
     chips = sorted(chip_ids(logic.header.devices)) if file.gpu and file.gpu.chip_ids else ()
-    library = (
-        logic.header.architecture,
-        logic.header.cu_count,
-        chips,
-        logic.library_type,
-        metric,
-        sorted(stated.items()),
-    )
+    architecture, cu_count = logic.header.architecture, logic.header.cu_count
+    shard = shard_name(problem, metric, architecture, cu_count, chips) if file.problem else ""
+    if LIBRARY_TYPES.get(logic.library_type) == "grid" and shard:
+        # A grid tries every row of a size, so rows for different ProblemTypes do not hide each other.
+        shard += hashlib.sha256(ascii(sorted(stated.items())).encode()).hexdigest()[:16]
     has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
     uids = [(at, uid) for at in range(len(logic.solutions)) if (uid := file.value(at, "SolutionUID"))]
     return FileFacts(
         header=logic.header,
         metric=metric,
-        problem=tuple(sorted(stated.items())) if file.place.type_folder in TWIN_FOLDERS else (),
-        joins=hashlib.sha256(ascii(library).encode()).hexdigest()[:16] if has_rows else "",
+        problem=tuple(sorted(stated.items())),
+        joins=f"{shard} {logic.library_type}" if shard and has_rows else "",
         uids=tuple((at, shown(uid)) for at, uid in uids),
+        library_type=logic.library_type,
     )
 
 
@@ -126,15 +126,20 @@ def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
 def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tuple[str, Defect]]:
     """One size stands in two files whose tables a build joins.
 
-    Files with the same hardware, ProblemType and library type make one table, whatever their names, and
-    only one of the rows is tried. Reported once for a pair of files, and only when a folder is checked.
+    A build joins the tables of all files that have the same library type and go into the same `.dat` file,
+    whatever the logic files are called. The name of the `.dat` file spells the hardware and only part of the
+    ProblemType. So two files that differ in their bias types, for example, still make one Equality table, in which
+    one row can hide the other.
+
+    The rule reports each pair of files once, and runs only when a folder is checked.
 
     Bad:  [1024, 1024, 1, 1024]
     Good: [512, 512, 1, 512]
     """
     first_with: dict[tuple[int, ...], tuple[str, int]] = {}
+    problems: dict[str, dict[Any, Any]] = {}
     for path, logic in files:
-        table = table_of(logic)
+        table, problems[path] = table_of(logic), logic.problem_type
         shared: dict[str, list[tuple[int, tuple[int, ...], int]]] = {}
         for row, size in zip(table.positions, table.sizes, strict=True):
             other, other_row = first_with.setdefault(size, (path, row))
@@ -143,6 +148,9 @@ def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tu
         for other, ((row, size, other_row), *more) in shared.items():
             rest = f", and so do {counted(len(more), 'more size')}" if more else ""
             message = f"the size {shown(size)} also stands in a file whose table is joined with this one{rest}"
+            ours, theirs = problems[path], problems[other]
+            if differing := [str(key) for key in ours if key in theirs and ours[key] != theirs[key]]:
+                message += f"; a build joins them although they differ in {both(differing[:4])}"
             related = (size_spot(other_row, "the other row")._replace(file=other),)
             yield path, Defect(message, size_spot(row), "keep each size in one file", related=related)
 

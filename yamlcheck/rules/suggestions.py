@@ -5,6 +5,7 @@ from typing import Any
 
 from ..schema.revisions import base_revision
 from .checked_file import CheckedFile
+from .registers import overflow
 
 BUDGET = 80  # derivations for one solution
 TRIES_A_KEY = 10
@@ -25,7 +26,8 @@ def suggestions(file: CheckedFile, position: int) -> tuple[tuple[str, Any], ...]
             if budget == 0 or len(offers.get(key, ())) == OFFERS_A_KEY:
                 break
             budget -= 1
-            if file.derive_with(position, {key: value}).outcome == "accepted":
+            derived = file.derive_with(position, {key: value})
+            if derived.outcome == "accepted" and (derived.hand_written or not overflow(derived.state, file.deriver)):
                 offers.setdefault(key, []).append(value)
         if len(offers) == MOST_KEYS:
             break

@@ -7,14 +7,17 @@ from typing import Any
 from ..derive import Derived
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, TypeClash, shown
 from ..logic.values import kind_of
+from ..schema.keys import known_keys
 from ..schema.revisions import Revision
+from ..schema.tables import table
 from ..schema.wire import loads_as, wire_fields
 from .checked_file import CheckedFile, Use
-from .entries import unloadable_parts
+from .entries import expected_instead, is_size_assertion, unloadable_parts
 from .registry import rule
 
 _AUTOMATIC = (-1, -2)
 _BREAKS_LOAD = "the whole .dat file fails to load with std::bad_cast"
+LOSES_THE_GPU = "so the master file fails to load and every GEMM of this architecture is lost"
 _FAILS_BUILD = "it fails the build's type check"
 
 
@@ -32,16 +35,11 @@ def wrong_type(file: CheckedFile) -> Iterator[Defect]:
     yield from _in_problem_type(file)
     mistyped: set[int] = set()
     for key, value in file.unusual:
-        expected = _expected_instead(file.revision, key, value)
+        expected = expected_instead(file.revision, key, value)
         for use in file.uses(key, value) if expected else ():
             mistyped.update(use.solutions)
             yield from _as_written(file, use, key, value, expected)
     yield from _after_derivation(file, mistyped)
-
-
-def _expected_instead(revision: Revision, key: Any, value: Any) -> tuple[type, ...]:
-    parameter = revision.parameters.get(key)
-    return parameter.types if parameter and kind_of(value) not in parameter.types else ()
 
 
 def _in_problem_type(file: CheckedFile) -> Iterator[Defect]:
@@ -91,7 +89,7 @@ def _after_derivation(file: CheckedFile, mistyped: set[int]) -> Iterator[Defect]
         clashes = [
             (key, value, expected)
             for key, value in derived.state.items()
-            if (expected := _expected_instead(file.revision, key, value))
+            if (expected := expected_instead(file.revision, key, value))
         ]
         if not clashes:
             clean_signatures.add(signature)
@@ -111,8 +109,10 @@ def _mismatch(use: Use, key: str, value: Any, expected: tuple[type, ...], breaks
     names = tuple(sorted(kind.__name__ for kind in expected))
     found = kind_of(value).__name__
     fix = same_meaning(key, value, expected)
-    grade = _BREAKS_LOAD if breaks_load else _FAILS_BUILD
     scope = "problem_type" if use.at.path[0] == "ProblemType" else "solution"
+    grade = _BREAKS_LOAD if breaks_load else _FAILS_BUILD
+    if breaks_load and scope == "problem_type" and key in table("wire_types")["in_master"]:
+        grade = f"the reader throws std::bad_cast, {LOSES_THE_GPU}"
     return use.defect(
         f"{key} takes {' or '.join(names)}, not the {found} {shown(value)}; {grade}",
         f"write {fix}" if fix else f"write a value of type {' or '.join(names)}",
@@ -145,12 +145,15 @@ def unloadable_value(file: CheckedFile) -> Iterator[Defect]:
     Good: WorkGroup: [32, 8, 1]
     """
     for key, value in file.unusual:
-        parts = [] if _expected_instead(file.revision, key, value) else unloadable_parts(key, value)
+        is_unknown = is_size_assertion(key) and key not in known_keys(file.revision, "solution")
+        parts = [] if is_unknown or expected_instead(file.revision, key, value) else unloadable_parts(key, value)
         for use in file.uses(key, value) if parts else ():
             for below, cpp_type, part in parts:
                 solutions = tuple(at for at in use.solutions if _stays_unloadable(file.derived[at], key, value, below))
                 if solutions:
-                    yield _unloadable(Use(Spot((*use.at.path, *below)), solutions), key, part, cpp_type)
+                    is_index = is_size_assertion(key) and part is below[0] and part is not value[part]
+                    at = Spot((*use.at.path, *below), on_key=is_index)
+                    yield _unloadable(Use(at, solutions), key, part, cpp_type)
 
 
 def _stays_unloadable(derived: Derived, key: str, value: Any, below: tuple[Any, ...]) -> bool:
@@ -161,7 +164,7 @@ def _stays_unloadable(derived: Derived, key: str, value: Any, below: tuple[Any, 
 
 def _unloadable(use: Use, key: str, value: Any, cpp_type: str) -> Defect:
     wanted = {"bool": (bool,), "double": (float,), "string": (), "enum": ()}.get(cpp_type, (int,))
-    fix = None if type(value) in wanted or "[" in cpp_type else same_meaning(key, value, wanted)
+    fix = None if type(value) in wanted or "[" in cpp_type or use.at.on_key else same_meaning(key, value, wanted)
     return use.defect(
         f"{key} holds {shown(value)}, which C++ cannot read as {cpp_type}; {_BREAKS_LOAD}",
         f"write {fix}" if fix else f"write a value that fits {cpp_type}",

@@ -27,6 +27,8 @@ class Revision:
         unsure: Iterable[str] = (),
         guessed: bool = False,
         other_keys: Iterable[str] = (),
+        version: str = "5.0.0",
+        metrics: Iterable[str] = tuple(table("library")["perf_metrics"]),
     ) -> None:
         self.name = name
         self.parameters = parameters
@@ -38,6 +40,8 @@ class Revision:
         # True when neither a flag nor a checkout names the revision, so the tables may not be upstream's.
         self.guessed = guessed
         self.other_keys = frozenset(other_keys)  # names that a checkout's code uses, parameters or not
+        self.version = version  # what a file's MinimumRequiredVersion is held against
+        self.metrics = tuple(metrics)  # the values of PerfMetric that the library's reader knows
         self.defaults = _defaults(parameters)
         self.problem_defaults = _defaults(problem_parameters)
 
@@ -75,6 +79,7 @@ def latest_revision() -> Revision:
         support_defaults={**base.support_defaults, **newer["support"]},
         gemm_types=[*base.gemm_types, *newer.get("gemm_types", ())],
         changes=CHANGES,
+        metrics=[metric for metric in base.metrics if metric != "ExperimentalDTree"],
     )
 
 
@@ -122,4 +127,7 @@ def _guess(evidence: frozenset[str]) -> Revision:
     # The newer tables only widen types and values, so they accept whatever either revision does.
     defaults = base_revision().defaults
     parameters = {key: row._replace(default=defaults.get(key, NO_DEFAULT)) for key, row in latest.parameters.items()}
-    return latest.but(BASE, parameters=parameters, support_defaults=support, changes=(), unsure=unsure, guessed=True)
+    older = latest.but(
+        BASE, parameters=parameters, support_defaults=support, changes=(), metrics=base_revision().metrics
+    )
+    return older.but(BASE, unsure=unsure, guessed=True)

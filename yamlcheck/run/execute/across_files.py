@@ -10,15 +10,17 @@ from ...logic.place import surroundings_of
 from ...logic.text import read_source
 from ...results import FileFacts, FileResult
 from ...rules import signed
+from ...rules.fallbacks import no_fallback
 from ...rules.library import Member, duplicate_uid, joined_duplicate_size, missing_overlay
 from ..job import Job
 from .cache import Restorer
 from .file_checker import internal_error
 from .scheduler import Scheduler
 from .siblings import Siblings
+from .whole_gpus import whole_gpus
 from .workers import Failed, run_all
 
-WHOLE_TREE_RULES = ("joined-duplicate-size", "duplicate-uid")
+WHOLE_TREE_RULES = ("joined-duplicate-size", "duplicate-uid", "no-fallback")
 
 
 def defects_across_files(
@@ -31,6 +33,9 @@ def defects_across_files(
     found = defaultdict(list, {job.path: list(siblings.defects(job, own)) for job, own in facts.items()})
     for path, defect in (*_of_uids(facts), *_of_joined_tables(results, scheduler)):
         found[path].append(defect)
+    for members in whole_gpus(facts):
+        for path, defect in no_fallback(members):
+            found[path].append(signed("no-fallback", defect))
     for path, defect in missing_overlay([Member(job.path, own) for job, own in facts.items() if require_overlay]):
         found[path].append(signed("folder-architecture", defect))
     return found

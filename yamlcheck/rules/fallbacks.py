@@ -1,0 +1,49 @@
+"""Whether the sizes that an Equality file does not list have anywhere to go."""
+
+from collections.abc import Iterator, Sequence
+
+from ..findings import WARNING, Defect, Spot
+from ..results import FileFacts
+from ..schema.gpus import GPUS
+from ..schema.shards import serves
+from .header import chip_ids
+from .library import DEFAULT_METRIC, Member
+from .registry import rule
+
+
+@rule("no-fallback", WARNING, "elsewhere")
+def no_fallback(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
+    """An Equality file has no library behind it for other sizes.
+
+    Equality answers only the sizes that it lists. The tree has GridBased or Prediction files for this GPU, but
+    none for these data types, transposes and features. Any other size gets no tuned kernel, and often none at
+    all. The rule runs only when all of the GPU's files are checked together.
+
+    Bad:  TransposeB: true
+    Good: TransposeB: false
+    """
+    general = [(facts, dict(facts.problem)) for _, facts in members if facts.library_type != "Equality"]
+    if all(facts.library_type in ("Range", "FreeSize") for facts, _ in general):
+        return  # a tuning run's output, or a GPU whose library is still to come
+    for path, facts in members:
+        if facts.library_type != "Equality" or not facts.joins:
+            continue
+        asked = dict(facts.problem)
+        if not any(serves(offered, asked) and _is_reached(other, facts) for other, offered in general):
+            message = (
+                f"only the listed sizes are served: no other {facts.header.architecture} file takes this ProblemType"
+            )
+            help = "add a GridBased or Prediction file for it"
+            yield path, Defect(message, Spot(("LibraryType",)), help, "LibraryType")
+
+
+def _is_reached(other: FileFacts, exact: FileFacts) -> bool:
+    """Whether a device that reaches the Equality file goes on to the other."""
+    gpu = GPUS.get(exact.header.architecture)
+    chips = set(chip_ids(other.header.devices))
+    if gpu and gpu.chip_ids and chips and gpu.chip_ids[0] not in chips:
+        fits_the_chip = chips.issuperset(chip_ids(exact.header.devices))
+    else:
+        fits_the_chip = True
+    counts = (None, exact.header.cu_count or (gpu.cu_count if gpu else None))
+    return fits_the_chip and other.header.cu_count in counts and other.metric in (DEFAULT_METRIC, exact.metric)

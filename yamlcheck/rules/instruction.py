@@ -1,0 +1,192 @@
+"""The matrix instruction, and the keys that must agree with it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..findings import ERROR, Defect, both, either, shown
+from ..schema.data_types import DataType
+from ..schema.gpus import Gpu
+from ..schema.tables import table
+from .checked_file import Alike, CheckedFile
+from .registers import overflow
+from .registry import rule
+from .stored_results import outdated_tile
+
+EXTENTS = ("MatrixInstM", "MatrixInstN", "MatrixInstK", "MatrixInstB")
+_GEOMETRY = (*EXTENTS, "MatrixInstBM", "MIWaveGroup", "MIBlock", "MIInputPerThread", "MIInputPerThreadMetadata")
+_DECIDING = ("MatrixInstruction", "EnableMatrixInstruction", "SourceSwap", "WavefrontSize", "MFMA_BF16_1K")
+_OPERAND_INPUTS = ("MIInputPerThreadA", "MIInputPerThreadB", "MIInputPerThreadMetadata")
+_WMMA_V1_ISAS = ((10, 0, 0), (11, 5, 3))
+
+
+class Fault(NamedTuple):
+    """`wanted` is the key's right value, if the instruction tells it. Otherwise `help` has the way out."""
+
+    key: str
+    message: str
+    help: str = ""
+    wanted: Any = None
+
+
+@rule("matrix-instruction", ERROR)
+def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
+    """The matrix instruction does not exist for the data type, or the keys that describe it disagree.
+
+    The derivation trusts MIBlock and MIInputPerThread, and the generator emits MatrixInstruction. If they
+    disagree, the kernel does not assemble or computes wrong results. Upstream's gate fails on it.
+
+    Bad:  MIInputPerThread: 8
+    Good: MIInputPerThread: 4
+    """
+    for alike in file.alike(*_DECIDING, *_GEOMETRY):
+        if faults := list(_instruction_faults(alike)):
+            yield from (_all_in_one(Alike(file, (position,)), faults) for position in alike.solutions)
+    for alike in file.alike("MIWaveTile", "MatrixInstruction"):
+        tile = alike.value("MIWaveTile")
+        if alike.value("MatrixInstruction") and tile is not None and not (isinstance(tile, list) and len(tile) == 2):
+            failed = {"rejected": ("rejected-solution",), "crashed": ("derivation-crash",)}
+            follows = failed.get(file.derived[alike.solutions[0]].outcome, ())
+            yield alike.defect(
+                "MIWaveTile", f"MIWaveTile is {shown(tile)}, not a pair", "write [M, N]", follows=follows
+            )
+
+
+def are_numbers(value: Any, length: int) -> bool:
+    return isinstance(value, list) and len(value) == length and all(isinstance(item, int | float) for item in value)
+
+
+def _all_in_one(solution: Alike, faults: list[Fault]) -> Defect:
+    file, (position,) = solution
+    key, message, *_ = faults[0]
+    blocker = next((fault for fault in faults if fault.wanted is None), None)
+    edits = {} if blocker else {fault.key: fault.wanted for fault in faults}
+    notes: tuple[str, ...] = ()
+    if blocker:
+        help = blocker.help if blocker is faults[0] else f"{blocker.message}: {blocker.help}"
+    elif len(edits) == 1:
+        help = faults[0].help or f"write {shown(edits[key])}"
+    else:
+        edits, notes = _with_consequences(solution, edits)
+        message = f"{message}; {len(edits)} keys must follow the instruction"
+        help = "write " + both([f"{name}: {shown(value)}" for name, value in edits.items()])
+    follows = file.blamed_by(position, [key, *_DECIDING], ("wavefront-size", "wrong-type", "unloadable-value"))
+    return solution.defect(
+        key,
+        message,
+        help,
+        related=solution.related(*(name for name in ("MatrixInstruction", *edits) if name != key)),
+        notes=notes,
+        subject=shown(solution.value(key)),
+        follows=follows + file.blamed_by(None, [None], ("gpu-capability",)),
+    )
+
+
+def _with_consequences(solution: Alike, edits: dict[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """Adds the stored keys that the edits leave behind, and says what would be wrong even then."""
+    file, (position,) = solution
+    before, after = solution.value("MIInputPerThread"), edits.get("MIInputPerThread", 0)
+    for key in _OPERAND_INPUTS if after and type(before) is int and before > 0 else ():
+        stored = solution.value(key)
+        if key not in edits and type(stored) is int and stored != after and stored * after % before == 0:
+            edits[key] = stored * after // before  # a sparse operand holds a fixed share
+    derived = file.derive_with(position, edits)
+    if position in file.kernel_names or derived.outcome == "unconfirmed":
+        return edits, ()
+    obstacle = derived.failure or overflow(derived.state, file.deriver)
+    if obstacle:
+        return edits, (f"with these values, one obstacle remains: {obstacle.message}",)
+    return edits | outdated_tile({**file.inputs[position], **edits}, derived.state), ()
+
+
+def _instruction_faults(alike: Alike) -> Iterator[Fault]:
+    shape, enabled = alike.value("MatrixInstruction"), alike.value("EnableMatrixInstruction")
+    if shape == []:
+        if enabled:
+            message = "EnableMatrixInstruction is set, but MatrixInstruction is empty"
+            yield Fault("EnableMatrixInstruction", message, "name an instruction, or clear the flag")
+    elif not are_numbers(shape, 4):
+        help = "write [M, N, K, blocks], or [] for none"
+        yield Fault("MatrixInstruction", f"MatrixInstruction is {shown(shape)}", help)
+    elif shape not in table("matrix_instructions")["any_type"]:
+        yield Fault("MatrixInstruction", f"no GPU has the matrix instruction {shown(shape)}", "pick one that exists")
+    else:
+        yield from _extent_faults(alike, shape)
+        if enabled and (gpu := alike.file.gpu):
+            yield from filter(None, [_type_fault(alike, shape, gpu)])
+            yield from _block_faults(alike, shape)
+            yield from _input_faults(alike, shape, gpu)
+
+
+def _extent_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:
+    extents = [alike.value(key) if alike.related(key) else side for key, side in zip(EXTENTS, shape, strict=True)]
+    swapped = [shape[1], shape[0], *shape[2:]] if alike.value("SourceSwap") else shape
+    for key, stored, wanted in zip(EXTENTS, extents, swapped, strict=True) if extents != shape else ():
+        if stored != wanted:
+            yield Fault(key, f"{key} is {shown(stored)}, but the instruction is {shown(shape)}", wanted=wanted)
+
+
+def _type_fault(alike: Alike, shape: list[int], gpu: Gpu) -> Fault | None:
+    problem, shapes = alike.file.problem, table("matrix_instructions")
+    if problem is None or not (gpu.caps["HasMFMA"] or gpu.caps["HasWMMA"]):
+        return None
+    a, b = (problem.values["F32XdlMathOp"],) * 2 if problem.xf32 else (problem.a.mac_type, problem.b.mac_type)
+    if not gpu.caps["HasMFMA"]:
+        allowed = shapes["swmmac" if problem.sparse else "wmma"]
+    else:
+        allowed = _shapes_for(shapes["smfma" if problem.sparse else "mfma"], a, b)
+        if (
+            problem.data_type.is_bfloat16
+            and not problem.sparse
+            and shape in shapes["mfma_bf16_1k"]
+            and shape not in allowed
+        ):
+            fault = f"the instruction {shown(shape)} exists for BFloat16 only in its 1K form"
+            return (
+                None if alike.value("MFMA_BF16_1K") else Fault("MFMA_BF16_1K", fault, "write MFMA_BF16_1K: true", True)
+            )
+    if shape in allowed:
+        return None
+    fault = f"{gpu.name} has no {'sparse ' if problem.sparse else ''}instruction {shown(shape)} for {a} by {b}"
+    return Fault("MatrixInstruction", fault, f"use {either(allowed)}" if allowed else "use other data types")
+
+
+def _shapes_for(by_types: dict[str, list[list[int]]], a: DataType, b: DataType) -> list[list[int]]:
+    return by_types.get(a.letters + b.letters) or by_types.get(b.letters + a.letters) or []
+
+
+def _block_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:
+    waves, along_m, block = alike.value("MIWaveGroup"), alike.value("MatrixInstBM"), alike.value("MIBlock")
+    if waves is None or block is None or not alike.related("MatrixInstBM"):
+        return  # missing-gate-key reports these
+    if not are_numbers(waves, 2) or not all(0 < side < 2**32 for side in waves):
+        if alike.file.derived[alike.solutions[0]].outcome == "accepted":
+            yield Fault("MIWaveGroup", f"MIWaveGroup is {shown(waves)}", "write two positive numbers")
+        return
+    if not isinstance(along_m, int | float) or not 1 <= along_m < 2**32:
+        yield Fault("MatrixInstBM", f"MatrixInstBM is {shown(along_m)}", "write a positive number")
+        return
+    blocks = min(along_m * waves[0], shape[3])
+    agrees = along_m * waves[0] // blocks == waves[0]
+    blocks = blocks if agrees else shape[3]  # with several waves along M, no other count agrees
+    wanted = [*shape, blocks, shape[3] // blocks]
+    if block != wanted:
+        yield Fault("MIBlock", f"MIBlock is {shown(block)}, but the instruction gives {shown(wanted)}", wanted=wanted)
+    if not agrees:
+        message = f"MatrixInstBM is {along_m}, but the instruction has {blocks} blocks along M"
+        yield Fault("MatrixInstBM", message, wanted=blocks)
+
+
+def _input_faults(alike: Alike, shape: list[int], gpu: Gpu) -> Iterator[Fault]:
+    wave = alike.value("WavefrontSize")
+    wave = (32 if gpu.caps["HasWave32"] else 64) if wave == -1 else wave
+    if wave not in (32, 64):
+        return
+    m, _, k, blocks = shape
+    whole_k = _WMMA_V1_ISAS[0] <= gpu.isa <= _WMMA_V1_ISAS[1]
+    wanted = k if whole_k else m * k * blocks // wave
+    formula = "K" if whole_k else f"M * K * blocks / WavefrontSize = {m} * {k} * {blocks} / {wave}"
+    dense = not alike.file.logic.problem_type.get("Sparse")
+    for key in ("MIInputPerThread", "MIInputPerThreadMetadata") if dense else ("MIInputPerThread",):
+        if alike.related(key) and alike.value(key) != wanted:
+            message = f"{key} is {shown(alike.value(key))}, but a thread holds {formula} = {wanted}"
+            yield Fault(key, message, wanted=wanted)
