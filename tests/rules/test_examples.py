@@ -9,7 +9,7 @@ from yamlcheck.run.session import rule_infos
 
 from ..support import EQUALITY, GFX950, GRID, KERNELS, LISTED, RANGE
 
-INFOS = {id: info for id, info in rule_infos().items() if id != "internal-error"}
+INFOS = {id: info for id, info in rule_infos().items() if id not in ("internal-error", "derivation-changed")}
 FILES = {
     "shifted-list": LISTED,
     "header-layout": LISTED,

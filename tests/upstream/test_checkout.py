@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from yamlcheck.schema.revisions import base_revision
-from yamlcheck.upstream.checkout import checkout_of
 from yamlcheck.upstream.static_values import StaticModule, Unreadable
 
 from ..support import EQUALITY, KERNELS
@@ -137,9 +136,3 @@ def test_with_no_readable_table_the_file_decides(tree):
     for name in SOURCES:
         tree.write(f"{PACKAGE}/{name}", "(")
     assert tree.found(LOGIC) == []
-
-
-def test_no_marker_fires_on_the_july_source(shared):
-    july = (shared / "seeds" / "Solution.py").read_text()
-    revision = checkout_of((*SOURCES.items(), ("SolutionStructs/Solution.py", july))).revision
-    assert (revision.name, revision.changes) == ("2026-07", set())

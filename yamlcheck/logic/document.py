@@ -58,11 +58,24 @@ class LogicFile:
 def sections_of(document: list[Any] | dict[Any, Any]) -> dict[str, Any]:
     if isinstance(document, dict):
         return document
-    sections = dict(zip(SECTIONS, document, strict=False))
+    sections = dict(zip(SECTIONS, _without_repeated_type(document), strict=False))
     target = sections.get("ArchitectureName")
     if isinstance(target, dict):
         sections.update(ArchitectureName=target.get("Architecture"), CUCount=target.get("CUCount"))
     return sections
+
+
+def _without_repeated_type(items: list[Any]) -> list[Any]:
+    """Some older files end with their library type twice, and their loader does not read that far."""
+    return (
+        items[:-1] if len(items) == len(SECTIONS) and isinstance(items[-1], str) and items[-1] == items[-2] else items
+    )
+
+
+def refuse_repeated_type(logic: LogicFile, path: str) -> None:
+    """For a loader that takes the item after the library type for DefaultSolution. Raises ReadError."""
+    if isinstance(logic.document, list) and _without_repeated_type(logic.document) is not logic.document:
+        check_skeleton(logic.document, Locator(path, logic.text, logic.is_shaped))
 
 
 def header_of(sections: dict[str, Any]) -> Header:
@@ -106,7 +119,7 @@ def _is_logic(document: Any, unsupported: ReadError | None, locator: Locator) ->
     if unsupported:
         raise unsupported
     refuse_classic(sections_of(document))
-    check_skeleton(document, locator)
+    check_skeleton(_without_repeated_type(document) if isinstance(document, list) else document, locator)
     return True
 
 

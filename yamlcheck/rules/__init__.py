@@ -10,6 +10,7 @@ from .registry import RULES, signed
 # Causes come before their consequences, so that a later rule can fold its finding into an earlier one.
 _FAMILIES = (
     "reading",
+    "checkout",
     "types",
     "launch",
     "header",
@@ -37,7 +38,7 @@ def check_file(file: CheckedFile) -> list[Defect]:
     defects = []
     for rule in RULES.values():
         merged: dict[Defect, list[tuple[int, ...]]] = {}
-        for defect in rule.check(file) if rule.check else ():
+        for defect in rule.check(file) if rule.check and file.revision.build.has(rule.needs) else ():
             merged.setdefault(defect._replace(solutions=()), []).append(defect.solutions)
         for shared, groups in merged.items():
             solutions = groups[0] if len(groups) == 1 else tuple(sorted(set(chain.from_iterable(groups))))

@@ -15,6 +15,7 @@ from ..logic.place import Place
 from ..schema.revisions import Revision, revision_from_evidence
 from .entries import unusual_entries
 from .kernel_configs import config_fault
+from .vouching import vouched
 
 ABSENT: Final = object()
 _ANY_KEY: Final = object()
@@ -47,7 +48,8 @@ class CheckedFile:
         self.place = place
         self.kernels = kernels
         self.revision = revision or revision_from_evidence(chain(logic.entries, logic.problem_type.items()))
-        self.deriver = Deriver(logic.problem_type, logic.header.architecture, logic.defaults, self.revision)
+        problem_type = self.revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
+        self.deriver = Deriver(problem_type, logic.header.architecture, logic.defaults, self.revision)
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem
         self._holders: dict[Any, dict[int, list[int]]] = {}
@@ -82,7 +84,10 @@ class CheckedFile:
     @cached_property
     def derived(self) -> list[Derived]:
         configs = map(self.configs.get, range(len(self.logic.solutions)))
-        return list(map(self.deriver.derive, self.logic.solutions, configs))
+        return list(map(self._derive, self.logic.solutions, configs))
+
+    def _derive(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None) -> Derived:
+        return vouched(self.deriver.derive(solution, kernel), self.revision, self.logic.problem_type)
 
     @cached_property
     def generated(self) -> list[tuple[int, Mapping[str, Any]]]:
@@ -94,7 +99,7 @@ class CheckedFile:
         ]
 
     def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:
-        return self.deriver.derive({**self.logic.solutions[position], **edits}, self.configs.get(position))
+        return self._derive({**self.logic.solutions[position], **edits}, self.configs.get(position))
 
     @cached_property
     def unusual(self) -> list[tuple[Any, Any]]:

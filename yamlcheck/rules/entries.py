@@ -39,7 +39,7 @@ def _usual_entries(revision: Revision) -> dict[int, Entry]:
 @lru_cache(maxsize=16)
 def _free_keys(revision: Revision) -> frozenset[str]:
     """Names and stored results, which differ in every solution and may hold any scalar."""
-    stored = known_keys(revision, "solution").difference(revision.parameters, wire_fields("solution"))
+    stored = known_keys(revision, "solution").difference(revision.parameters, revision.build.wire_fields("solution"))
     return frozenset(key for key in stored if not is_size_assertion(key))
 
 
@@ -51,7 +51,7 @@ def _is_usual(key: Any, value: Any, revision: Revision) -> bool:
     parameter = revision.parameters.get(key)
     if (parameter and not parameter.allows(value)) or expected_instead(revision, key, value):
         return False
-    return not unloadable_parts(key, value) and not any(True for _ in repeated_in(value))
+    return not unloadable_parts(revision, key, value) and not any(True for _ in repeated_in(value))
 
 
 def expected_instead(revision: Revision, key: Any, value: Any) -> tuple[type, ...]:
@@ -79,17 +79,17 @@ def is_internal(key: Any) -> bool:
     return isinstance(key, str) and key.startswith("_") and not key.endswith("Multiple")
 
 
-def unloadable_parts(key: Any, value: Any) -> list[tuple[tuple[Any, ...], str, Any]]:
+def unloadable_parts(revision: Revision, key: Any, value: Any) -> list[tuple[tuple[Any, ...], str, Any]]:
     """(path below the key, C++ type, value) for each part that the `.dat` reader would throw on."""
     if key == "InternalSupportParams" and isinstance(value, dict):
-        fields = wire_fields("support")
+        fields = revision.build.wire_fields("support")
         # A false-like UseSFC is replaced by a real bool on its way out.
         written = {name: item for name, item in value.items() if name in fields and (item or name != "UseSFC")}
         return [((name,), fields[name], item) for name, item in written.items() if not loads_as(fields[name], item)]
     if isinstance(value, dict) and is_size_assertion(key):
         bounds = [(index, bound) for index, bound in value.items() if bound != -1]  # -1 is not written
         return [((pair[0],), "size_t", part) for pair in bounds for part in pair if not loads_as("size_t", part)]
-    cpp_type = wire_fields("solution").get(key)
+    cpp_type = revision.build.wire_fields("solution").get(key)
     if cpp_type is None or loads_as(cpp_type, value) or _left_out(key, value):
         return []
     if isinstance(value, list) and "[" in cpp_type:

@@ -13,7 +13,7 @@ _WITH_AN_INSTRUCTION = (*EXTENTS, "MatrixInstBM", "MIWaveTile", "MIWaveGroup")
 _WHEN_ENABLED = ("MIBlock", "MIInputPerThread")
 
 
-@rule("missing-gate-key", ERROR)
+@rule("missing-gate-key", ERROR, needs="gate")
 def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     """A solution lacks a key that upstream's gate reads.
 
@@ -56,8 +56,11 @@ def stored_invalid(file: CheckedFile) -> Iterator[Defect]:
     """
     for alike in file.alike("Valid"):
         if alike.related("Valid") and not alike.value("Valid"):
-            message = f"the solution is stored as Valid: {shown(alike.value('Valid'))}, which upstream's gate refuses"
-            yield alike.defect("Valid", message, "remove the solution, or tune it again")
+            has_gate = file.revision.build.has("gate")
+            effect = "which upstream's gate refuses" if has_gate else "so the tuner had refused it"
+            message = f"the solution is stored as Valid: {shown(alike.value('Valid'))}, {effect}"
+            help = "remove the solution, or tune it again"
+            yield alike.defect("Valid", message, help, severity=ERROR if has_gate else WARNING)
 
 
 @rule("solution-isa", ERROR)
@@ -71,12 +74,13 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
     Good: ISA: [9, 4, 2]
     """
     gpu, named = file.gpu, shown(file.logic.header.architecture)
+    build = file.revision.build
     for alike in file.alike("ISA"):
         isa = alike.value("ISA")
         other = GPU_BY_ISA.get(tuple(isa)) if are_numbers(isa, 3) else None
-        if not alike.related("ISA") or other is gpu or (gpu is None and other and not other.retired):
+        usable = other is not None and build.supports(other)
+        if not alike.related("ISA") or other is gpu or (gpu is None and usable):
             continue
-        usable = other is not None and not other.retired
         told = f"that of {other.name}" if other else "that of no known GPU"
         yield alike.defect(
             "ISA",
@@ -86,6 +90,6 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
             once=True,
             related=(Spot(("ArchitectureName",), "what a build goes by"),),
             subject=shown(isa),
-            severity=WARNING if usable else ERROR,
-            follows=("retired-gpu", "header-value") if gpu is None or gpu.retired else (),
+            severity=WARNING if usable or not build.has("gate") else ERROR,
+            follows=("retired-gpu", "header-value") if gpu is None or not build.supports(gpu) else (),
         )

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ..derive.problem import Problem
 from ..findings import ERROR, Defect, Spot, either, shown
-from ..schema.data_types import DataType
+from ..schema.build import Build
+from ..schema.data_types import DataType, data_type
 from ..schema.gpus import Gpu
 from .checked_file import CheckedFile
 from .registry import rule
@@ -18,16 +19,23 @@ Fault = tuple[tuple[str, ...], str, str]
 
 @rule("retired-gpu", ERROR)
 def retired_gpu(file: CheckedFile) -> Iterator[Defect]:
-    """The header names a GPU that upstream has dropped.
+    """The header names a GPU that upstream has dropped, or that the checkout cannot build for.
 
-    Neither LLVM nor TensileLite builds for gfx940 or gfx941 any more, and upstream's gate fails on them.
+    Neither LLVM nor TensileLite builds for gfx940 or gfx941 any more, and upstream's gate fails on them. In a
+    checkout, that checkout's own list of GPUs decides.
 
     Bad:  ArchitectureName: gfx940
     Good: ArchitectureName: gfx942
     """
-    if file.gpu and file.gpu.retired:
-        message = f"{file.gpu.name} is retired: upstream can no longer build for it"
-        yield Defect(message, Spot(("ArchitectureName",)), "delete the file", subject=file.gpu.name)
+    gpu = file.gpu
+    if gpu is None or file.revision.build.supports(gpu):
+        return
+    if gpu.retired:
+        message, help = f"{gpu.name} is retired: upstream can no longer build for it", "delete the file"
+    else:
+        message = f"{gpu.name} is not among the GPUs that this checkout's TensileLite builds for"
+        help = "correct the architecture, or move the file to a branch that has this GPU"
+    yield Defect(message, Spot(("ArchitectureName",)), help, subject=gpu.name)
 
 
 @rule("gpu-capability", ERROR)
@@ -44,7 +52,7 @@ def gpu_capability(file: CheckedFile) -> Iterator[Defect]:
     gpu, problem = file.gpu, file.problem
     if gpu is None or problem is None:
         return
-    faults = [*_flavour_faults(problem, gpu), *_block_faults(problem, gpu)]
+    faults = [*_flavour_faults(problem, gpu, file.revision.build), *_block_faults(problem, gpu)]
     if any(file.value(position, "EnableMatrixInstruction") for position in range(len(file.inputs))):
         faults += _instruction_faults(problem, gpu)
     for keys, message, help in faults:
@@ -58,13 +66,15 @@ def _is_fp8(kind: DataType) -> bool:
     return kind.is_8bit_float and "Float8" in kind.name
 
 
-def _flavour_faults(problem: Problem, gpu: Gpu) -> Iterator[Fault]:
+def _flavour_faults(problem: Problem, gpu: Gpu, build: Build) -> Iterator[Fault]:
     kinds = {key: problem.values[key] for key in _TYPE_KEYS}
     foreign = [key for key, kind in kinds.items() if gpu.fp8 and _is_fp8(kind) and kind.is_fnuz != (gpu.fp8 == "fnuz")]
     if foreign and gpu.fp8:
         kind = kinds[foreign[0]]
-        message = f"type {kind.number} is {kind}, but {gpu.name} has only the {_FLAVOURS[gpu.fp8]} flavour of FP8"
-        yield tuple(foreign), message, "use types 11 to 14 for fnuz, and 15 to 18 for OCP"
+        other = data_type(kind.letters.removesuffix("N") if kind.is_fnuz else f"{kind.letters}N")
+        flavour = _FLAVOURS[gpu.fp8]
+        message = f"type {build.number_of(kind)} is {kind}, but {gpu.name} has only the {flavour} flavour of FP8"
+        yield tuple(foreign), message, f"use type {build.number_of(other)}, which is {other}"
 
 
 def _block_faults(problem: Problem, gpu: Gpu) -> Iterator[Fault]:

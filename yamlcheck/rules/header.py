@@ -54,6 +54,9 @@ def header_value(file: CheckedFile) -> Iterator[Defect]:
     if logic.library_type not in LIBRARY_TYPES:
         help = f"did you mean {nearest(logic.library_type, LIBRARY_TYPES, closeness=0)}?"
         yield Defect(f"{shown(logic.library_type)} is no library type", Spot(("LibraryType",)), help, "LibraryType")
+    if logic.defaults and file.revision.build.is_seen and not file.revision.build.has("file defaults"):
+        message = "this checkout's loader does not read DefaultSolution, so the solutions lose these values"
+        yield Defect(message, Spot(("DefaultSolution",), on_key=True), "write the values into each solution")
     metric, metrics = logic.sections.get("PerfMetric"), file.revision.metrics
     if metric and metric not in metrics:
         message = f"the library's reader knows no performance metric {shown(metric)}, {LOSES_THE_GPU}"
@@ -87,12 +90,12 @@ def version_warning(file: CheckedFile) -> Iterator[Defect]:
     """
     written, at = _required_version(file)
     required, current = _version_numbers(written), _version_numbers(file.revision.version)
-    if required and current and (required[0] != current[0] or required > current):
+    if required and current and file.revision.build.is_seen and (required[0] != current[0] or required > current):
         message = f"a build warns that version {shown(written)} does not match TensileLite's {file.revision.version}"
         yield Defect(message, at, f"write {file.revision.version}", _VERSION, subject=shown(written))
 
 
-@rule("header-layout", WARNING)
+@rule("header-layout", WARNING, needs="chip id gate")
 def header_layout(file: CheckedFile) -> Iterator[Defect]:
     """A build reads the header, but the text scan of upstream's gate does not.
 
@@ -123,7 +126,7 @@ def chip_ids(devices: tuple[str, ...]) -> list[str]:
     return [found[1].lower() for device in devices if (found := re.fullmatch(r"Device +([0-9a-fA-F]+)", device))]
 
 
-@rule("chip-id", ERROR)
+@rule("chip-id", ERROR, needs="chip id gate")
 def chip_id(file: CheckedFile) -> Iterator[Defect]:
     """A gfx950 file lists no known chip id, or others than its folder names.
 
@@ -229,7 +232,13 @@ def folder_library_type(file: CheckedFile) -> Iterator[Defect]:
     meant = TYPE_OF_FOLDER[folder.lower()] if folder else None
     if meant and kind != meant and kind in LIBRARY_TYPES:
         message = f"the library type is {kind}, but the folder {folder} holds {meant} libraries"
-        yield Defect(message, Spot(("LibraryType",)), f"move the file, or write {meant}", "LibraryType", subject=kind)
+        defect = Defect(
+            message, Spot(("LibraryType",)), f"move the file, or write {meant}", "LibraryType", subject=kind
+        )
+        if file.revision.build.is_older and (meant, LIBRARY_TYPES[kind]) == ("Equality", "nearest"):
+            # hipSPARSELt kept all its tables there, and as Equality they would serve only the sizes that they list.
+            defect = defect._replace(help="this table also serves the sizes that it does not list", severity=NOTE)
+        yield defect
 
 
 @rule("foreign-schedule", WARNING)

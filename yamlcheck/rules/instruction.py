@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..findings import ERROR, Defect, both, either, shown
+from ..findings import ERROR, WARNING, Defect, Severity, both, either, shown
 from ..schema.data_types import DataType
 from ..schema.gpus import Gpu
 from ..schema.tables import table
@@ -38,6 +38,12 @@ def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     Bad:  MIInputPerThread: 8
     Good: MIInputPerThread: 4
     """
+    # A loader from before the gate works some of these keys out again.
+    severity: Severity = ERROR if file.revision.build.has("gate") else WARNING
+    return (defect._replace(severity=severity) for defect in _defects(file))
+
+
+def _defects(file: CheckedFile) -> Iterator[Defect]:
     for alike in file.alike(*_DECIDING, *_GEOMETRY):
         if faults := list(_instruction_faults(alike)):
             yield from (_all_in_one(Alike(file, (position,)), faults) for position in alike.solutions)

@@ -14,13 +14,13 @@ _NOT_PARAMETERS = ("ProblemType", "InternalSupportParams", "KernelLanguage", "Cu
 
 def config_fault(config: Mapping[Any, Any], revision: Revision) -> str | None:
     support = config.get("InternalSupportParams")
-    if not isinstance(support, dict) or "KernArgsVersion" not in support:
+    if revision.build.has("kernel versions") and not (isinstance(support, dict) and "KernArgsVersion" in support):
         return "has no InternalSupportParams.KernArgsVersion in its config"
     for key, value in config.items():
         fault = None if key in _NOT_PARAMETERS else _entry_fault(key, value, revision)
         if fault:
             return fault
-        for _, cpp_type, part in unloadable_parts(key, value) if isinstance(value, list | dict) else ():
+        for _, cpp_type, part in unloadable_parts(revision, key, value) if isinstance(value, list | dict) else ():
             return f"has {shown(part)} in {key}, which C++ cannot read as {cpp_type}: the .dat file fails to load"
     instruction = config.get("MatrixInstruction", [0] * 4)
     if not isinstance(instruction, list) or len(instruction) != 4:
@@ -36,6 +36,6 @@ def _entry_fault(key: Any, value: Any, revision: Revision) -> str | None:
         return None if drops_unknown_keys else f"sets {shown(key)}, which is no parameter"
     if not (among(wider[key], value) if key in wider else parameter and parameter.allows(value)):
         return f"sets {key} to {shown(value)}, which is not allowed"
-    if parameter and (types := expected_instead(revision, key, value)):
+    if parameter and revision.build.has("type check") and (types := expected_instead(revision, key, value)):
         return f"sets {key} to {shown(value)}, which is not of type {types[0].__name__}"
     return None

@@ -14,7 +14,7 @@ from .registry import rule
 XCC, XCC_GROUP = "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup"
 
 
-@rule("xcc-mapping", ERROR)
+@rule("xcc-mapping", ERROR, needs="XCC check")
 def xcc_mapping(file: CheckedFile) -> Iterator[Defect]:
     """WorkGroupMappingXCC is not -1 or a power of two that divides the CU count and the XCC group.
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from ..findings import Defect, RuleInfo, Severity
+from ..schema.build import Feature
 
 Check = TypeVar("Check", bound=Callable[..., Iterable[Any]])
 # A "file" rule takes a CheckedFile; the others are called by whoever has what they need.
@@ -16,6 +17,7 @@ class Rule(NamedTuple):
     severity: Severity
     text: str
     check: Callable[..., Iterable[Defect]] | None
+    needs: Feature | None = None  # without it, a checkout's build has nothing against what the rule finds
 
     @property
     def info(self) -> RuleInfo:
@@ -28,11 +30,13 @@ class Rule(NamedTuple):
 RULES: dict[str, Rule] = {}
 
 
-def rule(id: str, severity: Severity, stage: Stage = "file") -> Callable[[Check], Check]:
+def rule(
+    id: str, severity: Severity, stage: Stage = "file", *, needs: Feature | None = None
+) -> Callable[[Check], Check]:
     """`severity` is the worst that the rule reports, and that of every defect that does not name a milder one."""
 
     def register(check: Check) -> Check:
-        RULES[id] = Rule(id, severity, check.__doc__ or "", check if stage == "file" else None)
+        RULES[id] = Rule(id, severity, check.__doc__ or "", check if stage == "file" else None, needs)
         return check
 
     return register

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ..derive import Derived
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, TypeClash, shown
 from ..logic.values import kind_of
 from ..schema.keys import known_keys
 from ..schema.revisions import Revision
 from ..schema.tables import table
-from ..schema.wire import loads_as, wire_fields
+from ..schema.wire import loads_as
 from .checked_file import CheckedFile, Use
 from .entries import expected_instead, is_size_assertion, unloadable_parts
 from .registry import rule
@@ -27,11 +26,17 @@ def wrong_type(file: CheckedFile) -> Iterator[Defect]:
 
     create-library tells `false` from `0` and `1` from `1.0`, and fails without naming a file. Where
     the value also reaches the `.dat` file, the C++ reader throws std::bad_cast and every solution in that
-    library is lost. Types are checked as written and, if those are clean, again after derivation.
+    library is lost. Types are checked as written and, if those are clean, again after derivation. In an older
+    checkout whose build checks no types, only a value that breaks the `.dat` file is reported.
 
     Bad:  SourceSwap: 1
     Good: SourceSwap: true
     """
+    checks_types = file.revision.build.has("type check")
+    return (defect for defect in _mismatches(file) if checks_types or (defect.clash and defect.clash.breaks_load))
+
+
+def _mismatches(file: CheckedFile) -> Iterator[Defect]:
     yield from _in_problem_type(file)
     mistyped: set[int] = set()
     for key, value in file.unusual:
@@ -47,7 +52,7 @@ def _in_problem_type(file: CheckedFile) -> Iterator[Defect]:
         parameter = file.revision.problem_parameters.get(key)
         if parameter and parameter.types and kind_of(value) not in parameter.types:
             final = file.problem.values[key] if file.problem else value
-            cpp_type = wire_fields("problem_type").get(key)
+            cpp_type = file.revision.build.wire_fields("problem_type").get(key)
             breaks_load = cpp_type is not None and not loads_as(cpp_type, final)
             yield _mismatch(Use(Spot(("ProblemType", key)), ()), key, value, parameter.types, breaks_load)
 
@@ -58,7 +63,9 @@ def _as_written(file: CheckedFile, use: Use, key: str, value: Any, expected: tup
         message = f"{defect.message.partition(';')[0]}; no solution inherits it yet"
         yield defect._replace(message=message, severity=WARNING, clash=None)
         return
-    breaking = _reaching_the_library(file, use.solutions, key, value) if unloadable_parts(key, value) else ()
+    breaking = (
+        _reaching_the_library(file, use.solutions, key, value) if unloadable_parts(file.revision, key, value) else ()
+    )
     if use.inherited or len(breaking) in (0, len(use.solutions)):
         yield _mismatch(use, key, value, expected, bool(breaking))
     else:
@@ -73,7 +80,7 @@ def _reaching_the_library(file: CheckedFile, solutions: Sequence[int], key: str,
     return tuple(
         position
         for position in solutions
-        if ((final := derived[position].state.get(key, value)) is value or unloadable_parts(key, final))
+        if ((final := derived[position].state.get(key, value)) is value or unloadable_parts(file.revision, key, final))
         and not (key == "WorkGroupMapping" and derived[position].state.get("SpaceFillingAlgo"))
     )
 
@@ -95,7 +102,7 @@ def _after_derivation(file: CheckedFile, mistyped: set[int]) -> Iterator[Defect]
             clean_signatures.add(signature)
         for key, value, expected in clashes:
             use = Use(file.spot(position, key) or Spot(("Solutions", EACH)), (position,))
-            defect = _mismatch(use, key, value, expected, bool(unloadable_parts(key, value)))
+            defect = _mismatch(use, key, value, expected, bool(unloadable_parts(file.revision, key, value)))
             help = f"set {key} to a value that the derivation keeps"
             yield defect._replace(message=f"after derivation, {defect.message}", help=help, fix=None, once=False)
 
@@ -146,20 +153,25 @@ def unloadable_value(file: CheckedFile) -> Iterator[Defect]:
     """
     for key, value in file.unusual:
         is_unknown = is_size_assertion(key) and key not in known_keys(file.revision, "solution")
-        parts = [] if is_unknown or expected_instead(file.revision, key, value) else unloadable_parts(key, value)
+        parts = (
+            []
+            if is_unknown or expected_instead(file.revision, key, value)
+            else unloadable_parts(file.revision, key, value)
+        )
         for use in file.uses(key, value) if parts else ():
             for below, cpp_type, part in parts:
-                solutions = tuple(at for at in use.solutions if _stays_unloadable(file.derived[at], key, value, below))
+                solutions = tuple(at for at in use.solutions if _stays_unloadable(file, at, key, value, below))
                 if solutions:
                     is_index = is_size_assertion(key) and part is below[0] and part is not value[part]
                     at = Spot((*use.at.path, *below), on_key=is_index)
                     yield _unloadable(Use(at, solutions), key, part, cpp_type)
 
 
-def _stays_unloadable(derived: Derived, key: str, value: Any, below: tuple[Any, ...]) -> bool:
+def _stays_unloadable(file: CheckedFile, position: int, key: str, value: Any, below: tuple[Any, ...]) -> bool:
+    derived = file.derived[position]
     if derived.outcome != "accepted":  # only a finished derivation has replaced an automatic value
         return not (type(value) is int and value in _AUTOMATIC)
-    return any(path == below for path, _, _ in unloadable_parts(key, derived.state.get(key, value)))
+    return any(path == below for path, _, _ in unloadable_parts(file.revision, key, derived.state.get(key, value)))
 
 
 def _unloadable(use: Use, key: str, value: Any, cpp_type: str) -> Defect:

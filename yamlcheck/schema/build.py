@@ -24,6 +24,7 @@ class Build(NamedTuple):
     """The defaults describe upstream's build of today."""
 
     is_older: bool = False  # than the oldest revision whose derivation is modelled
+    is_seen: bool = True  # or else only known to be older, and taken to lack whatever it may
     lacks: frozenset[Feature] = frozenset()
     isas: frozenset[tuple[int, ...]] | None = None
     type_letters: tuple[str, ...] = ()  # by number
@@ -31,7 +32,7 @@ class Build(NamedTuple):
     listed_parameters: frozenset[str] | None = None  # the keys of its own validParameters
     edited_rejects: frozenset[str] = frozenset()  # ids of the model's rejects that it has dropped or changed
 
-    def has(self, feature: Feature) -> bool:
+    def has(self, feature: Feature | None) -> bool:
         return feature not in self.lacks
 
     def supports(self, gpu: Gpu) -> bool:
@@ -84,6 +85,9 @@ class Build(NamedTuple):
             return kind.number if kind else letters
 
         return {key: translated(value) if _names_types(key) else value for key, value in problem_type.items()}
+
+
+TODAYS_BUILD = Build()
 
 
 def _names_types(key: Any) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
+from .build import TODAYS_BUILD, Build
 from .parameters import NO_DEFAULT, Parameter, read_parameters
 from .tables import table
 
@@ -29,6 +30,7 @@ class Revision:
         other_keys: Iterable[str] = (),
         version: str = "5.0.0",
         metrics: Iterable[str] = tuple(table("library")["perf_metrics"]),
+        build: Build = TODAYS_BUILD,
     ) -> None:
         self.name = name
         self.parameters = parameters
@@ -42,6 +44,7 @@ class Revision:
         self.other_keys = frozenset(other_keys)  # names that a checkout's code uses, parameters or not
         self.version = version  # what a file's MinimumRequiredVersion is held against
         self.metrics = tuple(metrics)  # the values of PerfMetric that the library's reader knows
+        self.build = build
         self.defaults = _defaults(parameters)
         self.problem_defaults = _defaults(problem_parameters)
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -13,7 +12,6 @@ from ..schema.build import Build, Feature
 from ..schema.gpus import GPUS
 from ..schema.parameters import Parameter
 from ..schema.revisions import BASE, Revision, base_revision, latest_revision
-from . import sources as _sources
 from .sources import Sources
 
 OLDER = f"before {BASE}"
@@ -27,11 +25,8 @@ _TABLE_NAMES = {
     "problem": "_defaultProblemType",
     "gemm_types": "_validGEMMTypes",
 }
+_DEFAULT_METRIC = "DeviceEfficiency"  # which becomes no predicate
 _MOST_NAMES = 8
-
-
-def source_names() -> list[str]:
-    return _sources.source_names(os.devnull)
 
 
 class Store(Protocol):
@@ -65,7 +60,8 @@ def unseen_revision(build_script: str) -> Revision:
     named = re.findall(r"gfx\w+", re.sub("#.*", "", build_script))
     isas = frozenset(gpu.isa for gpu in GPUS.values() if not gpu.retired or gpu.name in named)
     lacks = frozenset(get_args(Feature)) - {"XCC check"}
-    return base_revision().but(OLDER) if isas and lacks else base_revision()
+    build = Build(is_older=True, is_seen=False, lacks=lacks, isas=isas)
+    return base_revision().but(OLDER, metrics=[*base_revision().metrics, "Experimental"], build=build)
 
 
 class Checkout:
@@ -79,13 +75,13 @@ class Checkout:
         is_newer = any(verdicts.values())
         self._built_in = latest_revision() if is_newer else base_revision()
         self._build = Build(
-            found["is_older"],
-            frozenset(found["lacks"]),
-            frozenset(map(tuple, found["isas"])) if found["isas"] else None,
-            tuple(found["type_letters"] or ()),
-            found["wire"],
-            frozenset(found["parameters"]) if found["parameters"] else None,
-            frozenset(found["edited_rejects"]),
+            is_older=found["is_older"],
+            lacks=frozenset(found["lacks"]),
+            isas=frozenset(map(tuple, found["isas"])) if found["isas"] else None,
+            type_letters=tuple(found["type_letters"] or ()),
+            wire=found["wire"],
+            listed_parameters=frozenset(found["parameters"]) if found["parameters"] else None,
+            edited_rejects=frozenset(found["edited_rejects"]),
         )
         support = {key: value[0] for key, value in (found["support"] or {}).items() if value}
         revision = self._built_in.but(
@@ -97,6 +93,9 @@ class Checkout:
             changes=[name for name, has in verdicts.items() if (is_newer if has is None else has)],
             unsure=[name for name, has in verdicts.items() if has is None],
             other_keys=found["keys"],
+            version=found["version"] or self._built_in.version,
+            metrics=dict.fromkeys([_DEFAULT_METRIC, *found["metrics"]]) if found["metrics"] else self._built_in.metrics,
+            build=self._build,
         )
         # With no table to go by, the files' own keys are the better guide.
         has_tables = found["parameters"] or found["defaults"] or found["support"]

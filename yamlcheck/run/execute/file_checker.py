@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...findings import Defect, Spot
-from ...logic.document import parse_logic
+from ...logic.document import parse_logic, refuse_repeated_type
 from ...logic.errors import ReadError
 from ...logic.kernels import KernelFolder
 from ...logic.place import surroundings_of
@@ -79,8 +79,11 @@ class FileChecker:
         logic = parse_logic(source, job.path)
         if logic is None:
             return None
+        revision = self.revision(job)
+        if revision is None or revision.build.has("file defaults"):
+            refuse_repeated_type(logic, job.path)
         place = surroundings_of(job.path).place
-        return CheckedFile(logic, os.path.basename(job.path), place, self.revision(job), self.kernels(job))
+        return CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job))
 
     def check(self, job: Job) -> FileResult:
         digest = ""

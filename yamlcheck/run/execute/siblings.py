@@ -23,6 +23,9 @@ class Siblings:
         self._listings: dict[str, dict[str, list[str]]] = {}
 
     def defects(self, job: Job, own: FileFacts) -> Iterator[Defect]:
+        revision = self._scheduler.checker.revision(job)
+        if revision and not revision.build.has("sibling gate"):
+            return
         path = placed_path(job.path)
         namesakes = self._namesakes(path, job.folder)
         alike = [other for other in namesakes if _variant(other) == _variant(path)]
