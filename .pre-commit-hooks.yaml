@@ -8,6 +8,15 @@
   files: (^|/)(Tensile/Logic|library)/
   exclude: (^|/)blas3/Tensile/
   require_serial: true
+- id: yamlcheck-configs
+  name: yamlcheck --configs
+  description: Check TensileLite tuning configs. Add args [--architecture, gfx942] to derive their candidates too.
+  entry: yamlcheck check --configs
+  language: python
+  types: [yaml]
+  files: (?i)(^|/)(tensile(lite)?/tests/|configs/|[^/]*tun(e|ing))
+  exclude: (^|/)(\.|Tensile/Logic/|blas3/Tensile/)
+  require_serial: true
 - id: yamlcheck-fix
   name: yamlcheck --fix
   description: Repair types and exact duplicate keys in library logic, and check the rest.

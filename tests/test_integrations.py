@@ -35,11 +35,11 @@ def need(present, what):
         (".github/workflows/ci.yml", False),
     ],
 )
-def test_the_hooks_match_logic_files_only(path, matches):
+def test_each_hook_matches_its_own_kind_of_file(path, matches):
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     assert {
         hook["id"]: bool(re.search(hook["files"], path) and not re.search(hook["exclude"], path)) for hook in hooks
-    } == dict.fromkeys(("yamlcheck", "yamlcheck-fix"), matches)
+    } == {"yamlcheck": matches, "yamlcheck-fix": matches, "yamlcheck-configs": "/Tests/" in path}
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")

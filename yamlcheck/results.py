@@ -35,7 +35,7 @@ class FileFacts(NamedTuple):
 class FileResult(NamedTuple):
     """All that follows from one file's bytes, place and revision, and so can be cached."""
 
-    kind: Literal["logic", "broken", "other"]
+    kind: Literal["logic", "config", "broken", "other"]
     defects: Sequence[Defect] = ()
     identities: bytes = b""  # IDENTITY_BYTES for each solution, the same wherever it moves
     unconfirmed: int = 0

@@ -16,6 +16,7 @@ COMMANDS = {
     "derive": "derive",
     "diff": "diff",
     "drop": "drop",
+    "sweep": "sweep",
     "explain": "reference",
     "rules": "reference",
     "schema": "reference",

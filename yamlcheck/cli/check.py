@@ -32,10 +32,12 @@ def check(
     ignore: Annotated[list[str] | None, Option(metavar="IDS", help="Do not report these.")] = None,
     exclude: Annotated[list[str] | None, Option(metavar="PATTERN", help="Leave out these paths.")] = None,
     architecture: Annotated[
-        str | None, Option(metavar='"A;B"', help="Only files whose header names one of these.")
+        str | None,
+        Option(metavar='"A;B"', help="Only logic for these GPUs. Tuning configs are derived for them."),
     ] = None,
     changed_since: Annotated[str | None, Option(metavar="REF", help="Only files that git says have changed.")] = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Only part I of N, counting from 1.")] = None,
+    configs: Annotated[bool, Option("--configs", help="Also check the tuning configs in folders.")] = False,
     experimental: options.Experimental = False,
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
@@ -92,6 +94,7 @@ def check(
         write_baseline=write_baseline,
         prune_baseline=prune_baseline,
         fix=fix,
+        configs=configs,
     )
     if output and write_baseline and os.path.realpath(output) == os.path.realpath(write_baseline):
         raise UsageError(f"--output and --write-baseline both name {output}")

@@ -72,7 +72,7 @@ def standard_output() -> Iterator[TextIO]:
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Progress | None]:
+def progress_bar(title: str = "checking", least: int = BYTES_WORTH_A_BAR) -> Iterator[Progress | None]:
     if not sys.stderr.isatty() or os.environ.get("NO_COLOR"):
         yield None
         return
@@ -82,12 +82,12 @@ def progress_bar() -> Iterator[Progress | None]:
     bar = progress.Progress(
         console=console.Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
     )
-    task = bar.add_task("checking")
+    task = bar.add_task(title)
 
     def advance(done: int, total: int) -> None:
         percent_moved = int(bar.tasks[0].percentage) != done * 100 // max(total, 1)
         bar.update(task, completed=done, total=total)
-        if total >= BYTES_WORTH_A_BAR and percent_moved:
+        if total >= least and percent_moved:
             bar.start()
             bar.refresh()
 

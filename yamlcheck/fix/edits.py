@@ -22,11 +22,15 @@ class Repair(NamedTuple):
 def apply_repairs(source: bytes, logic: LogicFile, repairs: Iterable[Repair]) -> tuple[bytes, int]:
     """The new bytes, and how many repairs they hold. One that overlaps another is left for a later round."""
     locator = Locator("", logic.text, logic.is_shaped)
-    return apply_edits(source, logic, sorted(edit for repair in repairs if (edit := _edit(locator, repair))))
+    return splice(source, sorted(edit for repair in repairs if (edit := _edit(locator, repair))))
 
 
 def apply_edits(source: bytes, logic: LogicFile, edits: Iterable[Edit]) -> tuple[bytes, int]:
-    """The same for sorted edits of `logic.text`."""
+    return splice(source, edits)
+
+
+def splice(source: bytes, edits: Iterable[Edit]) -> tuple[bytes, int]:
+    """The same for sorted edits of the decoded text."""
     # Offsets are those of the text with plain line ends, so each CRLF before one moves it.
     raw = source.decode("utf-8-sig")
     crlf_offsets = [found.start() - seen for seen, found in enumerate(re.finditer("\r\n", raw))]
@@ -36,7 +40,7 @@ def apply_edits(source: bytes, logic: LogicFile, edits: Iterable[Edit]) -> tuple
         if start >= copied:
             pieces += [raw[copied:start], text]
             copied, count = end, count + 1
-    mark = codecs.BOM_UTF8 if logic.has_byte_order_mark else b""
+    mark = codecs.BOM_UTF8 if source.startswith(codecs.BOM_UTF8) else b""
     return mark + "".join([*pieces, raw[copied:]]).encode(), count
 
 

@@ -37,6 +37,9 @@ class KernelFolder:
         found = [(name[:-2], os.path.join(at, name)) for at, _, names in os.walk(self._folder) for name in names]
         return {name: path for name, path in sorted(found, reverse=True) if path.endswith(".s")}
 
+    def names(self) -> list[str]:
+        return sorted(self._paths)
+
     def digest(self, name: str) -> str:
         """Changes whenever `kernel(name)` could."""
         if name not in self._digests:

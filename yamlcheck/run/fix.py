@@ -12,6 +12,7 @@ from ..fix.edits import Repair, apply_repairs
 from ..logic.errors import ReadError
 from ..logic.text import read_source
 from ..rules import CheckedFile, check_file
+from ..tuning.recognise import resembles_config
 from .config.file import RuleChoice
 from .execute.file_checker import FileChecker
 from .job import Job
@@ -36,7 +37,7 @@ class Fixer:
         job, choice = task
         try:
             original = read_source(job.path)
-            source, count = self._repaired(job, original, choice)
+            source, count = self._repaired_config(job, original, choice) or self._repaired(job, original, choice)
         except ReadError as error:
             return Fixed(refusal=error.message)
         if not count:
@@ -48,6 +49,13 @@ class Fixer:
         except OSError as error:
             return Fixed(refusal=str(error.strerror))
         return Fixed(count)
+
+    def _repaired_config(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int] | None:
+        if not (job.may_be_config and resembles_config(source)):
+            return None
+        from .tuning.check import repair_config
+
+        return repair_config(self._checker, job, source, lambda defect: choice.wants(defect.rule))
 
     def _repaired(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
         file, total = self._checker.open(job, source), 0

@@ -55,6 +55,8 @@ class Session:
             raise UsageError("no logic file was found")
         if diff or self.settings.fix:
             self._fix(results, write=not diff)
+        if any(result.kind == "config" and not job.gpus for job, result in results.items()):
+            self._notices.append("the candidates of tuning configs were not derived: name the GPU with --architecture")
         across = defects_across_files(results, self._scheduler, require_overlay=self.settings.require_overlay)
         found: Defects = {job: [*result.defects, *across.get(job.path, ())] for job, result in results.items()}
         files = self._filter.reports(results, found, found)

@@ -61,10 +61,12 @@ class Scheduler:
         if stored is None:
             return None
         result, kernels = restorer.result(stored), self.checker.kernels(job)
+        if job.may_be_config and result.kind != "logic":  # an earlier run may have passed over a config
+            return None
         return result if all(kernels and kernels.digest(name) == digest for name, digest in result.kernels) else None
 
     def _check_and_store(self, job: Job) -> FileResult:
         result = self.checker.check(job)
-        if self.cache and result.digest:
+        if self.cache and result.digest and (result.kind == "logic" or not job.may_be_config):
             self.cache.put(self._key(job, result.digest), result)
         return result

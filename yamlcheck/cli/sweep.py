@@ -1,0 +1,111 @@
+"""`yamlcheck sweep`."""
+
+import shutil
+import sys
+from enum import Enum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ..files import writing_output
+from ..findings import ERROR, WARNING, UsageError, counted
+from ..report.terminal import SEVERITY_STYLES, Terminal
+from ..run.config.options import Settings
+from ..run.select.outputs import guard_output
+from . import options
+from .output import progress_bar, standard_output
+
+if TYPE_CHECKING:
+    from ..run.tuning.sweep import Swept
+
+_DERIVATIONS_WORTH_A_BAR = 2_000
+_MOST_MENTIONS = 3
+_WIDTH = 80  # of what is not a terminal
+
+
+class Format(str, Enum):
+    text = "text"
+    json = "json"
+
+
+def sweep(
+    paths: Annotated[list[str], Argument(metavar="CONFIG...", help="Tuning configs, and folders that hold them.")],
+    architecture: Annotated[
+        str | None, Option(metavar="GPU", help='The GPU to tune for, such as gfx942, or several, as "A;B". Required.')
+    ] = None,
+    format: Annotated[Format, Option(help="json prints one line for each size group.")] = Format.text,
+    write_pruned: Annotated[
+        str | None, Option(metavar="FILE", help="Write the config here, without the values that add no solution.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="List every cause of a reject, and every finding.")] = False,
+    revision: options.Revision = None,
+    tensile_root: options.TensileRoot = None,
+    custom_kernels: options.CustomKernels = None,
+    config: options.ConfigFile = None,
+    jobs: options.Jobs = None,
+) -> int:
+    """Show what a tuning config will yield. Exits with 1 if a size group has no survivor, or stops the tuner."""
+    from ..run.tuning.sweep import Sweeper
+
+    settings = Settings(
+        jobs=jobs,
+        config=config,
+        revision=revision,
+        tensile_root=tensile_root,
+        custom_kernels=custom_kernels,
+        experimental=True,
+    )
+    sweeper = Sweeper(paths, architecture, settings)
+    if write_pruned is not None:
+        if len(sweeper.jobs) > 1:
+            raise UsageError(f"--write-pruned takes one config, not {len(sweeper.jobs)}")
+        guard_output("--write-pruned", write_pruned, [sweeper.jobs[0].path, config])
+    failed, messages, revisions = False, Terminal(sys.stderr), dict[str, None]()
+    with standard_output() as stream:
+        for job in sweeper.jobs:
+            with progress_bar("deriving", _DERIVATIONS_WORTH_A_BAR) as progress:
+                swept = sweeper.sweep(job, progress)
+            if swept is None:
+                continue
+            failed = failed or swept.failed
+            _print_funnels(swept, format, Terminal(stream), everything=everything)
+            stream.flush()
+            _print_remarks(swept, messages, everything=everything)
+            if swept.funnels is None:
+                continue
+            revisions[sweeper.revision_line(swept)] = None
+            if write_pruned is not None:
+                with progress_bar("verifying", _DERIVATIONS_WORTH_A_BAR) as progress:
+                    source, account = sweeper.pruned(swept, progress)
+                with writing_output(write_pruned) as file:
+                    file.write(source)
+                messages.print(f"wrote {write_pruned}: {account}")
+    messages.print_lines([f"revision: {line}"] for line in revisions)
+    return int(failed)
+
+
+def _print_funnels(swept: "Swept", format: Format, terminal: Terminal, *, everything: bool) -> None:
+    from ..tuning.report import funnel_json, funnel_lines
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
+    errors = sum(remark.severity == ERROR for remark in swept.remarks)
+    for funnel in swept.funnels or ():
+        if format is Format.json:
+            terminal.print(funnel_json(swept.job.path, funnel, errors))
+        else:
+            terminal.print_lines([*funnel_lines(swept.job.path, funnel, width, everything=everything), []])
+
+
+def _print_remarks(swept: "Swept", terminal: Terminal, *, everything: bool) -> None:
+    found = [remark for remark in swept.remarks if remark.severity in (ERROR, WARNING)]
+    mentioned = sorted(found, key=lambda remark: remark.severity != ERROR)[:_MOST_MENTIONS]
+    listed = [remark for remark in found if everything or remark.fatal or remark in mentioned]
+    for line, severity, message, help, _ in listed:
+        label = severity, SEVERITY_STYLES[severity]
+        terminal.print(f"{swept.job.path}:{line}: ", label, f": {message}", f" ({help})" if help else "")
+    if more := len(found) - len(listed):
+        terminal.print(f"{swept.job.path}: {counted(more, 'more finding')}, which `yamlcheck check` lists")
+    if swept.funnels is None:
+        terminal.print(f"{swept.job.path}: not swept")
+    elif not swept.funnels:
+        terminal.print(f"{swept.job.path}: it has no size group")

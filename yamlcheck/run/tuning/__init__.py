@@ -1,0 +1,1 @@
+"""Tuning configs in a run: checking, repairing and sweeping them."""

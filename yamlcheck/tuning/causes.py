@@ -1,0 +1,71 @@
+"""The fewest values that explain a reject: combinations with which it occurs, and no candidate survives.
+
+A set of points is an integer with a bit for each, so that leaving out a dimension is a few shifts.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+
+from .space import Block, Dimension, Option
+
+MOST_COMBINATIONS = 2_000  # of one reject, before they are merged
+
+# For each dimension that matters, by its key and position, the options with which the reject occurs.
+Cause = dict[tuple[str, int], frozenset[Option]]
+
+
+def bits(flags: Iterable[object]) -> int:
+    return int("".join(["1" if flag else "0" for flag in flags])[::-1] or "0", 2)
+
+
+def causes_in(block: Block, rejected: int, surviving: int, blamed: Collection[str]) -> Iterator[Cause]:
+    """A dimension that the reject itself blames is given up last, and only if every option of it is affected."""
+    dimensions, needed = block.dimensions, []
+    is_blamed = [any(key in blamed for option in each.options for key in option.settings) for each in dimensions]
+    for at in sorted(range(len(dimensions)), key=lambda at: (is_blamed[at], -at)):
+        first, shifts = _first_option(block, at)
+        slices = [rejected >> shift & first for shift in shifts]
+        fewer_rejected, fewer_surviving = _union(slices), _union(surviving >> shift & first for shift in shifts)
+        if fewer_rejected & fewer_surviving or (not all(slices) and (is_blamed[at] or not (blamed or surviving))):
+            needed.append(at)
+        else:
+            rejected, surviving = fewer_rejected, fewer_surviving
+    for point in islice(_points(rejected), MOST_COMBINATIONS):
+        options = block.options_at(point)
+        yield {
+            each[:2]: frozenset([options[at]] if at in needed else each.options) for at, each in enumerate(dimensions)
+        }
+
+
+def _first_option(block: Block, at: int) -> tuple[int, range]:
+    """The points that have a dimension's first option, and how far those of each option are from them."""
+    stride = block.stride(at)
+    period = stride * len(block.dimensions[at].options)
+    return int(("0" * (period - stride) + "1" * stride) * (block.size // period), 2), range(0, period, stride)
+
+
+def _union(sets: Iterable[int]) -> int:
+    union = 0
+    for points in sets:
+        union |= points
+    return union
+
+
+def _points(points: int) -> Iterator[int]:
+    return (at for at, digit in enumerate(reversed(f"{points:b}")) if digit == "1")
+
+
+def merged(causes: Iterable[Cause], dimensions: Sequence[Dimension]) -> list[Cause]:
+    """Causes that differ in one dimension become one, and a dimension with all of its options is left out."""
+    rows = [{each[:2]: cause.get(each[:2], frozenset(each.options)) for each in dimensions} for cause in causes]
+    for each in dimensions:
+        alike: dict[tuple[frozenset[Option], ...], list[Cause]] = defaultdict(list)
+        for row in rows:
+            alike[tuple(options for name, options in row.items() if name != each[:2])].append(row)
+        rows = [
+            {**same[0], each[:2]: frozenset[Option]().union(*(row[each[:2]] for row in same))}
+            for same in alike.values()
+        ]
+    sizes = {each[:2]: len(each.options) for each in dimensions}
+    return [{name: options for name, options in row.items() if len(options) < sizes[name]} for row in rows]

@@ -1,0 +1,121 @@
+"""A whole tuning config: its size groups, and what is wrong with it as written."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..logic.kernels import KernelFolder
+from ..schema.revisions import Revision, revision_from_evidence
+from . import custom_kernels, final
+from .nodes import Node, read_nodes
+from .parameters import Choice, Parameters, read_parameters
+from .problem_type import deriver_for, read_problem_type
+from .reading import Reading, name_help
+from .recognise import is_config
+from .settings import read_backend, read_globals, read_library_logic
+from .sizes import SizeReader, Sizes
+from .tuner import Tuner
+
+MOST_GROUPS = 2_000
+_PROBLEMS, _COMMON, _FORK = "BenchmarkProblems", "BenchmarkCommonParameters", "ForkParameters"
+RUN_SECTIONS = ("GlobalParameters", "LibraryLogic", "LibraryClient", "Backend", "TestParameters", "UseCache")
+_SECTIONS = (_PROBLEMS, *RUN_SECTIONS)
+_ALTERNATE_SECTIONS = ("ProblemType", _COMMON, _FORK)
+_RETIRED = ("InitialSolutionParameters", "BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters")
+_GROUP_KEYS = (_COMMON, _FORK, custom_kernels.SECTION, custom_kernels.SUPPORT, final.SECTION, *_RETIRED)
+
+
+class SizeGroup(NamedTuple):
+    """`problem` and `group` are positions, from 0. `node` is where findings about all of it go."""
+
+    problem: int
+    group: int
+    node: Node
+    problem_type: dict[str, Any]
+    parameters: Parameters
+    forks: bool  # without ForkParameters there are no permutations, whatever the common parameters say
+    kernels: list[Choice] | None
+    sizes: list[Sizes]
+    is_sound: bool  # nothing in it stops the tuner, types aside
+
+
+class Config(NamedTuple):
+    root: Node
+    groups: list[SizeGroup]
+    reading: Reading
+
+
+def read_config(text: str, tuner: Tuner, revision: Revision | None, kernels: KernelFolder | None) -> Config | None:
+    """None for other YAML. Without a revision, the config's keys decide. Raises ReadError."""
+    root = read_nodes(text, old_booleans=tuner.old_booleans)
+    if not is_config(root.value):
+        return None
+    reading = Reading(tuner, revision or revision_from_evidence(_evidence(root.get(_PROBLEMS) or root)), kernels)
+    is_alternate = _PROBLEMS not in root.fields and "ProblemType" in root.fields
+    sections = (*_SECTIONS, *_ALTERNATE_SECTIONS) if is_alternate else _SECTIONS
+    fields = reading.mapping(root, "a config")
+    # A section that only holds anchors for the others is not lost.
+    reading.ignored({name: entry for name, entry in fields.items() if not entry[1].holds_anchor}, sections, "section")
+    read_globals(reading, root.get("GlobalParameters"))
+    read_library_logic(reading, root.get("LibraryLogic"))
+    read_backend(reading, root.get("Backend"))
+    problems = [[fields["ProblemType"][1], root]] if is_alternate else list(_problems(reading, root.get(_PROBLEMS)))
+    if sum(max(len(items) - 1, 1) for items in problems) > MOST_GROUPS:
+        raise reading.beyond_limit(fields[_PROBLEMS][0], f"the config passes the limit of {MOST_GROUPS:,} size groups")
+    groups = [group for at, items in enumerate(problems) if items for group in _groups(reading, root, at, items)]
+    return Config(root, groups, reading)
+
+
+def _evidence(node: Node) -> Iterator[tuple[Any, Any]]:
+    for name, (_, value) in node.fields.items():
+        yield from ((name, each.value) for each in value.items or [value])
+        yield from _evidence(value)
+    for item in node.items:
+        yield from _evidence(item)
+
+
+def _problems(reading: Reading, section: Node | None) -> Iterator[list[Node]]:
+    for item in reading.list_of(section, _PROBLEMS):
+        if len(item.items) < 2:
+            message = f"each item of {_PROBLEMS} must be a list: a ProblemType, and then at least one size group"
+            reading.report("config-structure", item, message, "start it with `- -`", key=_PROBLEMS, subject="")
+        yield item.items
+
+
+def _groups(reading: Reading, root: Node, position: int, items: list[Node]) -> Iterator[SizeGroup]:
+    stops = reading.stops
+    problem_type = read_problem_type(reading, items[0])
+    problem = deriver_for(problem_type, "", reading.revision).problem
+    is_sound, completed = reading.stops == stops, problem.values if problem else {}
+    settings = root.get("GlobalParameters")
+    c_is_d = settings is not None and isinstance(settings.value, dict) and bool(settings.value.get("CEqualD"))
+    for number, node in enumerate(items[1:]):
+        stops = reading.stops
+        if not isinstance(node.value, dict):
+            reading.mapping(node, "a size group")
+            continue
+        sizes, kernels = list[Sizes](), list[Choice]()
+        if node is not root:  # the alternate form has its sizes in another file
+            _check_keys(reading, node)
+            sizes = final.read_final(reading, node, completed, SizeReader(reading, problem_type, c_is_d=c_is_d))
+        found = kernels if node is root else custom_kernels.read_custom_kernels(reading, node, completed)
+        parameters = read_parameters(reading, node.get(_COMMON), node.get(_FORK))
+        place, forks = node.fields[_FORK][0] if _FORK in node.fields else node, bool(node.value.get(_FORK))
+        yield SizeGroup(
+            position, number, place, problem_type, parameters, forks, found, sizes, is_sound and reading.stops == stops
+        )
+
+
+def _check_keys(reading: Reading, group: Node) -> None:
+    fields = dict(reading.mapping(group, "a size group"))
+    if _FORK not in fields:
+        typo = next(
+            (name for name in fields if name not in _GROUP_KEYS and _FORK in name_help(name, _GROUP_KEYS)), None
+        )
+        at = fields.pop(typo)[0] if typo else group
+        help = f"did you mean {_FORK}?" if typo else "add it; for custom kernels alone, leave it without a value"
+        reading.report("config-structure", at, f"the size group has no {_FORK}, which stops the tuner", help, key=_FORK)
+    reading.ignored(fields, _GROUP_KEYS, "key of a size group")
+    for name in _RETIRED:
+        if group.get(name):
+            help = f"move its parameters to {_FORK}, and remove it"
+            reading.report("config-retired", fields[name][0], f"{name} is retired, and stops the tuner", help, key=name)

@@ -1,0 +1,160 @@
+"""What only deriving shows of a config: groups without a survivor, wasted values, and sizes that nothing takes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from ..findings import ERROR, NOTE, WARNING, Severity, counted, shown
+from ..lookup.predicates import Predicates
+from .config import SizeGroup
+from .funnel import Funnel
+from .plan import MOST_CANDIDATES, Piece, Plan
+from .problem_type import deriver_for
+from .reading import Reading
+from .wording import cause, setting, spelt
+
+MOST_DERIVATIONS = 50_000  # that a check makes for one config and GPU; more are left to a sweep
+_SAMPLE = 1_000
+_SPREAD = 1_000_003  # a prime, whose multiples visit every point of a block in no plain order
+_MOST_SIZES = 20_000
+_MOST_REJECTS = 3
+
+
+def refuse_absurd(plan: Plan) -> bool:
+    """Reports a config whose candidates no tuner could list."""
+    if sum(plan.candidates) <= MOST_CANDIDATES:
+        return False
+    largest = plan.config.groups[plan.candidates.index(max(plan.candidates))]
+    message = f"the config passes the limit of {MOST_CANDIDATES:,} candidates"
+    plan.config.reading.report("limit-exceeded", largest.node, message, "shorten its lists, or tie values in Groups")
+    return True
+
+
+def report_empty_groups(plan: Plan) -> None:
+    """These need no GPU."""
+    for group, candidates in zip(plan.config.groups, plan.candidates, strict=True):
+        if group.is_sound and not candidates and group.kernels is not None:
+            cause = "one of its Groups has no entry" if group.forks else "its ForkParameters are empty"
+            message = f"the size group has no candidate, since {cause}; that stops the tuner"
+            plan.config.reading.report("config-no-survivor", group.node, message, subject=_name(group))
+
+
+def report_survivors(plan: Plan, *, is_certain: bool) -> None:
+    """`is_certain` says that the derivation is that of the config's own tuner."""
+    reading, budget = plan.config.reading, MOST_DERIVATIONS
+    for at, group in enumerate(plan.config.groups):
+        if not group.is_sound or not plan.candidates[at]:
+            continue
+        if plan.derivations[at] > budget:
+            _report_sample(plan, at)
+            continue
+        budget -= plan.derivations[at]
+        funnel = plan.funnel(at, ((piece, plan.derive(piece)) for piece in plan.pieces(at)))
+        if funnel.has_no_survivor:
+            _report_no_survivor(reading, funnel, is_certain=is_certain)
+        else:
+            _report_waste(reading, funnel)
+            report_unserved_sizes(reading, funnel)
+
+
+def _name(group: SizeGroup, gpu: str = "") -> str:
+    return f"{group.problem}.{group.group} {gpu}".rstrip()
+
+
+def _report_sample(plan: Plan, at: int) -> None:
+    group, tried = plan.config.groups[at], _SAMPLE // len(plan.spaces) + 1
+    pieces = (
+        Piece(at, number, range(point * _SPREAD % block.size, point * _SPREAD % block.size + 1))
+        for point in range(tried)
+        for number, block in enumerate(plan.blocks(at))
+    )
+    survives = any(plan.derive(piece).names[0] for piece in islice(pieces, tried))
+    found = "some survive" if survives else "none of a sample survives"
+    message = f"{counted(plan.candidates[at], 'candidate')} are too many to derive in a check; {found} on {plan.gpu}"
+    subject = _name(group, plan.gpu)
+    severity: Severity = NOTE if survives else WARNING
+    plan.config.reading.report(
+        "unconfirmed", group.node, message, "run yamlcheck sweep", subject=subject, severity=severity
+    )
+
+
+def _report_no_survivor(reading: Reading, funnel: Funnel, *, is_certain: bool) -> None:
+    notes = tuple(
+        f"{reject.candidates:,} fail with {reject.loss.reason}: {reject.loss.message}"
+        for reject in funnel.rejects[:_MOST_REJECTS]
+    )
+    effect = "which stops the tuner" if is_certain else "by a derivation that is not this checkout's"
+    reading.report(
+        "config-no-survivor",
+        funnel.group.node,
+        f"none of the size group's {counted(funnel.candidates, 'candidate')} survives on {funnel.gpu}, {effect}",
+        funnel.rejects[0].loss.help if is_certain else "--engine checkout runs the checkout's own",
+        subject=_name(funnel.group, funnel.gpu),
+        notes=notes,
+        severity=ERROR if is_certain else WARNING,
+    )
+
+
+def _report_waste(reading: Reading, funnel: Funnel) -> None:
+    rejects, gpu = {reject.loss.reason: reject for reject in funnel.rejects}, funnel.gpu
+    reported = {defect.at for defect in reading.defects if defect.rule in ("config-repeated", "config-value")}
+    for key, choice, reasons in funnel.waste:
+        node, value = choice.nodes[-1], setting(key, [choice])
+        subject = f"{spelt(key, choice)} {gpu}"
+        if node.spot in reported or (key in funnel.group.parameters.named_by_entries() and not reasons):
+            continue
+        if reasons:
+            first = rejects[reasons[0]]
+            notes = [f"{reason}: {rejects[reason].loss.message}" for reason in reasons[:_MOST_REJECTS]]
+            notes += [f"that happens with {cause(first, first.combinations[0])}"] * bool(first.constants)
+            message = f"no candidate with {value} survives on {gpu}"
+            reading.report(
+                "config-dead-value", node, message, first.loss.help, notes=tuple(notes), key=key, subject=subject
+            )
+        else:
+            message = f"on {gpu}, {value} gives no solution that the other values do not give"
+            reading.report("config-idle-value", node, message, "remove it", key=key, subject=subject)
+    node, subject = funnel.group.node, _name(funnel.group, gpu)
+    if funnel.distinct < funnel.accepted:
+        message = (
+            f"on {gpu}, {funnel.accepted:,} accepted candidates collapse into {counted(funnel.distinct, 'solution')}"
+        )
+        reading.report("config-idle-value", node, message, "yamlcheck sweep shows more", subject=subject, severity=NOTE)
+    if funnel.unconfirmed:
+        first_loss = next(loss for loss in funnel.losses.values() if loss.is_unconfirmed)
+        message = f"{counted(funnel.unconfirmed, 'candidate')} not derived for {gpu}: {first_loss.message}"
+        reading.report("unconfirmed", node, message, first_loss.help, subject=subject)
+
+
+def report_unserved_sizes(reading: Reading, funnel: Funnel) -> None:
+    problem = deriver_for(funnel.group.problem_type, funnel.gpu, reading.revision).problem
+    if problem is None or funnel.unconfirmed or funnel.group.kernels is None or not funnel.size_limits:
+        return
+    try:
+        tests = [Predicates(state, problem, reading.revision) for state in funnel.size_limits]
+    except (KeyError, TypeError):  # the state of another derivation, or a value of the wrong kind
+        return
+    budget, batched = _MOST_SIZES, bool(problem.values["Batched"])
+    for sizes in funnel.group.sizes:
+        looked_at = [size[:4] if batched else (*size[:2], 1, size[2]) for size in islice(sizes.first_ones(), budget)]
+        budget -= len(looked_at)
+        unserved = [(size, reason) for size in looked_at if (reason := _refusal(tests, size))]
+        if unserved:
+            (size, reason), others = unserved[0], len(unserved) - 1
+            more = f", nor {counted(others, 'other size')} of this Range" if others else ""
+            message = f"no survivor on {funnel.gpu} accepts the size {shown(size)}{more}"
+            help = "change the size, or add candidates that accept it"
+            reading.report("config-unserved-size", sizes.node, message, help, key="ProblemSizes", notes=(reason,))
+
+
+def _refusal(tests: Sequence[Predicates], size: tuple[int, ...]) -> str:
+    """Why the first solution refuses the size, if all do."""
+    reasons = list(islice(_reasons(tests, size), len(tests)))
+    return reasons[0] if len(reasons) == len(tests) else ""
+
+
+def _reasons(tests: Sequence[Predicates], size: tuple[int, ...]) -> Iterator[str]:
+    for test in tests:
+        refusal = next(chain(test.of_multiples(size), test.of_small_sizes(size)), None)
+        if refusal is None:
+            return
+        yield refusal.reason

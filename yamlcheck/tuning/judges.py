@@ -1,0 +1,120 @@
+"""What becomes of each candidate: by the built-in derivation, or by a checkout's own code."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from ..derive import Deriver, Failure
+from ..findings import shown
+from ..rules.instructions import missing_instruction
+from ..schema.gpus import GPU_BY_ISA
+from ..schema.revisions import Revision
+from .matrix_instruction import instruction_keys, is_instruction
+from .problem_type import deriver_for
+from .values import INSTRUCTION
+
+if TYPE_CHECKING:
+    from ..engine import CheckoutEngine
+
+NO_INSTRUCTION = "matrix-instruction"
+# With the parameters, these make up the name by which the tuner drops duplicates.
+_NAME_KEYS = ("MacroTile0", "MacroTile1", "MIWaveTile", "MIBlock")
+_FROM_INSTRUCTION = re.compile(r"MI[A-Z]|MatrixInst|EnableMatrixInstruction|ThreadTile")
+
+Candidate = Mapping[str, Any]
+
+
+class Loss(NamedTuple):
+    """Why a candidate is not accepted. `keys` are the parameters to blame, the likeliest first."""
+
+    reason: str
+    message: str
+    help: str = ""
+    keys: tuple[str, ...] = ()
+    is_unconfirmed: bool = False
+
+
+class Survivor(NamedTuple):
+    name: str  # equal for those that the tuner takes for duplicates
+    state: Mapping[str, Any]
+    deriver: Deriver
+
+
+class Judge(Protocol):
+    def __call__(self, candidates: Iterable[Candidate]) -> Iterator[Survivor | Loss]: ...
+
+
+class BuiltInJudge:
+    def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision) -> None:
+        self._problem_type = problem_type
+        self._derivers = {gpu: deriver_for(problem_type, gpu, revision)}
+        self._own = self._derivers[gpu]
+        self._name_keys = (*revision.parameters, *_NAME_KEYS)
+
+    def __call__(self, candidates: Iterable[Candidate]) -> Iterator[Survivor | Loss]:
+        return map(self._judge, candidates)
+
+    def _judge(self, candidate: Candidate) -> Survivor | Loss:
+        deriver = self._deriver(candidate.get("ISA"))
+        is_custom = bool(candidate.get("CustomKernelName")) and "ProblemType" in candidate
+        solution = _completed(candidate, deriver, is_custom=is_custom)
+        if isinstance(solution, Loss):
+            return solution
+        derived = deriver.derive(solution, solution if is_custom else None)
+        if derived.failure:
+            return _loss(derived.failure, is_unconfirmed=derived.outcome == "unconfirmed")
+        # A name spells 1, true and 1.0 alike.
+        name = repr(list(map(derived.state.get, self._name_keys)))
+        return Survivor(name.replace("True", "1").replace("False", "0").replace(".0,", ","), derived.state, deriver)
+
+    def _deriver(self, isa: object) -> Deriver:
+        """A config can name another GPU than the one that the tuner is started for."""
+        gpu = GPU_BY_ISA.get(tuple(isa)) if isinstance(isa, list) and all(type(n) is int for n in isa) else None
+        if gpu and gpu.name not in self._derivers:
+            self._derivers[gpu.name] = deriver_for(self._problem_type, gpu.name, self._own.revision)
+        return self._derivers[gpu.name] if gpu else self._own
+
+
+def _completed(candidate: Candidate, deriver: Deriver, *, is_custom: bool) -> Candidate | Loss:
+    numbers = candidate.get(INSTRUCTION, [])
+    if numbers == []:
+        return {**candidate, "EnableMatrixInstruction": False}
+    if deriver.problem is None or deriver.gpu is None or (is_custom and is_instruction(numbers, 4)):
+        return candidate
+    if not is_instruction(numbers, 9):
+        message = f"{INSTRUCTION} {shown(numbers)} is not nine positive integers"
+        return Loss(NO_INSTRUCTION, message, "add the blocks along M, the wave tile and the waves", (INSTRUCTION,))
+    if fault := missing_instruction(numbers[:4], deriver.problem, deriver.gpu):
+        return Loss(NO_INSTRUCTION, *fault, (INSTRUCTION,))
+    try:
+        return {**candidate, **instruction_keys(numbers, candidate, deriver)}
+    except ValueError as error:
+        return Loss(NO_INSTRUCTION, str(error), "", ("WavefrontSize", "WorkGroup"))
+
+
+def _loss(failure: Failure, *, is_unconfirmed: bool) -> Loss:
+    return Loss(failure.reason, failure.message, failure.help, tuple(c.key for c in failure.culprits), is_unconfirmed)
+
+
+def written_keys(loss: Loss) -> list[str]:
+    """The keys to blame, as a config spells them."""
+    keys = [[key, INSTRUCTION] if _FROM_INSTRUCTION.match(key) or key == "WorkGroup" else [key] for key in loss.keys]
+    return list(dict.fromkeys(key for each in keys for key in each))
+
+
+class CheckoutJudge:
+    """A reject is known by the line of the checkout that makes it."""
+
+    def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision, engine: "CheckoutEngine") -> None:
+        self._problem_type = problem_type
+        self._gpu = gpu
+        self._engine = engine
+        self._deriver = deriver_for(problem_type, gpu, revision)
+
+    def __call__(self, candidates: Iterable[Candidate]) -> Iterator[Survivor | Loss]:
+        for verdict in self._engine.tune(self._problem_type, self._gpu, candidates):
+            if verdict.outcome == "accepted":
+                yield Survivor(verdict.name, verdict.state, self._deriver)
+            else:
+                reason = verdict.place or verdict.outcome
+                yield Loss(reason, verdict.message, is_unconfirmed=verdict.outcome == "unconfirmed")

@@ -1,0 +1,164 @@
+"""ProblemSizes: what the tuner stops on, and what it reads otherwise than it seems."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+from ..findings import counted, either, shown
+from .nodes import Node
+from .ranges import Steps
+from .reading import Reading, name_help
+
+MOST_SIZES = 10_000_000  # of one Range
+MOST_SIZES_LOOKED_AT = 1_000  # of one Range
+_KINDS = ("Exact", "Range", "MinStride")
+_LEADING = ("ldd", "ldc", "lda", "ldb")
+_FIELDS = ("sizes", "count", "stridesA", "stridesB", "stridesC", "stridesD")
+_NEWER_FIELDS = ("stridesGate", "world", "a2aExtent")
+
+
+class Sizes(NamedTuple):
+    """An `Exact` or a `Range`. A number among the dimensions stands for a copy of the one at that position."""
+
+    node: Node
+    dimensions: Sequence[Steps | int]
+
+    def first_ones(self) -> Iterator[tuple[int, ...]]:
+        values = [
+            [each] if isinstance(each, int) else map(each.value, range(min(each.length() or 1, MOST_SIZES_LOOKED_AT)))
+            for each in self.dimensions
+        ]
+        for chosen in islice(product(*values), MOST_SIZES_LOOKED_AT):
+            size: list[int] = []
+            for each, value in zip(self.dimensions, chosen, strict=True):
+                size.append((size[value] if value >= 0 else 0) if isinstance(each, int) else value)
+            yield tuple(size)
+
+
+def _are_integers(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, int) for item in value)
+
+
+class SizeReader:
+    def __init__(self, reading: Reading, problem_type: Mapping[str, Any], *, c_is_d: bool) -> None:
+        self._reading = reading
+        self._names = ("M", "N", "batch", "K") if problem_type.get("Batched") else ("M", "N", "K")
+        self._form = f"[{', '.join(self._names)}]"
+        self._is_fused = problem_type.get("FusedA2A", "Disabled") != "Disabled"
+        self._c_is_d = c_is_d
+        k = len(self._names) - 1
+        # The size that each leading dimension must reach.
+        self._least = (
+            0,
+            0,
+            k if problem_type.get("TransposeA") else 0,
+            1 if problem_type.get("TransposeB", True) else k,
+        )
+
+    def read(self, section: Node) -> list[Sizes]:
+        reading, found, has_stride = self._reading, [], False
+        if not section.value:
+            reading.report("config-empty", section, "ProblemSizes is empty, so nothing is measured", key="ProblemSizes")
+            return []
+        for item in reading.list_of(section, "ProblemSizes"):
+            for kind, (key, node) in reading.mapping(item, "an item of ProblemSizes").items():
+                if kind not in _KINDS:
+                    help = name_help(kind, _KINDS, f"use {either(_KINDS)}")
+                    self._stop(key, kind, f"{shown(kind)} is no kind of size", help)
+                elif kind == "MinStride":
+                    if has_stride or not _are_integers(node.value) or len(node.value) != len(self._names):
+                        self._stop(node, kind, f"MinStride takes one number for each of {self._form}, and only once")
+                    has_stride = True
+                elif self._is_fused and not (isinstance(node.value, dict) and "world" in node.value):
+                    self._stop(node, kind, "a FusedA2A problem needs an Exact mapping with sizes and world")
+                elif dimensions := self._range(node) if kind == "Range" else self._exact(node):
+                    found.append(Sizes(node, dimensions))
+                    self._check_c_and_d(kind, found[-1])
+        return found
+
+    def _stop(self, node: Node, kind: object, message: str, help: str = "") -> None:
+        self._reading.report("config-size", node, message, help, key=kind)
+
+    def _odd(self, node: Node, kind: str, message: str, help: str) -> None:
+        self._reading.report("config-odd-size", node, message, help, key=kind)
+
+    def _exact(self, node: Node) -> list[Steps | int]:
+        count, lengths = len(self._names), [len(self._names), len(self._names) + len(_LEADING)]
+        if isinstance(node.value, dict):
+            allowed = _FIELDS if self._reading.tuner.is_old else _FIELDS + _NEWER_FIELDS
+            for name, (key, _) in self._reading.mapping(node, "Exact").items():
+                if name not in allowed:
+                    self._stop(key, "Exact", f"{shown(name)} is no key of an Exact", name_help(name, allowed))
+                    return []
+            node = node.get("sizes") or node
+            lengths = list(range(count, lengths[1] + 1))
+        elif isinstance(node.value, list) and len(node.value) == count and -1 in node.value:
+            self._stop(node, "Exact", "an Exact size cannot be -1", f"write {self._form}")
+            return []
+        numbers = node.value
+        if not _are_integers(numbers) or len(numbers) not in lengths:
+            message = f"an Exact takes the integers {self._form}, which {', '.join(_LEADING)} may follow"
+            is_batch_amiss = _are_integers(numbers) and len(numbers) == 4 and count == 3
+            self._stop(node, "Exact", message, "for a batch, add Batched: true to the ProblemType" * is_batch_amiss)
+            return []
+        for name, item, least in zip(_LEADING, node.items[count:], self._least, strict=False):
+            if 0 < item.value < numbers[least]:
+                message = f"{name} = {item.value} is less than {self._names[least]}, so the tuner uses {numbers[least]}"
+                self._odd(item, "Exact", message, f"write {numbers[least]} or more")
+        return [Steps.of([number]) for number in numbers]
+
+    def _range(self, node: Node) -> list[Steps | int]:
+        if not isinstance(node.value, list) or not node.items:
+            self._stop(node, "Range", f"a Range takes a list, with one item for each of {self._form}")
+            return []
+        names, dimensions = (*self._names, *_LEADING), list[Steps | int]()
+        for name, item in zip(names, node.items, strict=False):
+            dimension = self._dimension(name, item, sum(isinstance(each, Steps) for each in dimensions))
+            if dimension is None:
+                return []
+            dimensions.append(dimension)
+        if missing := self._names[len(dimensions) :]:
+            message = f"the Range ends before {missing[0]}, so the tuner gives {' and '.join(missing)} the value of M"
+            self._odd(node, "Range", message, f"give one item for each of {self._form}")
+        if len(node.items) > len(names):
+            self._odd(node.items[len(names)], "Range", "the tuner ignores what follows ldb in a Range", "remove it")
+        count = math.prod(each.length() or 1 for each in dimensions if isinstance(each, Steps))
+        if count > MOST_SIZES:
+            message = f"the Range has {counted(count, 'size')}, which passes the limit of {MOST_SIZES:,}"
+            self._reading.report("limit-exceeded", node, message, "use larger steps", key="Range")
+        return dimensions + [0] * len(missing)
+
+    def _dimension(self, name: str, node: Node, lists_before: int) -> Steps | int | None:
+        value = node.value
+        if isinstance(value, int):
+            help = f"for the size {value}, write [{value}]"
+            if not -lists_before <= value < lists_before:
+                self._stop(
+                    node, "Range", f"a bare {value} means a copy of dimension {value}, which is no list before it", help
+                )
+                return None
+            if name == "batch" and value >= 0:
+                self._odd(node, "Range", f"a bare {value} makes the batch a copy of {self._names[value]}", help)
+            return value
+        if not _are_integers(value) or not 1 <= len(value) <= 4:
+            help = "write [size], [start, end], [start, step, end] or [start, step, growth, end]"
+            self._stop(node, "Range", f"{name} cannot be {shown(value)} in a Range", help)
+            return None
+        steps = Steps.of(value)
+        if steps.length() is None:
+            message = f"{name} never passes {steps.end} with a step of {steps.step}, so this Range is endless"
+            self._stop(node, "Range", message, "use a positive step that does not shrink")
+            return None
+        if steps.start > steps.end:
+            message = f"{name} starts above its end, {steps.end}, so its only value is {steps.start}"
+            self._odd(node, "Range", message, "the last number is the end")
+        return steps
+
+    def _check_c_and_d(self, kind: str, sizes: Sizes) -> None:
+        count = len(self._names)
+        for size in sizes.first_ones() if self._c_is_d and len(sizes.dimensions) > count else ():
+            ldd, ldc = (max(size[0], side) for side in (*size, 0)[count : count + 2])
+            if ldd != ldc:
+                self._stop(sizes.node, kind, f"with CEqualD, ldd = {ldd} must equal ldc = {ldc}")
+                return
