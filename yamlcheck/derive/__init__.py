@@ -1,8 +1,24 @@
 """One solution in, its derived state or its reject out. No file is read here but our own tables."""
 
-from .catalogue import POLICY_PREFIX, reasons
+from .catalogue import reasons
+from .custom_kernels import custom_kernel_name
 from .deriver import Deriver
-from .outcome import Culprit, Derived, Failure
-from .state import plain_state
+from .model.outcome import Culprit, Derived, Failure
+from .model.problem import Problem
+from .model.reject import POLICY_PREFIX, Reason
+from .model.view import plain_state
+from .relevance import reads
 
-__all__ = ["POLICY_PREFIX", "Culprit", "Derived", "Deriver", "Failure", "plain_state", "reasons"]
+__all__ = [
+    "POLICY_PREFIX",
+    "Culprit",
+    "Derived",
+    "Deriver",
+    "Failure",
+    "Problem",
+    "Reason",
+    "custom_kernel_name",
+    "plain_state",
+    "reads",
+    "reasons",
+]

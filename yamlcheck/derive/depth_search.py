@@ -3,86 +3,92 @@
 Upstream carries on past most rejects and lets one attempt leak into the next. This follows it closely, not exactly.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Final
 
 from ..schema.gpus import Gpu
-from .depth_pipeline import LAYOUT_PASSES
-from .passes.main_loop import SEARCHED_DEPTHS, first_depth
-from .problem import Problem
-from .state import WORKING, Pass, Rejected, State
+from .blame.crashes import divided_by_zero
+from .lds.budget import LDS_LIMIT
+from .loads.counts import LOAD_DEEPER_THAN_TILE, LOADS_UNEVEN_OVER_THREADS, NO_LOAD_OF_THIS_WIDTH
+from .loads.swizzle import SWIZZLE_SPLIT_TOO_SHALLOW
+from .loads.widths import DOT2_GLOBAL_READ_WIDTH
+from .loop.main import SEARCHED_DEPTHS
+from .model.places import PLACES
+from .model.problem import Problem
+from .model.reject import Reason, Stop
+from .model.state import Pass, State
+from .model.values import is_stored
+from .pipeline import stages_for
+from .subtile.geometry import SUBTILE_LOAD_OVERRUNS_PARTITION
+from .tdm.padding import SUBTILE_TDM_ROW_TOO_LONG
 
-_TOO_DEEP = "lds-limit"
 # These mark the depth as unfit, and the mark stays until a later depth gets as far as the LDS layout.
-_UNFIT_DEPTH = {
-    "loads-uneven-over-threads",
-    "no-load-of-this-width",
-    "load-deeper-than-tile",
-    "swizzle-split-too-shallow",
-    "subtile-tdm-row-too-long",
-}
-_ENDS_SEARCH = {"subtile-load-overruns-partition", "dot2-global-read-width"}
+_UNFIT_DEPTH: Final = (
+    LOADS_UNEVEN_OVER_THREADS,
+    NO_LOAD_OF_THIS_WIDTH,
+    LOAD_DEEPER_THAN_TILE,
+    SWIZZLE_SPLIT_TOO_SHALLOW,
+    SUBTILE_TDM_ROW_TOO_LONG,
+)
+_ENDS_SEARCH: Final = (SUBTILE_LOAD_OVERRUNS_PARTITION, DOT2_GLOBAL_READ_WIDTH)
 
 
-class _Stages(NamedTuple):
-    before: Sequence[Pass]
-    reads: Sequence[Pass]
-    layout: Sequence[Pass]
-    after: Sequence[Pass]
-
-
-def surviving_depth(passes: Sequence[Pass], s: State, p: Problem, gpu: Gpu) -> int | None:
-    """The depth at which the search ends accepted, if it does. `s` is a starting state, and is used up."""
-    start = passes.index(first_depth)
-    layout = [at for at, step in enumerate(passes) if step in LAYOUT_PASSES]
-    first, end = layout[0], layout[-1] + 1
-    try:
-        return _search(_Stages(passes[:start], passes[start:first], passes[first:end], passes[end:]), s, p, gpu)
-    except Exception:  # a crash ends the search as it ends the build
-        return None
-
-
-def _search(stages: _Stages, s: State, p: Problem, gpu: Gpu) -> int | None:
-    _first_reject(stages.before, s, p, gpu)
-    automatic = {key: value for key, value in s.items() if isinstance(value, int) and value < 0}
-    automatic.update(VectorWidthA=s["VectorWidthA"], VectorWidthB=s["VectorWidthB"])
+def surviving_depth(start: Callable[[], State], p: Problem, gpu: Gpu) -> int | None:
+    """The depth at which the search ends accepted, if it does. `start` makes a starting state."""
+    inherited: dict[str, object] = {}
     marked = False
     for depth in SEARCHED_DEPTHS:
-        attempt = {**s, "DepthU": depth}
-        if reason := _first_reject(stages.reads, attempt, p, gpu):
-            if reason in _ENDS_SEARCH and not marked:
+        s = start()
+        stages = stages_for(s.changes)
+        _first_stop(stages.before_depth, s, p, gpu)
+        # Each attempt chooses the automatic values anew, and inherits the rest.
+        automatic = {"VectorWidthA", "VectorWidthB", *(key for key in PLACES if _is_automatic(s.value(key)))}
+        for key in inherited.keys() - automatic:
+            s.assign(key, inherited[key])
+        s.DepthU = depth
+        if reason := _first_stop(stages.reads, s, p, gpu):
+            if reason.outcome != "rejected" or (reason in _ENDS_SEARCH and not marked):
                 return None
             marked |= reason in _UNFIT_DEPTH
             continue
-        reasons = _every_reject(stages.layout, attempt, p, gpu)
-        if not reasons and not _first_reject(stages.after, attempt, p, gpu):
+        reasons = _every_stop(stages.layout, s, p, gpu)
+        if not reasons and not _first_stop(stages.after_depth, s, p, gpu):
             return depth
-        if not (marked or _TOO_DEEP in reasons):
+        if not (marked or LDS_LIMIT in reasons) or (reasons and reasons[0].outcome != "rejected"):
             return None
-        # The next attempt chooses the automatic values anew, and inherits the rest.
         marked = False
-        s = {key: value for key, value in attempt.items() if key in s or not key.startswith(WORKING)} | automatic
+        inherited = {key: s.value(key) for key in PLACES if s.is_set(key) and is_stored(s.value(key))}
     return None
 
 
-def _every_reject(passes: Sequence[Pass], s: State, p: Problem, gpu: Gpu) -> list[str]:
-    reasons = []
+def _is_automatic(value: object) -> bool:
+    return isinstance(value, int) and value < 0
+
+
+def _every_stop(passes: Sequence[Pass], s: State, p: Problem, gpu: Gpu) -> list[Reason]:
+    reasons: list[Reason] = []
     for step in passes:
         try:
-            step(s, p, gpu)
-        except Rejected as reject:
-            reasons.append(reject.reason)
-        except Exception:
+            reason = _first_stop([step], s, p, gpu)
+        except (AttributeError, ZeroDivisionError):
             if not reasons:
                 raise
             break  # a pass that needs what a rejected one left undone
+        if reason:
+            reasons.append(reason)
+            if reason.outcome != "rejected":
+                break
     return reasons
 
 
-def _first_reject(passes: Sequence[Pass], s: State, p: Problem, gpu: Gpu) -> str | None:
+def _first_stop(passes: Sequence[Pass], s: State, p: Problem, gpu: Gpu) -> Reason | None:
     try:
         for step in passes:
             step(s, p, gpu)
-    except Rejected as reject:
-        return reject.reason
+    except Stop as stop:
+        return stop.reason
+    except ZeroDivisionError:
+        if (crash := divided_by_zero(s)) is None:
+            raise
+        return crash.reason
     return None

@@ -1,26 +1,52 @@
 """Derives the solutions of one file."""
 
 from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, Final
 
 from ..schema.gpus import Gpu, gpu_named
 from ..schema.revisions import CHANGES, Revision
-from .catalogue import POLICY_PREFIX
-from .changes import custom_kernel_name, passes_for
-from .crashes import diagnose, keys_read
+from .blame.crashes import divided_by_zero, sharpened
+from .blame.doubt import Verdict, doubt_about
+from .blame.explain import explain, without_state
+from .blame.tracer import Tracer
+from .blame.unmodelled import unmodelled
+from .custom_kernels import custom_kernel_name
 from .depth_search import surviving_depth
-from .doubt import Verdict, doubt_about
-from .explain import explain, without_state
-from .inputs import Inputs
-from .outcome import Culprit, Derived, Failure, Outcome
-from .pipeline import PASSES
-from .problem import Problem, ProblemError
-from .sources import Tracer
-from .state import Crashed, Described, Pass, Rejected, State, Stop, Unconfirmed
-from .unmodelled import unmodelled
+from .loop.main import DEPTH_UNEVEN_LOCAL_SPLIT
+from .model.inputs import Inputs
+from .model.outcome import Culprit, Derived, Failure
+from .model.problem import Problem, ProblemError
+from .model.reject import POLICY_PREFIX, Crash, Described, Stop, Unknown
+from .model.state import State
+from .model.view import StateView
+from .pipeline import stages_for
 
-_OUTCOMES: dict[type[Stop], Outcome] = {Rejected: "rejected", Crashed: "crashed", Unconfirmed: "unconfirmed"}
+UNKNOWN_GPU: Final = Unknown(
+    "unknown-gpu",
+    rule="A solution is derived for a GPU whose capabilities are known.",
+    message="{architecture} is not a GPU that yamlcheck knows, so nothing was derived for it",
+    help="check the architecture's spelling, or upgrade yamlcheck",
+)
+BAD_PROBLEM_TYPE: Final = Crash(
+    "bad-problem-type",
+    rule="A build constructs the ProblemType before any of its solutions.",
+    message="{error}",
+    help="correct the ProblemType",
+)
+UNMODELLED_PARAMETER: Final = Unknown(
+    "unmodelled-parameter",
+    rule="A verdict is given only where the effect of every parameter is known.",
+    message="yamlcheck does not know what this value of {key} does to the derivation",
+    help="build the solution to be sure, or upgrade yamlcheck",
+)
+UNSURE_REVISION: Final = Unknown(
+    "unsure-revision",
+    rule="A reject is an error only if it holds in every revision that the file may be for.",
+    message="{failure}; that is so {side} upstream's change {change} ({summary}), "
+    "and it is not known whether this build has it",
+    help="pass --revision or --tensile-root to say which TensileLite builds this file",
+)
 
 
 class Deriver:
@@ -43,54 +69,59 @@ class Deriver:
             if not self._unmodelled_problem:  # which may well be what makes the ProblemType a possible one
                 self.problem_error = error
         self._inputs = Inputs(defaults, self.gpu, revision)
-        self._passes = passes_for(PASSES, revision.changes)
 
     def derive(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None = None) -> Derived:
         """Derive a solution as written. `kernel` is the `custom.config` of its custom kernel, if that is at hand."""
-        s = self._inputs.state(solution, kernel)
         p, gpu = self.problem, self.gpu
         hand_written = custom_kernel_name(solution, self.defaults, self.revision) is not None
         if p is None or gpu is None:
-            return self._not_started(s, hand_written)
-        error = self._run(self._passes, s, p, gpu)
-        if isinstance(error, Described):
-            return Derived("accepted", s, None, hand_written)
-        if (failure := self._beyond_model(solution, error, hand_written)) is not None:
-            return Derived("unconfirmed", s, failure, hand_written)
-        if error is None:
-            return Derived("accepted", s, None, hand_written)
-        derived = self._stopped(error, s, self._inputs.state(solution, kernel), p, gpu)
-        if derived.failure and derived.outcome != "unconfirmed" and self.revision.unsure:
-            doubt = self._doubt(derived.failure, self._inputs.state(solution, kernel), p, gpu)
-            if doubt:
-                derived = Derived("unconfirmed", s, doubt)
-        return derived._replace(hand_written=hand_written)
+            return self._not_started(self._inputs.written(solution, kernel), hand_written)
+        s = self._inputs.state(p, self.revision.changes, solution, kernel)
+        try:
+            stop = self._run(s, p, gpu)
+        except Described:
+            return Derived("accepted", StateView(s), None, hand_written)
+        if (failure := self._beyond_model(solution, stop, hand_written)) is not None:
+            return Derived("unconfirmed", StateView(s), failure, hand_written)
+        if stop is None:
+            return Derived("accepted", StateView(s), None, hand_written)
+        failure = self._failure(stop, s, p, gpu)
+        s.Valid = False
+        is_in_doubt = stop.reason.outcome != "unconfirmed" and self.revision.unsure
+        if is_in_doubt and (doubt := self._doubt(failure, s, p, gpu)):
+            return Derived("unconfirmed", StateView(s), doubt, hand_written)
+        return Derived(stop.reason.outcome, StateView(s), failure, hand_written)
 
-    def _run(self, passes: tuple[Pass, ...], s: State, p: Problem, gpu: Gpu) -> Exception | None:
-        """What ended the derivation early, if anything did."""
+    def _run(self, s: State, p: Problem, gpu: Gpu) -> Stop | None:
+        """What ended the derivation early, if anything did. A fault of ours is raised, and is never a verdict."""
         try:
             self._inputs.complete_support(s)
-            for step in passes:
+            for step in stages_for(s.changes).every:
                 step(s, p, gpu)
-        except Exception as error:
-            return error.with_traceback(None)
+        except Stop as stop:
+            return stop.with_traceback(None)
+        except ZeroDivisionError:
+            if (crash := divided_by_zero(s)) is None:
+                raise
+            return crash
         return None
 
-    def _not_started(self, s: State, hand_written: bool) -> Derived:
+    def _not_started(self, written: dict[str, Any], hand_written: bool) -> Derived:
         if error := self.problem_error:
             culprits = tuple(Culprit(key, in_problem=True) for key in error.keys)
-            failure = without_state(Crashed("bad-problem-type", error=error.message), culprits)
-            return Derived("crashed", s, failure, hand_written)
+            return Derived(
+                "crashed", written, without_state(BAD_PROBLEM_TYPE(error=error.message), culprits), hand_written
+            )
         if self.gpu and self._unmodelled_problem:
             failure = _not_modelled(Culprit(self._unmodelled_problem, in_problem=True))
         else:
-            failure = without_state(Unconfirmed("unknown-gpu", architecture=self.architecture), ())
-        return Derived("unconfirmed", s, failure, hand_written)
+            failure = without_state(UNKNOWN_GPU(architecture=self.architecture), ())
+        return Derived("unconfirmed", written, failure, hand_written)
 
-    def _beyond_model(self, solution: Mapping[str, Any], error: Exception | None, hand_written: bool) -> Failure | None:
+    def _beyond_model(self, solution: Mapping[str, Any], stop: Stop | None, hand_written: bool) -> Failure | None:
         """A parameter whose effect is not known leaves both an acceptance and a reject open."""
-        if isinstance(error, Stop) and (
-            error.reason.startswith(POLICY_PREFIX)
+        if stop is not None and (
+            stop.reason.id.startswith(POLICY_PREFIX)
             or (hand_written and "custom-kernel-mapping" in self.revision.changes)
         ):
             return None
@@ -99,42 +130,29 @@ class Deriver:
         key = self._unmodelled.in_solution(solution, self.defaults)
         return _not_modelled(Culprit(key)) if key else None
 
-    def _stopped(self, error: Exception, s: State, start: State, p: Problem, gpu: Gpu) -> Derived:
-        tracer = Tracer(start, s, p, gpu, self.revision)
-        suspects: list[str] = []
-        if isinstance(error, Stop):
-            stop = error
-        else:
-            stop, suspects = diagnose(error, keys_read(self._passes, self._restart(start), p, gpu), tracer)
-        failure = explain(stop, tracer, suspects)
-        if stop.reason == "depth-uneven-local-split":
-            failure = failure._replace(unannounced=True)
-        elif isinstance(stop, Rejected) and s.get("~SearchesDepth"):
-            depth = surviving_depth(self._passes, self._restart(start), p, gpu)
-            failure = failure._replace(survives_with_depth=depth)
-        s["Valid"] = False
-        return Derived(_OUTCOMES[type(stop)], s, failure)
+    def _failure(self, stop: Stop, s: State, p: Problem, gpu: Gpu) -> Failure:
+        start = self._inputs.written(s.solution, s.kernel_config)
+        tracer = Tracer(start, StateView(s), p, gpu, self.revision)
+        stop, suspects = sharpened(stop, tracer)
+        failure = explain(stop, tracer, suspects, s.spellings or {})
+        if stop.reason is DEPTH_UNEVEN_LOCAL_SPLIT:
+            return failure._replace(unannounced=True)
+        if stop.reason.outcome == "rejected" and s.searches_depth:
+            depth = surviving_depth(partial(self._restart, s, p), p, gpu)
+            return failure._replace(survives_with_depth=depth)
+        return failure
 
-    def _restart(self, start: State) -> State:
-        s = dict(start)
-        self._inputs.complete_support(s)
-        return s
+    def _restart(self, s: State, p: Problem) -> State:
+        fresh = self._inputs.state(p, s.changes, s.solution, s.kernel_config)
+        self._inputs.complete_support(fresh)
+        return fresh
 
-    def _doubt(self, failure: Failure, start: State, p: Problem, gpu: Gpu) -> Failure | None:
+    def _doubt(self, failure: Failure, s: State, p: Problem, gpu: Gpu) -> Failure | None:
         """The failure as a doubt, if some revision that this one may be does not have it."""
-
-        @cache
-        def attempt(changes: frozenset[str]) -> Verdict:
-            error = self._run(passes_for(PASSES, changes), dict(start), p, gpu)
-            if error is None or isinstance(error, Described | Unconfirmed):
-                return None
-            return error.reason if isinstance(error, Stop) else "arithmetic-fault"
-
-        doubt = doubt_about(self.revision, attempt)
+        doubt = doubt_about(self.revision, cache(partial(self._attempt, s, p, gpu)))
         if doubt is None:
             return None
-        stop = Unconfirmed(
-            "unsure-revision",
+        stop = UNSURE_REVISION(
             failure=failure.message,
             side="without" if doubt.helps else "with",
             change=doubt.change,
@@ -142,6 +160,13 @@ class Deriver:
         )
         return without_state(stop, failure.culprits)._replace(arithmetic=failure.arithmetic)
 
+    def _attempt(self, s: State, p: Problem, gpu: Gpu, changes: frozenset[str]) -> Verdict:
+        try:
+            stop = self._run(self._inputs.state(p, changes, s.solution, s.kernel_config), p, gpu)
+        except Described:
+            return None
+        return stop.reason if stop is not None and stop.reason.outcome != "unconfirmed" else None
+
 
 def _not_modelled(culprit: Culprit) -> Failure:
-    return without_state(Unconfirmed("unmodelled-parameter", key=culprit.key), (culprit,))
+    return without_state(UNMODELLED_PARAMETER(key=culprit.key), (culprit,))

@@ -1,165 +1,313 @@
-"""The order of the passes. Order is behaviour: passes overwrite keys, and the first reject ends the derivation."""
+"""The order in which the passes run. Order is behaviour: passes overwrite keys, and the first stop ends the derivation.
 
-from .depth_pipeline import DEPTH_PASSES
-from .passes import (
-    addressing,
-    cache_hints,
-    clusters,
-    conversions,
-    custom_kernels,
-    custom_schedule,
-    edges,
-    epilogue,
-    half_prefetch,
-    hardware,
-    instructions,
-    limits,
-    load_order,
-    main_loop,
-    mx_formats,
-    operand_tiles,
-    persistent_prefetch,
-    scheduling,
-    split_u,
-    stream_k,
-    subtile_kernel,
-    tail_loop,
-    tdm_transport,
-    tiles,
-    transposes,
-    vector_widths,
-    workgroup_mapping,
-    xf32,
-)
-from .state import Pass
+Read without the `until` lines, this is upstream's head. Read without the `since` lines, it is July 2026.
+"""
 
-_TILE: tuple[Pass, ...] = (
+from functools import lru_cache
+from typing import Final, NamedTuple
+
+from . import custom_kernels
+from .compute import accumulators, conversions, hardware, instructions, mx, xf32
+from .lds import budget, interleave, layout, pad_addresses, padding, padding_gfx1250, paired, reads, sizes
+from .loads import addressing, cache, counts, direct_to_lds, direct_to_vgpr, grid, order, swizzle, transposes, widths
+from .loop import custom_schedule, half_prefetch, main, read_schedule, schedule, tail
+from .model.state import Pass
+from .stores import epilogue, remap
+from .stores import widths as store_widths
+from .subtile import geometry, kernel, scales, strips
+from .tdm import iterate, transport
+from .tdm import padding as tdm_padding
+from .tiles import dot2, limits, operands, shape, vectors
+from .work import atomic_dest, clusters, mapping, persistent, policy, resident_a, split_limits, split_u, stream_k
+
+
+class Conditional(NamedTuple):
+    """Passes that run only in the revisions with an entry of `changes.json`, or only in those without."""
+
+    change: str
+    wanted: bool
+    passes: tuple[Pass, ...]
+
+
+def since(change: str, *passes: Pass) -> Conditional:
+    return Conditional(change, True, passes)
+
+
+def until(change: str, *passes: Pass) -> Conditional:
+    return Conditional(change, False, passes)
+
+
+Steps = list[Pass | Conditional]
+
+BEFORE_DEPTH: Final[Steps] = [
+    # Loading
+    since("execution-policy", policy.load_policy, policy.argument_versions),
+    since("custom-kernel-mapping", custom_kernels.described_kernel),
+    until("custom-kernel-mapping", custom_kernels.kernel_source),
     hardware.target_isa,
+    since("register-allocation", hardware.allocation_mode),
+    since("single-pass-amax", epilogue.whole_tile_amax),
+    # The tile
     hardware.hardware_defaults,
     xf32.xf32_mode,
-    scheduling.scheduler,
-    tiles.batching,
+    schedule.scheduler,
+    since("instruction-prefetch-modes", hardware.absolute_prefetch),
+    shape.batching,
+    since("gfx1250-strided-batches", addressing.plain_addressing),
     limits.sane_sizes,
-    tiles.thread_tile,
-    tiles.thread_count,
-    tiles.macro_tile,
-    tiles.dot2_choice,
-    tiles.dot2_split,
-    tiles.dual_fmac,
-    tail_loop.mx_summation_multiple,
-    tail_loop.direct_to_lds_request,
-    tail_loop.tail_loads,
-    load_order.direct_read_order,
-)
-
-_SUBTILES: tuple[Pass, ...] = (
-    subtile_kernel.subtile_choice,
-    subtile_kernel.subtile_depth,
-    subtile_kernel.subtile_layouts,
-    subtile_kernel.subtile_scale_loads,
-    subtile_kernel.subtile_main_loop,
-    subtile_kernel.subtile_work_split,
-    subtile_kernel.subtile_persistent_prefetch,
-)
-
-_DIVISION_OF_WORK: tuple[Pass, ...] = (
+    shape.thread_tile,
+    shape.thread_count,
+    shape.macro_tile,
+    dot2.dot2_choice,
+    dot2.dot2_split,
+    instructions.dual_fmac,
+    tail.mx_summation_multiple,
+    tail.direct_to_lds_request,
+    tail.tail_loads,
+    order.direct_read_order,
+    # Subtiles
+    kernel.subtile_choice,
+    since("subtile-dual-period", scales.dual_period_request),
+    kernel.subtile_depth,
+    kernel.subtile_layouts,
+    kernel.subtile_scale_loads,
+    kernel.subtile_main_loop,
+    kernel.subtile_work_split,
+    kernel.subtile_persistent_prefetch,
+    # The division of work
+    since("cluster-limits", clusters.cluster_shape),
     clusters.multicast,
     split_u.accumulation,
+    since("atomic-dest", atomic_dest.packed_atomics),
     split_u.split_enabled,
+    since("fused-all-to-all", epilogue.fused_exchange),
     split_u.adaptive_arguments,
     stream_k.stream_k_or_split_u,
     clusters.stream_k_cluster,
     stream_k.stream_k_support,
+    since("persistent-clusters", clusters.spatial_cluster),
+    since("stream-k-clusters", clusters.cluster_fixup),
     stream_k.data_parallel_only,
     stream_k.atomic_fixup,
-    persistent_prefetch.persistent_prefetch_mode,
-    persistent_prefetch.persistent_prefetch_buffers,
-    persistent_prefetch.persistent_prefetch_last_iteration,
-    persistent_prefetch.persistent_prefetch_features,
+    until("queued-persistent-prefetch", persistent.persistent_prefetch_mode),
+    persistent.persistent_prefetch_buffers,
+    persistent.persistent_prefetch_last_iteration,
+    persistent.persistent_prefetch_features,
     stream_k.endless_loop,
     stream_k.work_stealing,
     split_u.workspace,
-)
-
-_INSTRUCTIONS: tuple[Pass, ...] = (
-    cache_hints.non_temporal_bit,
-    cache_hints.hint_support,
+    since("execution-policy", policy.whole_tiles),
+    since("atomic-dest", atomic_dest.no_workspace),
+    # Instructions
+    cache.non_temporal_bit,
+    cache.hint_support,
     hardware.wave32_support,
     instructions.matrix_unit,
     instructions.matrix_layout,
-    subtile_kernel.subtile_wave_tile,
+    kernel.subtile_wave_tile,
     instructions.matrix_precision,
+    since("complex-wmma-schedule", instructions.complex_schedule),
     instructions.interleaved_alpha,
     instructions.withdrawn_instructions,
     xf32.emulation_support,
     instructions.mac_kernel,
-)
-
-_OPERANDS: tuple[Pass, ...] = (
-    operand_tiles.operand_tiles,
-    operand_tiles.metadata_tile,
-    cache_hints.shared_non_temporal,
-    cache_hints.hint_encodings,
-    workgroup_mapping.automatic_xcc_mapping,
+    # Operands
+    operands.operand_tiles,
+    operands.metadata_tile,
+    cache.shared_non_temporal,
+    cache.hint_encodings,
+    mapping.automatic_xcc_mapping,
     addressing.load_defaults,
     addressing.flat_loads,
-    scheduling.no_load_loop,
+    schedule.no_load_loop,
     transposes.lds_direction,
-    vector_widths.automatic_vector_widths,
+    vectors.automatic_vector_widths,
     transposes.transposing_reads,
-    scheduling.pointer_swap,
-    scheduling.sub_iterations,
+    since("sparse-layouts", sizes.transposing_metadata_reads),
+    schedule.pointer_swap,
+    schedule.sub_iterations,
     xf32.emulation_vector_widths,
-    operand_tiles.sparse_source_order,
-    vector_widths.whole_vectors,
-    operand_tiles.scale_tiles,
+    operands.sparse_source_order,
+    vectors.whole_vectors,
+    operands.scale_tiles,
     conversions.half_pairs,
     conversions.convert_after_lds,
     conversions.complex_accumulators,
-)
-
-_TRANSPORT: tuple[Pass, ...] = (
+    # The way into LDS
     hardware.optional_instructions,
-    mx_formats.scale_transport,
-    mx_formats.scale_format,
-    mx_formats.scale_format_fits_transport,
-    mx_formats.scale_types,
-    tdm_transport.tdm_operands,
-    persistent_prefetch.persistent_prefetch_with_tdm,
-    tdm_transport.tdm_waves,
-)
+    mx.scale_transport,
+    mx.scale_format,
+    mx.scale_format_fits_transport,
+    since("subtile-swizzled-scales", scales.swizzled_scales),
+    mx.scale_types,
+    transport.tdm_operands,
+    since("tdm-layouts", transport.copied_layout),
+    since("sparse-layouts", transport.metadata_shares),
+    since("queued-persistent-prefetch", persistent.static_tdm_prefetch),
+    persistent.persistent_prefetch_with_tdm,
+    since("tdm-split-disabled", transport.unsplit_tdm),
+    transport.tdm_waves,
+    since("tdm-layouts", transport.two_buffers),
+    since("tdm-wave-sync", transport.wave_sync),
+    since("tdm-fuse", transport.fused_descriptors),
+    main.first_depth,
+]
 
-_MAIN_LOOP: tuple[Pass, ...] = (
-    main_loop.loop_steps,
-    main_loop.local_prefetch,
-    main_loop.mac_prefetch,
-    main_loop.prefetched_reads,
-    main_loop.cache_prefetch_support,
-    main_loop.cache_prefetch_split,
-    main_loop.cache_prefetch_problem,
-    main_loop.deep_prefetch,
+# Whether tiles of this DepthU can be read at all. A search for DepthU repeats these and the next.
+READS: Final[Steps] = [
+    operands.operand_depths,
+    since("subtile-dual-period", scales.scale_period),
+    scales.multi_depth,
+    geometry.subtile_partitions,
+    padding.six_bit_padding,
+    since("tdm-padding-phase", tdm_padding.note_automatic_padding),
+    iterate.tdm_iterate_mode,
+    widths.wave_separate_reads,
+    mapping.stagger_stride,
+    # Widths
+    reads.local_read_widths,
+    since("narrow-half-prefetch", half_prefetch.one_step_reads),
+    since("mx-local-read-width", mx.whole_scale_units),
+    since("equal-local-reads", reads.equal_reads),
+    swizzle.swizzled_read_widths,
+    widths.global_read_widths,
+    widths.scale_read_widths,
+    swizzle.swizzled_full_loads,
+    swizzle.swizzled_route,
+    widths.swappable_read_widths,
+    widths.vector_sizes,
+    # Loads for each thread
+    direct_to_lds.packed_direct_loads,
+    counts.load_counts,
+    since("swizzle-geometry", swizzle.repeated_loads),
+    counts.metadata_load_count,
+    counts.ecc_half_loads,
+    counts.register_metadata_vectors,
+    counts.loadable_widths,
+    swizzle.swizzled_split_depth,
+    until("subtile-iterate-mode", tdm_padding.subtile_tdm_rows),
+]
+
+# Where everything goes, up to the size of the LDS.
+LAYOUT: Final[Steps] = [
+    operands.positive_depth,
+    main.whole_depth_unroll,
+    # Results
+    store_widths.store_vector_width,
+    since("atomic-dest", atomic_dest.paired_stores),
+    store_widths.results_per_thread,
+    split_limits.local_split_reduction,
+    split_limits.global_split_atomics,
+    dot2.dot2_limits,
+    # Load grids and the tail
+    grid.load_tiles,
+    grid.metadata_load_tile,
+    grid.load_vectors,
+    padding.source_kernel_pads,
+    until("late-tail-loop", tail.no_tail_loop, tail.tail_in_no_load_loop),
+    mapping.persistent_tdm_stagger,
+    since("cluster-limits", clusters.unstaggered_cluster),
+    since("reuse-across-persistent", resident_a.persistent_reuse),
+    # Ways around registers and LDS
+    direct_to_vgpr.direct_to_vgpr,
+    sizes.metadata_layout,
+    direct_to_lds.direct_to_lds,
+    direct_to_lds.direct_metadata,
+    direct_to_lds.direct_scales,
+    direct_to_lds.one_direct_operand,
+    until("sparse-layouts", sizes.transposing_metadata_reads),
+    # LDS padding: first the blocks, then the pads, then the checks of both
+    padding_gfx1250.pads_come_with_blocks,
+    since("sparse-layouts", padding.metadata_block),
+    padding.pad_blocks,
+    tdm_padding.tdm_pad_blocks,
+    since("tdm-iterate-limits", iterate.iterated_blocks),
+    pad_addresses.blocks_hold_whole_rows,
+    pad_addresses.padded_write_addresses,
+    until("padding-search", padding_gfx1250.half_bank_shifts),
+    padding.lds_pads,
+    since("tdm-padding-phase", tdm_padding.shares_in_phase),
+    tdm_padding.tdm_pads_need_blocks,
+    since("tdm-iterate-limits", iterate.whole_steps),
+    since(
+        "padding-search", padding_gfx1250.aligned_pads, padding_gfx1250.scale_paddings, padding_gfx1250.written_blocks
+    ),
+    # Scheduling
+    read_schedule.lds_write_code,
+    read_schedule.scale_shadow_limit,
+    read_schedule.reads_over_barrier,
+    read_schedule.address_increments,
+    # LDS buffers
+    sizes.lds_sizes,
+    since("tdm-third-buffer", layout.two_buffers_only),
+    layout.buffer_count,
+    layout.first_buffer,
+    interleave.plan_interleave,
+    layout.further_buffers,
+    interleave.settle_interleave,
+    budget.reduction_lds,
+    budget.occupancy_floor,
+    layout.choose_single_buffer,
+    interleave.late_interleave,
+    since("b-rotation", paired.rotated_reads),
+    layout.single_buffer,
+    since("paired-buffers", paired.pair_buffers),
+    budget.main_loop_lds,
+    # Stores, and the LDS of the epilogue
+    store_widths.store_batches,
+    store_widths.partial_sum_prefetch,
+    remap.automatic_remap,
+    grid.whole_loads,
+    since("subtile-transposed-fp4", strips.masked_edges),
+    since("guarded-transpose-loads", transposes.shifted_transpose_loads),
+    remap.remap_takes_plain_results,
+    direct_to_lds.direct_sparse_prefetch,
+    accumulators.sparse_accumulation,
+    accumulators.accumulator_clearing,
+    accumulators.accumulator_registers,
+    remap.remap_kernel_kind,
+    remap.remap_width,
+    remap.remap_lds,
+    budget.epilogue_lds,
+    since("separate-epilogue-lds", budget.epilogue_past_tiles),
+    budget.lds_limit,
+]
+
+AFTER_DEPTH: Final[Steps] = [
+    # The main loop
+    main.loop_steps,
+    main.local_prefetch,
+    main.mac_prefetch,
+    since("double-local-prefetch", main.clustered_double_prefetch),
+    main.prefetched_reads,
+    cache.cache_prefetch_support,
+    since("gl2-prefetch", cache.cache_prefetch_kernel),
+    until("gl2-prefetch", cache.cache_prefetch_split),
+    cache.cache_prefetch_problem,
+    main.deep_prefetch,
     transposes.something_to_transpose,
-    main_loop.wide_reads,
-    load_order.read_pace,
+    since("narrow-half-prefetch", half_prefetch.unclustered_reads),
+    main.wide_reads,
+    order.read_pace,
     addressing.instruction_offsets,
-    load_order.alternating_reads,
+    order.alternating_reads,
     transposes.transposing_pointer_swap,
-    edges.edge_handling,
-    edges.shiftable_loads,
+    addressing.edge_handling,
+    addressing.shiftable_loads,
     addressing.scalar_offsets,
-)
-
-_EPILOGUE: tuple[Pass, ...] = (
+    # The epilogue
     epilogue.auxiliary_output,
+    since("execution-policy", epilogue.persistent_auxiliary_output),
     epilogue.activation,
     epilogue.bias_gradient,
     epilogue.scaling,
     split_u.single_kernel_reduction,
     hardware.argument_preload,
-)
-
-_SCHEDULE: tuple[Pass, ...] = (
-    scheduling.local_read_latency,
+    # The schedule
+    schedule.local_read_latency,
+    since(
+        "late-tail-loop", transposes.sub_byte_edges, mx.whole_scale_blocks, tail.no_tail_loop, tail.tail_in_no_load_loop
+    ),
     half_prefetch.half_prefetch_operands,
     half_prefetch.half_prefetch_persistence,
     half_prefetch.half_prefetch_loop,
@@ -168,29 +316,37 @@ _SCHEDULE: tuple[Pass, ...] = (
     custom_schedule.custom_schedule,
     custom_schedule.custom_schedule_features,
     xf32.emulation_schedule,
-    load_order.swapped_reads,
-    scheduling.expert_scheduling,
-)
-
-_LAST_WORD: tuple[Pass, ...] = (
-    transposes.sub_byte_edges,
-    mx_formats.whole_scale_blocks,
+    order.swapped_reads,
+    schedule.expert_scheduling,
+    # The last word
+    until("late-tail-loop", transposes.sub_byte_edges, mx.whole_scale_blocks),
     transposes.transposing_buffers,
-    main_loop.even_local_split,
-)
+    since("reuse-across-persistent", resident_a.resident_operand, resident_a.partial_last_step),
+    main.even_local_split,
+]
 
-PASSES: tuple[Pass, ...] = (
-    custom_kernels.kernel_source,
-    *_TILE,
-    *_SUBTILES,
-    *_DIVISION_OF_WORK,
-    *_INSTRUCTIONS,
-    *_OPERANDS,
-    *_TRANSPORT,
-    main_loop.first_depth,
-    *DEPTH_PASSES,  # global reads, LDS layout and stores
-    *_MAIN_LOOP,
-    *_EPILOGUE,
-    *_SCHEDULE,
-    *_LAST_WORD,
-)
+
+class Stages:
+    """The passes of one revision."""
+
+    def __init__(self, changes: frozenset[str]) -> None:
+        self.before_depth = _chosen(BEFORE_DEPTH, changes)
+        self.reads = _chosen(READS, changes)
+        self.layout = _chosen(LAYOUT, changes)
+        self.after_depth = _chosen(AFTER_DEPTH, changes)
+        self.every = self.before_depth + self.reads + self.layout + self.after_depth
+
+
+@lru_cache(maxsize=1024)
+def stages_for(changes: frozenset[str]) -> Stages:
+    return Stages(changes)
+
+
+def _chosen(steps: Steps, changes: frozenset[str]) -> list[Pass]:
+    passes: list[Pass] = []
+    for step in steps:
+        if not isinstance(step, Conditional):
+            passes.append(step)
+        elif (step.change in changes) == step.wanted:
+            passes += step.passes
+    return passes

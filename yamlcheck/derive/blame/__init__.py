@@ -1,0 +1,1 @@
+"""From the way a derivation stopped to the lines that someone wrote."""

@@ -1,0 +1,1 @@
+"""The instructions that multiply, and the GPUs that have them."""

@@ -1,0 +1,1 @@
+"""What LDS holds, how it is padded and read, and whether it fits."""

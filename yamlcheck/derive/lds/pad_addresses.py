@@ -1,0 +1,179 @@
+"""Whether LDS addresses stay right under padding.
+
+A write's address is a thread's register plus an instruction's offset. The kernel pads the two apart, which is right
+only if adding them never carries into the next block.
+"""
+
+from functools import lru_cache
+from itertools import islice
+from typing import Final, NamedTuple
+
+from ...schema.gpus import Gpu
+from ..model.problem import Problem
+from ..model.reject import Reject
+from ..model.state import State
+from ..model.tensor import Tensor
+from ..model.values import Decimal
+from .sizes import lds_type
+
+# More writes than this for one thread, or threads for one row, mean a tile far beyond any LDS.
+_MOST_SIMULATED: Final = 1 << 16
+
+PAD_BLOCK_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
+    "pad-block-needs-matrix-instruction",
+    rule="Only a matrix kernel pads by blocks.",
+    message="LdsBlockSizePerPad@ is {LdsBlockSizePerPad@} in a kernel without matrix instructions",
+    help="set LdsBlockSizePerPad@ to 0",
+    keys=["LdsBlockSizePerPad@", "EnableMatrixInstruction"],
+)
+PAD_BLOCK_SPLITS_ROW: Final = Reject(
+    "pad-block-splits-row",
+    rule="A pad block of a K-major operand is whole rows.",
+    message="the pad block of @ is {LdsBlockSizePerPad@} bytes, which is not whole rows of {row} bytes at DepthU "
+    "{DepthU}",
+    help="make LdsBlockSizePerPad@ a multiple of {row}, or 0",
+    keys=["LdsBlockSizePerPad@", "DepthU", "MacDataType@", "TransposeLDS", "GlobalReadVectorWidth@"],
+)
+PAD_BLOCK_OUT_OF_STEP: Final = Reject(
+    "pad-block-out-of-step",
+    rule="The rows of a pad block divide, or are divided by, the rows of a round of loads.",
+    message="a pad block of @ holds {rows} rows and a round of loads {LSP@}, and neither divides the other",
+    help="change LdsBlockSizePerPad@",
+    keys=[
+        "LdsBlockSizePerPad@",
+        "DepthU",
+        "GlobalReadVectorWidth@",
+        "NumLoadsCoalesced@",
+        "MacroTile#",
+        "NumThreads",
+        "TransposeLDS",
+    ],
+)
+
+
+def blocks_hold_whole_rows(s: State, p: Problem, gpu: Gpu) -> None:
+    """A K-major pad block is whole rows, and it divides or is divided by the rows of one round of loads."""
+    matrix = s.EnableMatrixInstruction
+    for x in s.ab:
+        block = x.LdsBlockSizePerPad
+        if not block:
+            continue
+        if not matrix:
+            raise PAD_BLOCK_NEEDS_MATRIX_INSTRUCTION(x)
+        if x.UnrollMajorLDS and not x.UseGeneralizedNLCOne:
+            row = int(x.DepthU * lds_type(s, x).bytes)
+            if block % row:
+                raise PAD_BLOCK_SPLITS_ROW(x, row=row)
+            rows, loaded = block // (x.DepthU * x.mac_type.bytes), x.LSP
+            if rows % loaded and loaded % rows:
+                raise PAD_BLOCK_OUT_OF_STEP(x, rows=int(rows))
+
+
+class Writes(NamedTuple):
+    """How a workgroup writes one operand into LDS. Sizes are in elements."""
+
+    element_bytes: float
+    row: int  # of LDS, without padding
+    transposed: bool  # a loaded vector is spread over `width` rows
+    width: int
+    row_threads: int  # LVC
+    loads_along: int
+    step_along: int  # LSC
+    loads_across: int
+    step_across: int  # LSP
+    threads: int
+    wave: int
+    wave_separate: int
+
+    def addresses(self) -> set[int]:
+        """Where the threads that matter begin: those of the first loaded row or, if transposed, column."""
+        if not self.transposed:
+            count = min(self.row_threads, self.wave if self.wave_separate else _MOST_SIMULATED)
+            return {thread * self.width for thread in range(count)}
+        spread = self.loads_across * self.threads // self.wave if self.wave_separate == 2 else 1
+        found = set()
+        for n in range(min(max(self.threads // self.row_threads, 1), _MOST_SIMULATED)):
+            thread = n * self.row_threads
+            across, along = divmod(thread % self.wave if self.wave_separate else thread, self.row_threads)
+            found.add(along * self.width * self.row + across * spread)
+        return found
+
+    def offsets(self) -> set[int]:
+        """Where each of a thread's writes goes, from its address."""
+        along, across = (self.row, 1) if self.transposed else (1, self.row)
+        offsets = (
+            (i * self.step_along + element) * along + j * self.step_across * across
+            for j in range(self.loads_across)
+            for i in range(self.loads_along)
+            for element in range(self.width if self.transposed else 1)
+        )
+        return set(islice(offsets, _MOST_SIMULATED))
+
+
+def _writes(s: State, x: Tensor, transposed: bool) -> Writes:
+    if not s.TDMInst:
+        # A build counts through a thread's loads, which it cannot do once a float has gone into their number.
+        tile = (s.MIWaveTile[x.side], s.instruction_size(x), s.instruction_blocks(x), s.DepthU)
+        threads = (s.MIWaveGroup[0], s.MIWaveGroup[1], s.WorkGroup[2], s.WavefrontSize)
+        for size in (*tile, *threads, x.GlobalReadVectorWidth, x.NumLoadsCoalesced):
+            if isinstance(size, Decimal):
+                size.crash()
+    return Writes(
+        x.mac_type.bytes,
+        int(x.DepthU) if x.UnrollMajorLDS else x.MacroTile,
+        transposed,
+        int(x.GlobalReadVectorWidth),
+        x.LVC,
+        int(x.NumLoadsCoalesced),
+        int(x.LSC),
+        int(x.NumLoadsPerpendicular),
+        int(x.LSP),
+        s.NumThreads,
+        int(s.WavefrontSize),
+        2 if x.WaveSeparateGlobalRead == 2 else 1 if x.WaveSeparateGlobalRead else 0,
+    )
+
+
+@lru_cache(maxsize=8192)
+def pads_apart(block: int, writes: Writes) -> bool:
+    """Whether no address and offset carry into the next block when added."""
+    addresses, offsets = (
+        [abs(element * writes.element_bytes % block) for element in elements]
+        for elements in (writes.addresses(), writes.offsets())
+    )
+    return not addresses or not offsets or max(addresses) + max(offsets) < abs(block)
+
+
+LDS_WRITE_UNDER_BYTE: Final = Reject(
+    "lds-write-under-byte",
+    rule="An LDS write of a padded operand is at least one byte.",
+    message="@ would be written to LDS one element of {MacDataType@} at a time, which is less than a byte",
+    help="set TransposeLDS to 1 and load at least two elements at once",
+    keys=["TransposeLDS", "GlobalReadVectorWidth@", "MacDataType@", "LdsPad@"],
+)
+PAD_BLOCK_MISPLACES_WRITES: Final = Reject(
+    "pad-block-misplaces-writes",
+    rule="A write's address and its offset, padded separately, add up to the padded place.",
+    message="with a pad every {LdsBlockSizePerPad@} bytes, some LDS writes of @ would miss a pad and land in the "
+    "wrong place",
+    help="set LdsBlockSizePerPad@ to -1 or 0, or to whole rows of the tile",
+    keys=["LdsBlockSizePerPad@", "LdsPad@", "GlobalReadVectorWidth@", "NumLoadsCoalesced@", "DepthU", "MacroTile#"],
+)
+
+
+def padded_write_addresses(s: State, p: Problem, gpu: Gpu) -> None:
+    """A block under which writes would go astray is rejected if written, and dropped if automatic."""
+    if s.CustomKernelName:
+        return
+    for x in s.ab:
+        block = x.LdsBlockSizePerPad
+        if not block or not x.LdsPad:
+            continue
+        transposed = x.tlu == x.UnrollMajorLDS
+        if (1 if transposed else x.GlobalReadVectorWidth) * x.mac_type.bytes < 1:
+            raise LDS_WRITE_UNDER_BYTE(x)
+        if x.UseGeneralizedNLCOne or pads_apart(int(block), _writes(s, x, transposed)):
+            continue
+        if not x.auto_pad_block:
+            raise PAD_BLOCK_MISPLACES_WRITES(x)
+        x.LdsBlockSizePerPad = 0

@@ -1,0 +1,195 @@
+"""GlobalReadVectorWidth: how many elements a lane loads from global memory at once."""
+
+from typing import Final
+
+from ...schema.gpus import Gpu
+from ..model.problem import Problem
+from ..model.reject import Crash, Reject
+from ..model.sources import derives, overrides
+from ..model.state import State
+from ..model.tensor import Tensor
+
+LOAD_BYTES: Final = 16  # buffer_load_dwordx4
+TRANSPOSED_ELEMENTS: Final = 8  # what a lane gets from one transposing load
+_SIX_BIT_WIDTH: Final = 32
+_MAX_LOAD_BYTES: Final = 24  # 32 six-bit elements
+_MAX_VECTOR_BYTES: Final = 16
+_SKINNY: Final = -2  # asks for single elements, on a tile that is one instruction wide
+
+WAVE_SEPARATE_READ_DEPTH: Final = Reject(
+    "wave-separate-read-depth",
+    rule="Waves that load separately share the depth of a tile-major operand evenly.",
+    message="{NumWaves} waves cannot share the {_DepthU@} rows of @ evenly",
+    help="turn WaveSeparateGlobalRead off for this operand, or change DepthU",
+    keys=["WaveSeparateGlobalRead@", "DepthU", "NumThreads"],
+)
+WAVE_SEPARATE_READ_TILE: Final = Reject(
+    "wave-separate-read-tile",
+    rule="Waves that load separately share the macro tile of a K-major operand evenly.",
+    message="{NumWaves} waves cannot share the {MacroTile#} rows of @ evenly",
+    help="turn WaveSeparateGlobalRead off for this operand, or make MacroTile# a multiple of {NumWaves}",
+    keys=["WaveSeparateGlobalRead@", "MacroTile#", "NumThreads"],
+)
+
+
+def check_wave_separate_read(s: State, x: Tensor) -> None:
+    """When each wave loads its own part of a tile, the waves share the strided side evenly."""
+    if not x.WaveSeparateGlobalRead:
+        return
+    if x.tlu:
+        if x.DepthU > 0 and x.DepthU % s.NumWaves:
+            raise WAVE_SEPARATE_READ_DEPTH(x)
+    elif x.MacroTile % s.NumWaves:
+        raise WAVE_SEPARATE_READ_TILE(x)
+
+
+def wave_separate_reads(s: State, p: Problem, gpu: Gpu) -> None:
+    """WaveSeparateGlobalRead must suit A, B and any metadata that goes through LDS."""
+    if s.a.WaveSeparateGlobalRead or s.b.WaveSeparateGlobalRead:
+        for x in s.ab:
+            check_wave_separate_read(s, x)
+    if p.sparse and not s.DirectToVgprSparseMetadata:
+        check_wave_separate_read(s, s.metadata)
+
+
+@overrides(
+    "GlobalReadVectorWidth@",
+    "TDMInst",
+    "VectorWidth@",
+    "SourceSwap",
+    "LocalReadVectorWidth@",
+    "AssertFree#ElementMultiple",
+)
+def global_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
+    """An automatic width is the widest that shares the tile evenly among the threads."""
+    if s.EnableMatrixInstruction:
+        for x in s.ab:
+            width = x.GlobalReadVectorWidth
+            if width < 0:
+                x.auto_global_read = True
+                if width == -1:
+                    x.GlobalReadVectorWidth = _automatic_width(s, x)
+                elif width == _SKINNY:
+                    x.GlobalReadVectorWidth = _skinny_width(s, x)
+    elif s.UseDotInstruction:
+        for x in s.ab:
+            _dot2_width(s, x)
+
+
+SWIZZLE_SUB_BYTE_TYPE: Final = Crash(
+    "swizzle-sub-byte-type",
+    rule="The elements of a swizzled operand take at least a byte.",
+    message="@ is swizzled, but an element of {DataType@} is less than a byte",
+    help="clear SwizzleTensor@",
+    keys=["SwizzleTensor@", "DataType@"],
+)
+
+
+def _automatic_width(s: State, x: Tensor) -> int:
+    if x.swizzled:  # any other swizzled operand has its width by now
+        raise SWIZZLE_SUB_BYTE_TYPE(x)
+    if x.data_type.is_6bit_float:
+        return _SIX_BIT_WIDTH
+    if x.enableGLTr:
+        return TRANSPOSED_ELEMENTS
+    limit = int(LOAD_BYTES // x.data_type.bytes)
+    if x.UnrollMajorLDS:  # padding avoids bank conflicts only if LDS is written no wider than it is read
+        limit = min(limit, int(x.LocalReadVectorWidth))
+    share = x.MacroTile * x.DepthU // s.NumThreads
+    width = 1
+    while width * 2 <= limit and share % (width * 2) == 0:
+        width *= 2
+    return width
+
+
+SKINNY_READ_ON_WIDE_TILE: Final = Reject(
+    "skinny-read-on-wide-tile",
+    rule="A global read width of -2 is for a tile-major operand that is one instruction wide.",
+    message="GlobalReadVectorWidth@ is -2, but @ is K-major or its tile of {MacroTile#} is more than one "
+    "instruction wide",
+    help="set GlobalReadVectorWidth@ to -1 or to a width",
+    keys=["GlobalReadVectorWidth@", "MIWaveTile", "MIWaveGroup", "MIBlock", "Transpose@"],
+)
+
+
+def _skinny_width(s: State, x: Tensor) -> int:
+    if not (x.tlu and s.instruction_blocks(x) == s.MIWaveTile[x.side] == s.MIWaveGroup[x.side] == 1):
+        raise SKINNY_READ_ON_WIDE_TILE(x)
+    return 1
+
+
+GLOBAL_READ_WIDTH_ZERO: Final = Crash(
+    "global-read-width-zero",
+    rule="A load fetches at least one element.",
+    message="the global read width of @ comes to 0",
+    help="set GlobalReadVectorWidth@ to a positive width",
+    keys=["GlobalReadVectorWidth@"],
+)
+DOT2_GLOBAL_READ_WIDTH: Final = Reject(
+    "dot2-global-read-width",
+    rule="A dot2 kernel's loads divide both a row of the tile and a thread's share of it.",
+    message="GlobalReadVectorWidth@ {GlobalReadVectorWidth@} does not divide both a row of {contiguous} elements "
+    "and a thread's share of {share}",
+    help="lower GlobalReadVectorWidth@, or set it to -1",
+    keys=["GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads"],
+)
+
+
+@overrides("AssertFree#ElementMultiple", "GlobalReadVectorWidth@")
+def _dot2_width(s: State, x: Tensor) -> None:
+    contiguous = x.MacroTile if x.tlu else s.DepthU
+    share = x.MacroTile * s.DepthU // s.NumThreads
+    if x.GlobalReadVectorWidth == -1:
+        x.GlobalReadVectorWidth = next(n for n in (8, 4, 2, 1) if contiguous % n == share % n == 0)
+    width = x.GlobalReadVectorWidth
+    if width == 0:
+        raise GLOBAL_READ_WIDTH_ZERO(x)
+    if contiguous % width or share % width:
+        raise DOT2_GLOBAL_READ_WIDTH(x, contiguous=contiguous, share=share)
+    if x.tlu:  # a dot2 kernel cannot shift a load back from the edge of the matrix
+        x.AssertFreeElementMultiple = max(x.AssertFreeElementMultiple, width)
+
+
+@derives("GlobalReadVectorWidthMXS@", "DepthU", "MacroTile#", "NumThreads", "MXBlock@")
+def scale_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
+    """A thread loads its share of the MX scales at once, as far as they are contiguous."""
+    if p.has_mx and s.EnableMatrixInstruction:
+        for x in s.scales:
+            tile, depth = x.MacroTile, x.DepthU
+            share = max(tile * depth // s.NumThreads, 1)
+            x.GlobalReadVectorWidth = min(share, tile if x.tlu else depth, LOAD_BYTES)
+
+
+def swappable_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
+    """When the loads of A and B trade places in the loop, automatic widths follow the narrower."""
+    if s.UnrollLoopSwapGlobalReadOrder == 1:
+        narrower = min(s.a.GlobalReadVectorWidth, s.b.GlobalReadVectorWidth)
+        for x in s.ab:
+            if x.auto_global_read:
+                x.GlobalReadVectorWidth = narrower
+
+
+VECTOR_TOO_WIDE: Final = Reject(
+    "vector-too-wide",
+    rule="A vector of the tile takes at most 16 bytes.",
+    message="VectorWidth@ {VectorWidth@} of {MacDataType@} is {size} bytes, over the limit of {limit}",
+    help="lower VectorWidth@",
+    keys=["VectorWidth@", "MacDataType@"],
+)
+GLOBAL_READ_TOO_WIDE: Final = Reject(
+    "global-read-too-wide",
+    rule="A global load fetches at most 24 bytes for a lane.",
+    message="GlobalReadVectorWidth@ {GlobalReadVectorWidth@} of {DataType@} is {size} bytes, over the limit of {limit}",
+    help="lower GlobalReadVectorWidth@",
+    keys=["GlobalReadVectorWidth@", "DataType@"],
+)
+
+
+def vector_sizes(s: State, p: Problem, gpu: Gpu) -> None:
+    """A vector of the tile takes at most 16 bytes, and a global load at most 24."""
+    for x in s.ab:
+        if (size := x.VectorWidth * x.mac_type.bytes) > _MAX_VECTOR_BYTES:
+            raise VECTOR_TOO_WIDE(x, size=int(size), limit=_MAX_VECTOR_BYTES)
+    for x in s.ab:
+        if (size := x.GlobalReadVectorWidth * x.data_type.bytes) > _MAX_LOAD_BYTES:
+            raise GLOBAL_READ_TOO_WIDE(x, size=int(size), limit=_MAX_LOAD_BYTES)

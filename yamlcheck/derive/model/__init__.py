@@ -1,0 +1,1 @@
+"""What the passes work on, and how they stop."""

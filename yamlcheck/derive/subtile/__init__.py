@@ -1,0 +1,1 @@
+"""The subtile implementation, a second kernel generator for gfx950 and gfx1250."""

@@ -1,0 +1,159 @@
+"""What the descriptor of the tensor data mover (TDM) can say about LDS padding."""
+
+from typing import Final
+
+from ...schema.gpus import Gpu
+from ..lds.banks import out_of_phase
+from ..lds.sizes import lds_type
+from ..model.problem import Problem
+from ..model.reject import Crash, Reject
+from ..model.rounding import is_power_of_two
+from ..model.state import State
+from ..model.tensor import Tensor
+from ..model.values import ABSENT, Number
+
+_DWORD: Final = 4
+_MAX_PAD_DWORDS: Final = 128
+MAX_BLOCK_BYTES: Final = 1024
+
+SUBTILE_TDM_ROW_TOO_LONG: Final = Reject(
+    "subtile-tdm-row-too-long",
+    rule="A subtile kernel's row of DepthU elements fits a TDM pad block.",
+    message="a row of @ is {size} bytes at DepthU {DepthU}, and a TDM descriptor holds at most {limit}",
+    help="lower DepthU",
+    keys=["DepthU", "DataType@", "UseSubtileImpl", "TDMInst"],
+)
+
+
+def subtile_tdm_rows(s: State, p: Problem, gpu: Gpu) -> None:
+    """A subtile kernel gives TDM a row of DepthU elements as the pad block."""
+    if s.UseSubtileImpl:
+        for x in s.ab:
+            size = s.DepthU * x.data_type.bytes
+            if x.enableTDM and size > MAX_BLOCK_BYTES:
+                raise SUBTILE_TDM_ROW_TOO_LONG(x, size=int(size), limit=MAX_BLOCK_BYTES)
+
+
+TDM_PAD_UNDER_DWORD: Final = Crash(
+    "tdm-pad-under-dword",
+    rule="TDM pads by whole dwords.",
+    message="@ has a {size}-byte pad, less than the dword that TDM counts in",
+    help="make LdsPad@ 0 or at least 4 bytes",
+    keys=["LdsPad@", "TDMInst"],
+)
+TDM_PAD_TOO_LONG: Final = Reject(
+    "tdm-pad-too-long",
+    rule="A TDM descriptor holds a pad of at most 128 dwords.",
+    message="the pad of @ is {size} bytes, and a TDM descriptor holds at most {limit}",
+    help="lower LdsPad@",
+    keys=["LdsPad@", "TDMInst"],
+)
+
+
+def check_tdm_pad(x: Tensor, size: float) -> None:
+    """A descriptor holds a pad of `size` bytes as 1 to 128 dwords."""
+    if size and size < _DWORD:
+        raise TDM_PAD_UNDER_DWORD(x, size=f"{size:g}")
+    if size // _DWORD > _MAX_PAD_DWORDS:
+        raise TDM_PAD_TOO_LONG(x, size=int(size), limit=_MAX_PAD_DWORDS * _DWORD)
+
+
+TDM_ITERATE_NEEDS_BLOCK: Final = Reject(
+    "tdm-iterate-needs-block",
+    rule="An operand that TDM moves block by block has a pad block.",
+    message="TDM is to move @ block by block, but @ has no pad block",
+    help="give @ an LdsPad@ and an LdsBlockSizePerPad@, or clear its bit in TDMIterateMode",
+    keys=["LdsBlockSizePerPad@", "TDMIterateMode", "LdsPad@"],
+)
+TDM_BLOCK_NOT_POWER_OF_TWO: Final = Reject(
+    "tdm-block-not-power-of-two",
+    rule="A TDM pad block is a power of two of dwords.",
+    message="the pad block of @ is {block} bytes, which is not a power of two of dwords",
+    help="set LdsBlockSizePerPad@ to a power of two from 8 to 1024",
+    keys=["LdsBlockSizePerPad@", "DepthU", "VectorWidth@", "TDMIterateMode", "TDMInst"],
+)
+TDM_BLOCK_TOO_LONG: Final = Reject(
+    "tdm-block-too-long",
+    rule="A TDM pad block is at most 1024 bytes, unless the operand is moved block by block.",
+    message="the pad block of @ is {block} bytes, and a TDM descriptor holds at most {limit}",
+    help="set TDMIterateMode to -1, or shorten the block: an automatic one grows with DepthU and the vector width",
+    keys=["LdsBlockSizePerPad@", "TDMIterateMode", "DepthU", "VectorWidth@", "TDMInst"],
+)
+
+
+def check_tdm_block(x: Tensor, block: Number) -> None:
+    """A descriptor holds a pad block as a power of two of dwords, unless the operand is moved block by block."""
+    if x.is_matrix and x.TDMIterateMode:
+        if block == 0:
+            raise TDM_ITERATE_NEEDS_BLOCK(x)
+    elif block:
+        if not is_power_of_two(block // _DWORD):
+            raise TDM_BLOCK_NOT_POWER_OF_TWO(x, block=block)
+        if block // _DWORD > MAX_BLOCK_BYTES // _DWORD:
+            raise TDM_BLOCK_TOO_LONG(x, block=block, limit=MAX_BLOCK_BYTES)
+
+
+def tdm_pad_blocks(s: State, p: Problem, gpu: Gpu) -> None:
+    """Every pad block of a TDM kernel fits its descriptor, unless a subtile kernel moves long rows one by one."""
+    if not s.TDMInst:
+        return
+    moves_rows = s.UseSubtileImpl and s.has("subtile-iterate-mode")
+    if not (moves_rows and any(s.DepthU * x.data_type.bytes > MAX_BLOCK_BYTES for x in s.ab)):
+        for x in (s.a, s.b, *s.scales):
+            check_tdm_block(x, x.LdsBlockSizePerPad)
+
+
+TDM_PAD_NEEDS_BLOCK: Final = Reject(
+    "tdm-pad-needs-block",
+    rule="TDM pads after a block of bytes, never after a row.",
+    message="@ has a pad of {LdsPad@}, but its pad block comes to 0",
+    help="set LdsPad@ to 0, or write an LdsBlockSizePerPad@ that suits the tile",
+    keys=["LdsBlockSizePerPad@", "LdsPad@", "TDMInst"],
+)
+
+
+def tdm_pads_need_blocks(s: State, p: Problem, gpu: Gpu) -> None:
+    """TDM pads after a block of bytes; it knows nothing of rows."""
+    if s.TDMInst:
+        for x in s.ab:
+            if x.LdsPad > 0 and x.LdsBlockSizePerPad == 0:
+                raise TDM_PAD_NEEDS_BLOCK(x)
+
+
+def note_automatic_padding(s: State, p: Problem, gpu: Gpu) -> None:
+    """What is left to the derivation may be taken back."""
+    if s.TDMInst:
+        s.auto_iterate_mode = s.TDMIterateMode == -1
+        for x in s.ab:
+            x.auto_padding = x.LdsPad == x.LdsBlockSizePerPad == -1
+
+
+TDM_SHARE_OUT_OF_PHASE: Final = Reject(
+    "tdm-share-out-of-phase",
+    rule="The share of each pair of TDM waves starts in step with the padding.",
+    message="a share of @ is {size} bytes, so some start within a pad block of {LdsBlockSizePerPad@}",
+    help="set LdsPad@ and LdsBlockSizePerPad@ to -1",
+    keys=["LdsBlockSizePerPad@", "MacroTile#", "DepthU", "NumWaves"],
+    since="tdm-padding-phase",
+)
+
+
+def shares_in_phase(s: State, p: Problem, gpu: Gpu) -> None:
+    """Each pair of waves counts pad blocks from the start of its own share of a tile.
+
+    A K-major padding that the shares would so place differently is dropped if automatic, and refused if written.
+    """
+    if not s.TDMInst or s.NumWaves <= 1 or s.UseSubtileImpl or s.TDMSplit:
+        return
+    shares = s.NumWaves // 2
+    for x in s.ab:
+        block = x.LdsBlockSizePerPad
+        size = int(x.MacroTile // shares * x.DepthU * lds_type(s, x).bytes)
+        if not (block and x.UnrollMajorLDS and out_of_phase(size, shares, int(block))):
+            continue
+        iterates, x.TDMIterateMode = x.TDMIterateMode, ABSENT
+        if not x.auto_padding or (iterates and not s.auto_iterate_mode):
+            raise TDM_SHARE_OUT_OF_PHASE(x, size=size)
+        x.LdsPad = x.LdsBlockSizePerPad = 0
+        if iterates:
+            s.TDMIterateMode &= ~(1 << x.side)

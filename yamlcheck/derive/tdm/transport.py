@@ -1,0 +1,204 @@
+"""The tensor data mover (TDM), which copies whole tiles into LDS without the threads' help."""
+
+from typing import Final
+
+from ...schema.gpus import Gpu
+from ..model.problem import Problem
+from ..model.reject import Reject, Unknown
+from ..model.sources import derives
+from ..model.state import State
+
+TDM_ONE_OPERAND: Final = Reject(
+    "tdm-one-operand",
+    rule="TDM moves both operands or neither.",
+    message="TDMInst is {TDMInst}",
+    help="set TDMInst to 0 or 3",
+    keys=["TDMInst"],
+)
+
+
+@derives("enableTDM@", "TDMInst")
+def tdm_operands(s: State, p: Problem, gpu: Gpu) -> None:
+    """TDM moves both operands or neither, and with them any metadata that goes through LDS."""
+    mask = s.TDMInst
+    s.a.enableTDM, s.b.enableTDM = bool(mask & 1), bool(mask & 2)
+    s.metadata.enableTDM = bool(mask and p.sparse and not s.DirectToVgprSparseMetadata)
+    if mask not in (0, 3):
+        raise TDM_ONE_OPERAND()
+
+
+TDM_WAVE_COUNT: Final = Reject(
+    "tdm-wave-count",
+    rule="With TDM, even waves move A and odd waves B, each a power-of-two share.",
+    message="TDM cannot share its loads among {NumWaves} waves",
+    help="make the number of waves a power of two",
+    keys=["NumWaves", "TDMInst"],
+)
+
+
+def tdm_waves(s: State, p: Problem, gpu: Gpu) -> None:
+    """Even waves move A and odd waves B, each a power-of-two share."""
+    waves = s.NumWaves
+    if s.a.enableTDM and waves > 1 and waves & (waves - 1):
+        raise TDM_WAVE_COUNT()
+
+
+TDM_ELEMENT_TOO_WIDE: Final = Reject(
+    "tdm-element-too-wide",
+    rule="TDM moves elements of at most eight bytes.",
+    message="TDMInst is {TDMInst} for double complex elements",
+    help="set TDMInst to 0",
+    keys=["TDMInst", "DataType"],
+    since="tdm-layouts",
+)
+TDM_TRANSPOSES: Final = Reject(
+    "tdm-transposes",
+    rule="TDM leaves an operand in the direction that it has in memory.",
+    message="TransposeLDS {TransposeLDS} would have TDM transpose @",
+    help="set TransposeLDS to -1",
+    keys=["UnrollMajorLDS@", "TDMInst"],
+    since="tdm-layouts",
+)
+TDM_NEEDS_TRANSPOSING_READ: Final = Reject(
+    "tdm-needs-transposing-read",
+    rule="With TDM, a tile-major operand of narrow elements is read from LDS with transposing reads.",
+    message="@ is tile-major under TDM, but its LDS reads do not transpose",
+    help="set LDSTrInst to true",
+    keys=["LDSTrInst", "TDMInst", "Transpose@"],
+    since="tdm-layouts",
+)
+
+
+def copied_layout(s: State, p: Problem, gpu: Gpu) -> None:
+    """LDS has the operand's own direction, and narrow tile-major elements are transposed as they are read."""
+    if not s.TDMInst:
+        return
+    if p.data_type.is_double_complex:
+        raise TDM_ELEMENT_TOO_WIDE()
+    for x in s.ab:
+        if bool(x.UnrollMajorLDS) == x.tlu:
+            raise TDM_TRANSPOSES(x)
+    for x in s.ab:
+        if x.tlu and x.mac_type.bytes <= 2 and not x.enableLDSTr:
+            raise TDM_NEEDS_TRANSPOSING_READ(x)
+
+
+TDM_SINGLE_BUFFER: Final = Reject(
+    "tdm-single-buffer",
+    rule="With TDM, two iterations in flight need two LDS buffers.",
+    message="1LDSBuffer is on with TDM and PrefetchGlobalRead 2",
+    help="set 1LDSBuffer to 0, or PrefetchGlobalRead to 1",
+    keys=["1LDSBuffer", "PrefetchGlobalRead", "TDMInst"],
+    since="tdm-layouts",
+)
+
+
+def two_buffers(s: State, p: Problem, gpu: Gpu) -> None:
+    """With no registers to wait in, a second iteration in flight needs a second buffer."""
+    if s.TDMInst:
+        if s.OneLDSBuffer == -1:
+            s.OneLDSBuffer = 0
+        if s.OneLDSBuffer and s.PrefetchGlobalRead == 2:
+            raise TDM_SINGLE_BUFFER()
+
+
+TDM_METADATA_TOO_SHALLOW: Final = Reject(
+    "tdm-metadata-too-shallow",
+    rule="Each pair of TDM waves moves at least one row of tile-major metadata.",
+    message="{pairs} pairs of waves share {rows} rows of metadata",
+    help="raise DepthU, or use fewer waves",
+    keys=["DepthU", "NumWaves", "MetadataLayout"],
+    since="sparse-layouts",
+)
+
+
+def metadata_shares(s: State, p: Problem, gpu: Gpu) -> None:
+    """Each pair of TDM waves moves at least one row of tile-major metadata."""
+    if s.metadata.enableTDM and s.metadata.tlu and s.NumWaves > 1 and s.DepthU // 8 < s.NumWaves // 2:
+        raise TDM_METADATA_TOO_SHALLOW(rows=s.DepthU // 8, pairs=s.NumWaves // 2)
+
+
+TDM_SPLIT_WITHDRAWN: Final = Reject(
+    "tdm-split-withdrawn",
+    rule="TDMSplit is withdrawn.",
+    message="TDMSplit is true",
+    help="set TDMSplit to false",
+    keys=["TDMSplit"],
+    since="tdm-split-disabled",
+)
+
+
+def unsplit_tdm(s: State, p: Problem, gpu: Gpu) -> None:
+    """Each operand is moved by one instruction."""
+    if s.TDMSplit:
+        raise TDM_SPLIT_WITHDRAWN()
+
+
+TDM_WAVE_SYNC_SCHEDULER: Final = Reject(
+    "tdm-wave-sync-scheduler",
+    rule="TDMLoadWaveSync is the work of scheduler 4.",
+    message="TDMLoadWaveSync is on with ScheduleIterAlg {ScheduleIterAlg}",
+    help="set ScheduleIterAlg to 4, or TDMLoadWaveSync to false",
+    keys=["TDMLoadWaveSync", "ScheduleIterAlg"],
+    since="tdm-wave-sync",
+)
+
+
+def wave_sync(s: State, p: Problem, gpu: Gpu) -> None:
+    """StinkyTofu inserts the barrier, which means something only between several TDM waves."""
+    if s.TDMLoadWaveSync:
+        if s.ScheduleIterAlg != 4:
+            raise TDM_WAVE_SYNC_SCHEDULER()
+        if not s.TDMInst or s.NumWaves <= 1:
+            s.TDMLoadWaveSync = False
+
+
+TDM_FUSE_NEEDS_TDM_WAVES: Final = Reject(
+    "tdm-fuse-needs-tdm-waves",
+    rule="TDMFuse is for TDM kernels of several waves, without subtiles.",
+    message="TDMFuse is {TDMFuse} with TDMInst {TDMInst}, {NumWaves} waves and UseSubtileImpl {UseSubtileImpl}",
+    help="set TDMFuse to 0",
+    keys=["TDMFuse", "TDMInst", "UseSubtileImpl", "NumWaves"],
+    since="tdm-fuse",
+)
+TDM_FUSE_WAVE_COUNT: Final = Reject(
+    "tdm-fuse-wave-count",
+    rule="Both operands' scales share one descriptor only among two or four waves.",
+    message="TDMFuse is {TDMFuse} with {NumWaves} waves",
+    help="set TDMFuse to 0 or 1",
+    keys=["TDMFuse", "NumWaves"],
+    since="tdm-fuse",
+)
+TDM_FUSE_RESIDENT_A: Final = Reject(
+    "tdm-fuse-resident-a",
+    rule="Scales that share a descriptor cannot stay in registers with A.",
+    message="TDMFuse is {TDMFuse} with ReuseAcrossPersistent",
+    help="set one of them to 0",
+    keys=["TDMFuse", "ReuseAcrossPersistent"],
+    since="tdm-fuse",
+)
+TDM_FUSE_UNMODELLED: Final = Unknown(
+    "tdm-fuse-unmodelled",
+    rule="The rules of TDMFuse are known only for dense kernels that scale both operands or neither, and "
+    "prefetch no next tile.",
+    message="yamlcheck does not know the rules of TDMFuse for this kind of kernel",
+    help="build the solution to be sure",
+    keys=["TDMFuse"],
+    since="tdm-fuse",
+)
+
+
+def fused_descriptors(s: State, p: Problem, gpu: Gpu) -> None:
+    """The members of a descriptor are dealt out to the waves of a classic TDM kernel."""
+    grouping = s.TDMFuse
+    if not grouping:
+        return
+    if not s.TDMInst or s.NumWaves <= 1 or s.UseSubtileImpl:
+        raise TDM_FUSE_NEEDS_TDM_WAVES()
+    both_scaled = s.a.scales and s.b.scales
+    if both_scaled and grouping != 1 and s.NumWaves not in (2, 4):
+        raise TDM_FUSE_WAVE_COUNT()
+    if both_scaled and s.ReuseAcrossPersistent:
+        raise TDM_FUSE_RESIDENT_A()
+    if p.sparse or s.PrefetchAcrossPersistent or (p.has_mx and not both_scaled):
+        raise TDM_FUSE_UNMODELLED()

@@ -1,0 +1,1 @@
+"""The work of a thread, a wave and a workgroup."""

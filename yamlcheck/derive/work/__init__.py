@@ -1,0 +1,1 @@
+"""How the tiles and their K are divided among workgroups."""

@@ -1,0 +1,114 @@
+"""ReuseAcrossPersistent: a workgroup keeps all of its A in registers, and loads only B for later tiles."""
+
+import math
+from typing import Final
+
+from ...schema.gpus import Gpu
+from ..model.problem import Problem
+from ..model.reject import Reject, first_on
+from ..model.state import State
+from .mapping import disable_stagger
+
+_REGISTERS: Final = 1024  # of a wave on gfx1250, the only GPU with TDM
+_STORE_OVERHEAD_REGISTERS: Final = 40
+
+
+def persistent_reuse(s: State, p: Problem, gpu: Gpu) -> None:
+    """Only a persistent kernel has a later tile, and all its tiles start at the same place in K."""
+    if s.ReuseAcrossPersistent:
+        if s.StreamK:
+            disable_stagger(s)
+        else:
+            s.ReuseAcrossPersistent = 0
+
+
+RESIDENT_A_NOT_DATA_PARALLEL: Final = Reject(
+    "resident-a-not-data-parallel",
+    rule="A stays in registers only where a workgroup finishes whole tiles.",
+    message="ReuseAcrossPersistent is on in a Stream-K kernel",
+    help="set ReuseAcrossPersistent to 0, or TileProcessingStrategy to DataParallel",
+    keys=["ReuseAcrossPersistent", "StreamKForceDPOnly"],
+    since="reuse-across-persistent",
+)
+RESIDENT_A_NEEDS_TDM_WAVES: Final = Reject(
+    "resident-a-needs-tdm-waves",
+    rule="A stays in registers only if separate TDM waves move A and B.",
+    message="ReuseAcrossPersistent is on with TDMInst {TDMInst} and {NumWaves} waves",
+    help="set ReuseAcrossPersistent to 0, or use TDMInst 3 with several waves",
+    keys=["ReuseAcrossPersistent", "TDMInst", "NumWaves"],
+    since="reuse-across-persistent",
+)
+RESIDENT_A_EXCLUDES: Final = Reject(
+    "resident-a-excludes",
+    rule="A stays in registers only in a plain main loop, with tiles taken in order.",
+    message="ReuseAcrossPersistent is on, and {key} is {value}",
+    help="set ReuseAcrossPersistent to 0, or do without {key}",
+    keys=["ReuseAcrossPersistent"],
+    since="reuse-across-persistent",
+)
+RESIDENT_A_TILE_MAJOR: Final = Reject(
+    "resident-a-tile-major",
+    rule="A stays in registers only if it is K-major in LDS.",
+    message="ReuseAcrossPersistent is on, but A is tile-major in LDS",
+    help="set ReuseAcrossPersistent to 0",
+    keys=["ReuseAcrossPersistent", "UnrollMajorLDSA"],
+    since="reuse-across-persistent",
+)
+
+
+def resident_operand(s: State, p: Problem, gpu: Gpu) -> None:
+    """It takes whole tiles, separate TDM waves for A and B, and a plain loop that reads A along K."""
+    if not s.ReuseAcrossPersistent:
+        return
+    if not s.StreamKForceDPOnly:
+        raise RESIDENT_A_NOT_DATA_PARALLEL()
+    if not s.a.enableTDM or s.NumWaves <= 1:
+        raise RESIDENT_A_NEEDS_TDM_WAVES()
+    if key := first_on(
+        InnerUnroll=s.InnerUnroll != 1,
+        DirectToVgprA=s.a.DirectToVgpr,
+        ExpandPointerSwap=s.ExpandPointerSwap,
+        UseSubtileImpl=s.UseSubtileImpl,
+        UseCustomMainLoopSchedule=s.UseCustomMainLoopSchedule,
+        SpaceFillingAlgo=s.SpaceFillingAlgo,
+    ):
+        raise RESIDENT_A_EXCLUDES(key=key, value=s.value(key))
+    if not s.a.UnrollMajorLDS:
+        raise RESIDENT_A_TILE_MAJOR()
+    s.SuppressNoLoadLoop = s.NoTailLoop = True
+    s._RAPNumResidentKTiles = max(s.PrefetchGlobalRead + 1, _tiles_beside_store(s, p))
+
+
+RESIDENT_A_PARTIAL_DEPTH: Final = Reject(
+    "resident-a-partial-depth",
+    rule="With a resident A, only plain K-contiguous TDM loads can end in a partial iteration.",
+    message="AssertSummationElementMultiple {AssertSummationElementMultiple} is no multiple of DepthU {DepthU}, "
+    "and these loads cannot be cut short",
+    help="set AssertSummationElementMultiple to {DepthU}, or ReuseAcrossPersistent to 0",
+    keys=["AssertSummationElementMultiple", "ReuseAcrossPersistent", "DepthU"],
+    since="reuse-across-persistent",
+)
+
+
+def partial_last_step(s: State, p: Problem, gpu: Gpu) -> None:
+    """Without a tail loop, TDM cuts the last iteration short, which it can do only for plain K-contiguous tiles."""
+    if s.ReuseAcrossPersistent and s.AssertSummationElementMultiple % s.DepthU:
+        iterates = s.a.TDMIterateMode or s.b.TDMIterateMode
+        if s.a.tlu or s.b.tlu or p.sparse or iterates or s.TDMFuse:
+            raise RESIDENT_A_PARTIAL_DEPTH()
+
+
+def _tiles_beside_store(s: State, p: Problem) -> int:
+    """The iterations of A that fit in the registers which a store in one batch leaves; 0 if that is not known."""
+    has_vectors = p.UseBias or p.UseScaleAlphaVec or p.UseScaleAB == "Vector"
+    if has_vectors or p.UseE or p.Gradient or p.UseGateResidual or s.GroupLoadStore:
+        return 0
+    sums, width = int(s.ThreadTile0 * s.ThreadTile1 * p.compute_type.registers), s.StoreVectorWidth
+    if width <= 0 or sums % width:
+        return 0
+    per_store = int(p.compute_type.registers) * width + math.ceil(p.dest_type.registers * width)
+    per_step = int(s.a.MIWaveTile * s.a.MIInputPerThread * s.a.mac_type.registers)
+    if s.a.scales:
+        per_step += s.mxsa.MIWaveTile * math.ceil(s.mxsa.MIInputPerThread / 4)
+    spare = _REGISTERS - sums - sums // width * per_store - _STORE_OVERHEAD_REGISTERS
+    return int(spare // (s.LoopIters * per_step)) if per_step else 0

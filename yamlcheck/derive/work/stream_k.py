@@ -1,0 +1,225 @@
+"""Stream-K: a fixed grid of workgroups divides all the iterations of all the tiles among itself."""
+
+from typing import Final
+
+from ...schema.gpus import Gpu
+from ..model.problem import Problem
+from ..model.reject import Reject
+from ..model.sources import overrides
+from ..model.state import State
+
+_STATIC, _DYNAMIC, _HYBRID = 3, 4, 5
+
+
+@overrides("GlobalSplitU", "StreamK")
+@overrides("GlobalSplitUAlgorithm", "StreamK")
+def stream_k_or_split_u(s: State, p: Problem, gpu: Gpu) -> None:
+    """A kernel uses Stream-K or split-U, and the settings of the other are cleared."""
+    if s.StreamK == 0:
+        s.StreamKForceDPOnly = s.StreamKAtomic = s.StreamKWorkStealing = s.StreamKXCCMapping = 0
+        s.StreamKFixupTreeReduction = s.DebugStreamK = s.PrefetchAcrossPersistent = 0
+        s.DebugPersistentKernelLoopForever = False
+    else:
+        s.GlobalSplitU = s.AdaptiveGemmGSUA = 0
+        s.GlobalSplitUAlgorithm = "MultipleBuffer"
+        s.set_support("SupportUserGSU", False)
+
+
+STREAM_K_SOURCE_KERNEL: Final = Reject(
+    "stream-k-source-kernel",
+    rule="A MAC kernel has Stream-K only in assembly.",
+    message="KernelLanguage is {KernelLanguage} in a Stream-K kernel without a matrix instruction",
+    help="set KernelLanguage to Assembly",
+    keys=["KernelLanguage", "StreamK", "EnableMatrixInstruction"],
+)
+STREAM_K_POINTER_BATCH: Final = Reject(
+    "stream-k-pointer-batch",
+    rule="Stream-K steps through a batch by strides.",
+    message="StreamK {StreamK} cannot serve a problem whose StridedBatched is false",
+    help="set StreamK to 0 and GlobalSplitU to 1 or more",
+    keys=["StreamK", "StridedBatched"],
+)
+STREAM_K_GROUPED: Final = Reject(
+    "stream-k-grouped",
+    rule="Stream-K divides up one problem, not a group.",
+    message="StreamK {StreamK} cannot serve a GroupedGemm",
+    help="set StreamK to 0 and GlobalSplitU to 1 or more",
+    keys=["StreamK", "GroupedGemm"],
+)
+STREAM_K_UNSCHEDULED_READS: Final = Reject(
+    "stream-k-unscheduled-reads",
+    rule="Stream-K interleaves its global reads with the loop.",
+    message="ScheduleGlobalRead is {ScheduleGlobalRead} in a Stream-K kernel",
+    help="set ScheduleGlobalRead to 1",
+    keys=["ScheduleGlobalRead", "StreamK"],
+)
+STREAM_K_UNSCHEDULED_WRITES: Final = Reject(
+    "stream-k-unscheduled-writes",
+    rule="Stream-K interleaves its LDS writes with the loop.",
+    message="ScheduleLocalWrite is {ScheduleLocalWrite} in a Stream-K kernel",
+    help="set ScheduleLocalWrite to 1",
+    keys=["ScheduleLocalWrite", "StreamK"],
+)
+STREAM_K_SCHEDULER: Final = Reject(
+    "stream-k-scheduler",
+    rule="Stream-K uses one of the known schedulers.",
+    message="Stream-K has no ScheduleIterAlg {ScheduleIterAlg}",
+    help="set ScheduleIterAlg to a value from 0 to 4",
+    keys=["ScheduleIterAlg", "StreamK"],
+)
+STREAM_K_TDM_PREFETCH: Final = Reject(
+    "stream-k-tdm-prefetch",
+    rule="Stream-K with TDM loads one or two iterations ahead.",
+    message="PrefetchGlobalRead is {PrefetchGlobalRead} in a Stream-K kernel with TDM",
+    help="set PrefetchGlobalRead to 1 or 2",
+    keys=["PrefetchGlobalRead", "TDMInst", "StreamK", "UseSubtileImpl"],
+)
+STREAM_K_FLAT_STORE: Final = Reject(
+    "stream-k-flat-store",
+    rule="Stream-K writes its partial tiles with buffer stores.",
+    message="BufferStore is off in a Stream-K kernel",
+    help="set BufferStore to true",
+    keys=["BufferStore", "StreamK"],
+)
+
+
+def stream_k_support(s: State, p: Problem, gpu: Gpu) -> None:
+    """Stream-K is for one strided problem, in a fully scheduled assembly kernel with buffer stores."""
+    if s.StreamK == 0:
+        return
+    if not s.EnableMatrixInstruction and s.KernelLanguage != "Assembly":
+        raise STREAM_K_SOURCE_KERNEL()
+    if not p.StridedBatched:
+        raise STREAM_K_POINTER_BATCH()
+    if p.GroupedGemm:
+        raise STREAM_K_GROUPED()
+    if s.ScheduleGlobalRead != 1:
+        raise STREAM_K_UNSCHEDULED_READS()
+    if s.ScheduleLocalWrite != 1:
+        raise STREAM_K_UNSCHEDULED_WRITES()
+    if s._ScheduleIterAlg not in (0, 1, 2, 3):
+        raise STREAM_K_SCHEDULER()
+    if s.TDMInst == 3 and s.PrefetchGlobalRead not in (1, 2) and not s.UseSubtileImpl:
+        raise STREAM_K_TDM_PREFETCH()
+    if not s.BufferStore:
+        raise STREAM_K_FLAT_STORE()
+
+
+DATA_PARALLEL_MODE: Final = Reject(
+    "data-parallel-mode",
+    rule="Only the two-tile Stream-K mode can be held to whole tiles.",
+    message="StreamKForceDPOnly is on with StreamK {StreamK}",
+    help="set StreamK to 3, or StreamKForceDPOnly to 0",
+    keys=["StreamKForceDPOnly", "StreamK"],
+)
+DATA_PARALLEL_ATOMIC: Final = Reject(
+    "data-parallel-atomic",
+    rule="A kernel that computes whole tiles has nothing to add atomically.",
+    message="StreamKForceDPOnly and StreamKAtomic are both on",
+    help="set StreamKAtomic to 0",
+    keys=["StreamKAtomic", "StreamKForceDPOnly", "StreamK"],
+)
+
+
+def data_parallel_only(s: State, p: Problem, gpu: Gpu) -> None:
+    """Only the static mode can be held to whole tiles, which leaves nothing to add atomically."""
+    if not s.StreamKForceDPOnly:
+        return
+    if s.StreamK != _STATIC:
+        raise DATA_PARALLEL_MODE()
+    if s.StreamKAtomic == 1:
+        raise DATA_PARALLEL_ATOMIC()
+
+
+STREAM_K_ATOMIC_MODE: Final = Reject(
+    "stream-k-atomic-mode",
+    rule="Stream-K's work queues fix up partial tiles through the workspace.",
+    message="StreamKAtomic is on with StreamK {StreamK}",
+    help="set StreamKAtomic to 0, or StreamK to 3",
+    keys=["StreamKAtomic", "StreamK"],
+)
+STREAM_K_ATOMIC_TYPE: Final = Reject(
+    "stream-k-atomic-type",
+    rule="Stream-K adds partial tiles atomically only for fp32 inputs.",
+    message="StreamKAtomic is on for {DataType} inputs",
+    help="set StreamKAtomic to 0",
+    keys=["StreamKAtomic", "StreamK", "DataType"],
+)
+STREAM_K_ATOMIC_LOCAL_SPLIT: Final = Reject(
+    "stream-k-atomic-local-split",
+    rule="Stream-K's atomic adds do not combine with a local split of K.",
+    message="StreamKAtomic is on with LocalSplitU {LocalSplitU}",
+    help="set StreamKAtomic to 0, or the third number of WorkGroup to 1",
+    keys=["StreamKAtomic", "LocalSplitU", "StreamK"],
+)
+
+
+def atomic_fixup(s: State, p: Problem, gpu: Gpu) -> None:
+    """Partial tiles are added atomically only in fp32, without a work queue or a local split."""
+    if s.StreamKAtomic != 1:
+        return
+    if s.StreamK in (_DYNAMIC, _HYBRID):
+        raise STREAM_K_ATOMIC_MODE()
+    if not p.data_type.is_single:
+        raise STREAM_K_ATOMIC_TYPE()
+    if s.LocalSplitU > 1:
+        raise STREAM_K_ATOMIC_LOCAL_SPLIT()
+
+
+ENDLESS_LOOP_MODE: Final = Reject(
+    "endless-loop-mode",
+    rule="Only the two-tile Stream-K mode can be made to loop for ever.",
+    message="DebugPersistentKernelLoopForever is on with StreamK {StreamK}",
+    help="set DebugPersistentKernelLoopForever to false",
+    keys=["DebugPersistentKernelLoopForever", "StreamK"],
+)
+
+
+def endless_loop(s: State, p: Problem, gpu: Gpu) -> None:
+    """Only the static mode can be made to loop for ever."""
+    if s.DebugPersistentKernelLoopForever and s.StreamK != _STATIC:
+        raise ENDLESS_LOOP_MODE()
+
+
+WORK_STEALING_MODE: Final = Reject(
+    "work-stealing-mode",
+    rule="Work is stolen from queues, which only the dynamic and hybrid modes have.",
+    message="StreamKWorkStealing is on with StreamK {StreamK}",
+    help="set StreamK to 4 or 5, or StreamKWorkStealing to 0",
+    keys=["StreamKWorkStealing", "StreamK"],
+)
+WORK_STEALING_ATOMIC: Final = Reject(
+    "work-stealing-atomic",
+    rule="Stolen work is fixed up through the workspace.",
+    message="StreamKWorkStealing is on with StreamKAtomic {StreamKAtomic}",
+    help="set StreamKAtomic to 0",
+    keys=["StreamKAtomic", "StreamKWorkStealing", "StreamK"],
+)
+WORK_STEALING_DEBUG: Final = Reject(
+    "work-stealing-debug",
+    rule="Work stealing needs a workgroup for every queue, which the debugging modes do not ensure.",
+    message="StreamKWorkStealing is on with DebugStreamK {DebugStreamK}",
+    help="set DebugStreamK to 0",
+    keys=["DebugStreamK", "StreamKWorkStealing", "StreamK"],
+)
+WORK_STEALING_UNSUPPORTED: Final = Reject(
+    "work-stealing-unsupported",
+    rule="Work is stolen with scalar atomics.",
+    message="StreamKWorkStealing needs scalar atomics, which {gpu} lacks",
+    help="set StreamKWorkStealing to 0",
+    keys=["StreamKWorkStealing", "StreamK"],
+)
+
+
+def work_stealing(s: State, p: Problem, gpu: Gpu) -> None:
+    """Workgroups steal from work queues, with scalar atomics, and fix up through the workspace."""
+    if not s.StreamKWorkStealing:
+        return
+    if s.StreamK not in (_DYNAMIC, _HYBRID):
+        raise WORK_STEALING_MODE()
+    if s.StreamKAtomic:
+        raise WORK_STEALING_ATOMIC()
+    if s.DebugStreamK:
+        raise WORK_STEALING_DEBUG()
+    if not gpu.caps["HasSAtomic"]:
+        raise WORK_STEALING_UNSUPPORTED()

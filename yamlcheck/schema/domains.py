@@ -1,0 +1,78 @@
+"""The sets of values that parameters take: literals, ranges, and the named rules of `parameters.json`."""
+
+import math
+from collections.abc import Callable, Container, Mapping
+from typing import Any
+
+from .gpus import GPU_BY_ISA
+from .tables import table
+
+Limits = Mapping[str, Any]
+
+
+def among(values: list[Any] | None, value: object) -> bool:
+    """None stands for any value. Python's equality decides, so `true` and `1.0` are both a 1."""
+    if values is None:
+        return True
+    return any(_is_described(item, value) if isinstance(item, dict) else item == value for item in values)
+
+
+def span(item: Mapping[str, int]) -> range:
+    return range(item["min"], item["max"] + 1, item.get("step", 1))
+
+
+def _is_described(item: Mapping[str, Any], value: object) -> bool:
+    if name := item.get("rule"):
+        return _RULES[name](value, table("parameters")["value_rules"].get(name, {}))
+    return isinstance(value, int | float) and value % 1 == 0 and int(value) in span(item)
+
+
+def _is_list_of(value: Any, lengths: Container[int], items: list[Any] | None) -> bool:
+    return isinstance(value, list) and len(value) in lengths and all(among(items, item) for item in value)
+
+
+def _isa(value: Any, limits: Limits) -> bool:
+    return isinstance(value, list) and tuple(value) in [(0, 0, 0), *GPU_BY_ISA]
+
+
+def _hundredths(value: Any, limits: Limits) -> bool:
+    (steps,) = limits["numerator"]
+    is_in_range = isinstance(value, int | float) and steps["min"] / 100 <= value <= steps["max"] / 100
+    return is_in_range and round(value, 2) == value
+
+
+def _work_group(value: Any, limits: Limits) -> bool:
+    (threads,) = limits["threads"]
+    if not _is_list_of(value, [3], [{"min": 1, "max": threads["max"]}]):
+        return False
+    return value[-1] in limits["z"] and math.prod(value) in span(threads)
+
+
+def _tile(value: Any, limits: Limits) -> bool:
+    return _is_list_of(value, [2], limits["side"])
+
+
+def _cluster(value: Any, limits: Limits) -> bool:
+    """All its workgroups together are no more than one side may have."""
+    return _tile(value, limits) and among(limits["side"], value[0] * value[1])
+
+
+def _levels(value: Any, limits: Limits) -> bool:
+    return _is_list_of(value, range(limits["max_length"] + 1), limits["item"])
+
+
+def _grids(value: Any, limits: Limits) -> bool:
+    is_short = _is_list_of(value, range(limits["max_length"] + 1), None)
+    return is_short and all(_is_list_of(grid, [2], limits["item"]) for grid in value)
+
+
+_RULES: dict[str, Callable[[Any, Limits], bool]] = {
+    "isa": _isa,
+    "hundredths": _hundredths,
+    "work_group": _work_group,
+    "thread_tile": _tile,
+    "macro_tile": _tile,
+    "cluster": _cluster,
+    "space_filling_levels": _levels,
+    "space_filling_grids": _grids,
+}
