@@ -84,7 +84,7 @@ def test_no_difference_after_shuffling_converting_fixing_and_dropping_the_unused
 @pytest.mark.parametrize(
     ("old", "new", "expected", "said"),
     [
-        ("  DepthU: 64", "  DepthU: 64\n  SolutionUID: 0uOther", [0, 0, 0, 0, 0], "1 file was rewritten"),
+        ("  DepthU: 64", "  DepthU: 64\n  SolutionUID: 0uOther", [0, 0, 0, 0, 0], "no change in meaning"),
         ("  DepthU: 64", "  DepthU: 64\n  Novel: 1", [1, 1, 0, 0, 1], "Novel none -> 1"),
         ("  DepthU: 64", "  DepthU: 64\n  StaggerU: .nan", [1, 1, 0, 0, 1], "StaggerU 32 -> .nan"),
         ("MIWaveTile: [4, 4]", "MIWaveTile: [4, 8]", [1, 1, 0, 0, 1], "128x256x64"),

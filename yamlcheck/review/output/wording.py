@@ -141,9 +141,9 @@ def totals(comparison: Comparison) -> list[str]:
         lines.append(f"In all, {counts}.")
     if losing := sum(bool(losses(file)) for file in files):
         lines.append(f"Tuning is lost in {counted(losing, 'file')}.")
-    for verb, status in ("renamed", "renamed"), ("rewritten", "changed"):
+    for status, how in ("renamed", "only renamed"), ("changed", "edited, with no change in meaning"):
         if count := sum(file.status == status for file in equivalent):
-            lines.append(f"{counted(count, 'file')} {'was' if count == 1 else 'were'} {verb} to the same effect.")
+            lines.append(f"{counted(count, 'file')} {'was' if count == 1 else 'were'} {how}.")
     if problems:
         lines.append(f"{counted(len({problem.path for problem in problems}), 'file')} could not be compared in full.")
     return lines
