@@ -221,6 +221,7 @@ def test_a_large_change_fits_two_screens_and_a_comment(tree, cli):
 def test_text_from_a_file_stays_text(tree, cli, format):
     shutil.copy(GFX950, "before.yaml")
     tree.edit(GFX950, "  DepthU: 64", '  DepthU: 64\n  Novel: "\\e[2J`<img>##[error]"')
+    tree.edit(GFX950, "Type: Equality", "Type: <img>")
     printed = cli("diff", "before.yaml", GFX950, "--format", format).out
     assert "Novel" in printed
     assert not any(mark in printed for mark in ("\x1b", "##[", *(["<img"] if format == "markdown" else [])))

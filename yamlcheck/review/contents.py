@@ -25,7 +25,7 @@ class Contents:
         logic = file.logic
         self._file = file
         self._described: dict[int, Solution] = {}
-        self.library_type = logic.library_type
+        self.library_type = logic.library_type if logic.library_type in LIBRARY_TYPES else "unknown"
         self.problem_type = problem_of(logic, file.revision)
         self.header = _header(logic.sections)
         self.joined_table: Hashable = logic.header, logic.library_type, frozenset(self.problem_type.items())
