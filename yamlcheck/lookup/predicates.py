@@ -1,4 +1,4 @@
-"""The runtime's tests of a problem's size against a solution, for a plain GEMM with packed strides."""
+"""The runtime's tests of a problem's size against a solution."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,8 @@ OFFSET_LIMIT = 2**32
 MAX_WORKGROUPS = 2**24
 SYNCHRONIZER_SIZE = 409_600 * 16
 MIN_K_PER_SPLIT = 32
+# What a state with a value of the wrong kind raises.
+UNTESTABLE = (TypeError, LookupError, ArithmeticError, ValueError)
 
 MULTIPLES = (
     (0, "Free0SizeMultiple", "AssertFree0ElementMultiple"),
@@ -26,15 +28,22 @@ _COMPARISONS = {
 _NEWER_KEYS = frozenset({*(f"AssertSize{name}" for name in _COMPARISONS), *(f"AssertStride{x}Equal" for x in "ABCD")})
 
 
+# The strides that a call gives, each with its tensor and index: ("A", 1) is lda. The others are packed.
+Strides = tuple[tuple[tuple[str, int], int], ...]
+
+
 class Refusal(NamedTuple):
     predicate: str
     reason: str
     keys: tuple[str, ...]
     certain: bool = True
 
+    def __str__(self) -> str:
+        return f"{self.predicate} fails, as {self.reason}"
+
 
 class Predicates:
-    """Those of one accepted solution. A state with values of the wrong kind raises TypeError or the like."""
+    """Those of one accepted solution. A state with values of the wrong kind raises one of UNTESTABLE."""
 
     def __init__(self, state: Mapping[str, Any], problem: Problem, revision: Revision) -> None:
         self.s = s = state
@@ -68,11 +77,21 @@ class Predicates:
             and self._tiles(m, n) * self.splits * batch <= MAX_WORKGROUPS
         )
 
-    def refusals(self, size: Size) -> Iterator[Refusal]:
+    def refusals(self, size: Size, strides: Strides = ()) -> Iterator[Refusal]:
         yield from self.of_multiples(size)
         yield from self.of_small_sizes(size)
         yield from self.of_large_sizes(size)
-        yield from self.of_pinned_sizes(size)
+        in_memory = self._strides(size, dict(strides))
+        yield from self._of_offsets(size, in_memory)
+        yield from self.of_pinned_sizes(size, in_memory)
+
+    def _strides(self, size: Size, given: Mapping[tuple[str, int], int]) -> dict[str, Size]:
+        (m, n, _, k), (a, b) = size, self.problem.ab
+        shapes = {"A": (m, k) if a.tlu else (k, m), "B": (n, k) if b.tlu else (k, n), "C": (m, n), "D": (m, n)}
+        return {
+            name: (1, leading := given.get((name, 1), rows), given.get((name, 2), leading * columns))
+            for name, (rows, columns) in shapes.items()
+        }
 
     def of_multiples(self, size: Size) -> Iterator[Refusal]:
         for (index, predicate, key), multiple in zip(MULTIPLES, self.multiples, strict=True):
@@ -106,27 +125,26 @@ class Predicates:
             if slots % 2**32 > SYNCHRONIZER_SIZE:  # the runtime counts in 32 bits
                 reason = f"it needs {slots} synchronizer slots, and there are {SYNCHRONIZER_SIZE}"
                 yield Refusal("SynchronizerSizeCheck", reason, ("GlobalSplitUAlgorithm", "GlobalSplitU"))
-        yield from self._of_offsets(size)
 
-    def _of_offsets(self, size: Size) -> Iterator[Refusal]:
-        s, (m, n, _, k) = self.s, size
+    def _of_offsets(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
+        s, (_, n, _, k) = self.s, size
         for x in self.problem.ab if s["BufferLoad"] else ():
             width = s[x.GlobalReadVectorWidth]
-            leading, columns, step = (size[x.side], k, "DepthU") if x.tlu else (k, size[x.side], f"MacroTile{x.side}")
+            columns, step = (k, "DepthU") if x.tlu else (size[x.side], f"MacroTile{x.side}")
             shift = width if x.tlu and width > s[x.AssertFreeElementMultiple] else 0
-            offset = (leading * min(s[step], columns) + shift) * x.data_type.bytes
+            offset = (strides[x.name][1] * min(s[step], columns) + shift) * x.data_type.bytes
             if offset >= OFFSET_LIMIT:
                 yield Refusal(
                     "BufferLoadOffsetLimitCheck", f"a tile of {x.name} spans {offset:.0f} bytes, 2^32 or more", (step,)
                 )
-        offset = m * min(s["MacroTile1"], n) * self.problem.dest_type.bytes
+        offset = strides["D"][1] * min(s["MacroTile1"], n) * self.problem.dest_type.bytes
         if s["BufferStore"] and offset >= OFFSET_LIMIT:
             yield Refusal(
                 "BufferStoreOffsetLimitCheck", f"a tile of D spans {offset:.0f} bytes, 2^32 or more", ("MacroTile1",)
             )
 
-    def of_pinned_sizes(self, size: Size) -> Iterator[Refusal]:
-        s, (m, n, batch, k) = self.s, size
+    def of_pinned_sizes(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
+        s, batch = self.s, size[2]
         if s.get("BatchSizeEqual", batch) != batch:
             yield Refusal("BatchSizeEqual", f"batch = {batch} is not {s['BatchSizeEqual']}", ("BatchSizeEqual",))
         for name, (relation, holds) in _COMPARISONS.items():
@@ -134,17 +152,10 @@ class Predicates:
                 if not holds(size[index], bound):
                     reason = f"{SIZE_NAMES[index]} = {size[index]} is not {relation} {bound}"
                     yield Refusal(f"Size{name}", reason, (f"AssertSize{name}",))
-        a, b = self.problem.ab
-        strides = {
-            "A": (1, m if a.tlu else k, m * k),
-            "B": (1, n if b.tlu else k, n * k),
-            "C": (1, m, m * n),
-            "D": (1, m, m * n),
-        }
-        for name, packed in strides.items():
-            for index, stride in _pins(s.get(f"AssertStride{name}Equal"), len(packed)):
-                if packed[index] != stride:
-                    reason = f"packed, stride {index} of {name} is {packed[index]}, not {stride}"
+        for name, actual in strides.items():
+            for index, stride in _pins(s.get(f"AssertStride{name}Equal"), len(actual)):
+                if actual[index] != stride:
+                    reason = f"stride {index} of {name} is {actual[index]}, not {stride}"
                     yield Refusal(f"Stride{name}Equal", reason, (f"AssertStride{name}Equal",), certain=index == 0)
         yield from self._of_whole_tiles(size)
 

@@ -1,7 +1,6 @@
 """GridBased tables that serve some sizes badly, or not at all."""
 
 from collections.abc import Iterator
-from statistics import median_high
 
 from ..findings import WARNING, Defect, Spot, shown
 from ..logic.table import SIZE_NAMES, size_spot, table_of
@@ -10,13 +9,13 @@ from ..lookup.predicates import MULTIPLES
 from .checked_file import CheckedFile
 from .registry import rule
 
-# With fewer values of N for the typical M, a table is a handful of points and not a grid.
+# A table is a grid, and not a handful of points, if most of its points share their M with this many N.
 FEWEST_COLUMN_POINTS = 4
 
 
 @rule("lone-grid-point", WARNING)
 def lone_grid_point(file: CheckedFile) -> Iterator[Defect]:
-    """A grid has only one N for some M, while most of its M have several.
+    """A grid has only one N for some M, while its other points stand in full columns.
 
     The runtime does not look for the nearest point. It rounds M up to the next M of the table, and only
     then looks at N. So a point that is added on an M of its own takes every problem from the M below it
@@ -29,7 +28,8 @@ def lone_grid_point(file: CheckedFile) -> Iterator[Defect]:
     if table.kind != "grid" or len(table.sizes) <= FEWEST_COLUMN_POINTS:
         return
     columns = Grid(sorted(table.sizes)).columns()
-    if median_high(map(len, columns.values())) < FEWEST_COLUMN_POINTS:
+    full = [len(column) for column in columns.values() if len(column) >= FEWEST_COLUMN_POINTS]
+    if len(full) < 2 or 2 * sum(full) <= sum(map(len, columns.values())):
         return
     largest = max(columns)
     lowest_served = {m: below + 1 for below, m in zip((0, *columns), columns, strict=False) if len(columns[m]) == 1}

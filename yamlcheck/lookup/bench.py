@@ -1,0 +1,179 @@
+"""The `hipblaslt-bench` command lines that hipBLASLt logs, as the calls that they stand for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from ..findings import UsageError, either, shown
+from ..logic.table import Size
+from ..schema.data_types import DataType, data_type
+from ..schema.tables import table
+from ..spelling import closest
+from .calls import Call
+from .predicates import Strides
+from .problems import Gemm
+
+PROGRAM = "hipblaslt-bench"
+_FACTS = table("bench")
+_KNOWN = frozenset((*_FACTS["read"], *_FACTS["ignored"]))
+_FLAG = re.compile(r"--?([A-Za-z]\w*)(?:=(.*))?")
+_STRIDE_FLAGS = {f"{prefix}{x.lower()}": (x, index) for x in "ABCD" for prefix, index in (("ld", 1), ("stride_", 2))}
+
+
+class _Unmodelled(Exception):
+    pass
+
+
+class _Flags:
+    """The words that follow each flag. A grouped GEMM repeats its sizes."""
+
+    def __init__(self, command: str) -> None:
+        words = [word.strip("'\"") for word in command.rpartition(PROGRAM)[2].split() if word != "\\"]
+        self.values: dict[str, list[str]] = defaultdict(list)
+        current = None
+        for word in words:
+            if flag := _FLAG.fullmatch(word):
+                current = self.values[_FACTS["short"].get(flag[1], flag[1])]
+                current += [flag[2]] if flag[2] is not None else []
+            elif current is None:
+                raise UsageError(f"expected a flag such as -m, found {shown(word)}")
+            else:
+                current.append(word)
+        self.values = dict(self.values)
+
+    def text(self, flag: str, default: str | None = None) -> str | None:
+        if self.values.get(flag) == []:
+            raise UsageError(f"{_spelt(flag)} has no value")
+        return self.values[flag][-1] if flag in self.values else default
+
+    def choice(self, flag: str, choices: Mapping[str, Any], default: str) -> Any:
+        text = str(self.text(flag, default))
+        if text not in choices:
+            raise UsageError(f"{_spelt(flag)} takes {either(list(choices))}, not {shown(text)}")
+        return choices[text]
+
+    def numbers(self, flag: str) -> list[int]:
+        self.text(flag)
+        for text in self.values.get(flag, ()):
+            if not re.fullmatch(r"[0-9]{1,18}", text):
+                raise UsageError(f"{_spelt(flag)} takes a whole number from 0 up, not {shown(text)}")
+        return list(map(int, self.values.get(flag, ())))
+
+    def is_zero(self, flag: str, default: str) -> bool:
+        try:
+            return float(str(self.text(flag, default))) == 0 and float(str(self.text(f"{flag}i", "0"))) == 0
+        except ValueError:
+            raise UsageError(f"--{flag} takes a number, not {shown(self.text(flag))}") from None
+
+    def mode(self, flag: str) -> str:
+        """Older releases write a bare flag where newer ones write a number."""
+        text = (self.values[flag] or ["1"])[-1] if flag in self.values else "0"
+        return {"true": "1", "false": "0"}.get(text, text)
+
+    def is_on(self, flag: str) -> bool:
+        return self.mode(flag) != "0"
+
+
+def _spelt(flag: str) -> str:
+    return f"-{flag}" if len(flag) == 1 else f"--{flag}"
+
+
+def parse_bench(command: str, fp8: str | None) -> Call:
+    """`fp8` is the GPU's flavour, which `f8_r` stands for. Raises UsageError."""
+    flags = _Flags(command)
+    unknown = [flag for flag in flags.values if flag not in _KNOWN]
+    # A line that the library wrote has no slips in it, only flags that are newer than yamlcheck.
+    if unknown and not {"api_method", "solution_index"} <= flags.values.keys():
+        meant = closest(unknown[0], _KNOWN)
+        raise UsageError(f"{PROGRAM} has no flag {_spelt(unknown[0])}" + (f"; did you mean {_spelt(meant)}?" if meant else ""))
+    (size, strides), *group = _problems(flags)
+    gemm = _gemm(flags, fp8)
+    notes = [f"yamlcheck does not know the flag {_spelt(flag)}, and answers as if it were absent" for flag in unknown]
+    if flags.is_on("batch_mode"):
+        notes.append("the batch is an array of pointers, and is looked up as if it were strided")
+    unmodelled = ""
+    try:
+        gemm = _with_scales(gemm, flags)
+    except _Unmodelled as cause:
+        unmodelled = str(cause)
+    if flags.text("c_type", flags.text("d_type")) != flags.text("d_type", flags.text("c_type")):
+        unmodelled = "C and D differ in type, which a logic file cannot express"
+    if gemm.MXBlockA or gemm.MXBlockB:
+        notes.append("a hipBLASLt built with rocRoller may serve MX types without the logic files")
+    return Call(size, gemm, strides, tuple(group), unmodelled=unmodelled, notes=tuple(notes))
+
+
+def _problems(flags: _Flags) -> list[tuple[Size, Strides]]:
+    columns = {flag: numbers for flag in ("m", "n", "k", "batch_count", *_STRIDE_FLAGS) if (numbers := flags.numbers(flag))}
+    for flag in "mnk":
+        if flag not in columns:
+            raise UsageError(f"-{flag} is missing")
+    count = max(map(len, columns.values())) if flags.is_on("grouped_gemm") else 1
+    no_product = flags.is_zero("alpha", "1")
+    problems = []
+    for at in range(count):
+        own = {flag: numbers[at if len(numbers) == count else -1] for flag, numbers in columns.items()}
+        size = own["m"], own["n"], own.get("batch_count", 1), 0 if no_product else own["k"]
+        problems.append((size, tuple((place, own[flag]) for flag, place in _STRIDE_FLAGS.items() if flag in own)))
+    return problems
+
+
+def _gemm(flags: _Flags, fp8: str | None) -> Gemm:
+    def type_of(flag: str, default: str = "precision") -> DataType:
+        kind = data_type(flags.choice(flag if flag in flags.values else default, _FACTS["types"], "f16_r"))
+        return data_type(f"{kind.letters}N") if fp8 == "fnuz" and kind.is_8bit_float and not kind.is_fnuz else kind
+
+    a, b, d = map(type_of, ("a_type", "b_type", "d_type"))
+    computing = flags.choice("compute_type", _FACTS["compute_types"], "f32_r")
+    compute = a if a.is_complex else data_type(computing["type"])
+    narrower = b if b.bytes < a.bytes else a
+    multiplied = [
+        type_of(flag).letters
+        if flag in flags.values
+        else computing.get("inputs") or (own if own.is_8bit_float or own.bytes < 1 else narrower).letters
+        for flag, own in (("compute_input_typeA", a), ("compute_input_typeB", b))
+    ]
+    turn_a, turn_b = (flags.choice(flag, _FACTS["transposes"], "N") for flag in ("transA", "transB"))
+    activated = flags.choice("activation_type", _FACTS["activations"], "none")
+    gemm = Gemm(
+        a.letters,
+        b.letters,
+        multiplied[0],
+        multiplied[1],
+        d.letters,
+        compute.letters,
+        HighPrecisionAccumulate=compute.bytes > a.bytes,
+        TransposeA=turn_a != "N",
+        TransposeB=turn_b != "N",
+        ComplexConjugateA=turn_a == "C" and a.is_complex,
+        ComplexConjugateB=turn_b == "C" and b.is_complex,
+        F32XdlMathOp=computing.get("xf32", False),
+        ActivationType="hipblaslt_all" if activated else "",
+        ActivationComputeDataType=compute.letters if activated else "",
+        DataTypeE=type_of("aux_type").letters if flags.is_on("use_e") and "aux_type" in flags.values else "",
+        UseScaleCD=flags.is_on("scaleC") or flags.is_on("scaleD"),
+        UseScaleAlphaVec=int(flags.is_on("scaleAlpha_vector")),
+        UseBeta=not flags.is_zero("beta", "0"),
+    )._replace(**{key: flags.is_on(flag) for flag, keys in _FACTS["switches"].items() for key in keys})
+    if not flags.is_on("bias_vector"):
+        return gemm
+    usual = compute if compute.is_int32 else data_type("H") if d.is_8bit_float else d
+    bias = usual if flags.text("bias_type", "default") == "default" else type_of("bias_type")
+    source = flags.choice("bias_source", {letter: letter.upper() for letter in "abd"}, "d")
+    return gemm._replace(UseBias=1, BiasSrc=source, BiasDataTypeList=(bias.letters,))
+
+
+def _with_scales(gemm: Gemm, flags: _Flags) -> Gemm:
+    scales: dict[str, Any] = {}
+    for x in "AB":
+        mode = flags.mode(f"scale{x}")
+        if not mode.isdigit():
+            raise UsageError(f"--scale{x} takes a number, not {shown(mode)}")
+        if mode in _FACTS["mx_scales"]:
+            scales[f"DataTypeMXS{x}"], scales[f"MXBlock{x}"] = _FACTS["mx_scales"][mode]
+        elif mode not in ("0", "1", "2"):
+            raise _Unmodelled(f"yamlcheck does not know what --scale{x} {mode} asks of the library")
+        elif mode != "0" and scales.get("UseScaleAB") != "Vector":
+            scales["UseScaleAB"] = "Scalar" if mode == "1" else "Vector"
+    return gemm._replace(**scales)

@@ -1,0 +1,69 @@
+"""A question to the library, and its answer."""
+
+from typing import Literal, NamedTuple
+
+from ..logic.table import Size
+from .files import OpenFile
+from .predicates import Strides
+from .problems import Gemm
+
+DEFAULT_METRIC = "DeviceEfficiency"
+
+
+class Call(NamedTuple):
+    size: Size
+    gemm: Gemm
+    strides: Strides = ()
+    group: tuple[tuple[Size, Strides], ...] = ()  # the other problems of a grouped GEMM
+    metric: str = DEFAULT_METRIC
+    unmodelled: str = ""  # why no answer can be given
+    notes: tuple[str, ...] = ()
+
+
+class Row(NamedTuple):
+    file: OpenFile
+    position: int
+    size: Size
+    solution: int
+
+
+class PassedOver(NamedTuple):
+    row: Row
+    reason: str
+
+
+class Step(NamedTuple):
+    """One table that was asked, and what came of it. At most one of `winners` and `unknown` is set."""
+
+    library_type: str
+    paths: tuple[str, ...]
+    told: str
+    passed_over: tuple[PassedOver, ...] = ()
+    winners: tuple[Row, ...] = ()  # several if chance decides
+    unknown: bool = False
+    ranked: bool = False  # some solution surely wins, but a model picks it
+
+    @property
+    def ends_the_search(self) -> bool:
+        return bool(self.winners) or self.unknown or self.ranked
+
+
+Outcome = Literal["tuned", "range", "grid", "predicted", "tie", "unknown", "nothing"]
+
+
+class Answer(NamedTuple):
+    call: Call
+    outcome: Outcome
+    steps: tuple[Step, ...] = ()
+    winners: tuple[Row, ...] = ()
+    undecided: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def chosen(self) -> Row | None:
+        return None if self.undecided else self.winners[0]
+
+    @property
+    def has_kernel(self) -> bool:
+        """True too where some kernel surely serves the call, though the files do not say which."""
+        return self.outcome not in ("unknown", "nothing")

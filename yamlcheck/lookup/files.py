@@ -1,0 +1,121 @@
+"""A logic file as the runtime sees it: where it hangs in the library, and what its solutions accept."""
+
+import math
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..derive import Derived
+from ..derive.problem import Problem
+from ..logic.document import LogicFile
+from ..logic.locate import Locator
+from ..logic.table import Size, size_spot, table_of
+from ..schema.revisions import Revision
+from .hardware import Device, Hardware
+from .predicates import Predicates, Refusal, Strides
+from .problems import Gemm
+
+
+class Entry(NamedTuple):
+    """What can be told of a file without reading its solutions."""
+
+    path: str
+    hardware: Hardware
+    metric: str
+    gemm: Gemm
+    shard: str  # files with one shard name have their tables joined
+    library_type: str
+
+
+class OpenFile:
+    """Solutions are derived only when a search reaches them."""
+
+    def __init__(
+        self,
+        entry: Entry,
+        logic: LogicFile,
+        problem: Problem,
+        revision: Revision,
+        derive: Callable[[int], Derived],
+        custom_kernels: Mapping[int, str],
+    ) -> None:
+        self.entry = entry
+        self.logic = logic
+        self.table = table_of(logic)
+        self._problem = problem
+        self._revision = revision
+        self._derive = derive
+        self._custom_kernels = custom_kernels
+        self._solutions: dict[int, Solution] = {}
+
+    def solution(self, position: int) -> "Solution":
+        """Raises IndexError past the end. A negative position counts from the end, as in a build."""
+        if position not in self._solutions:
+            at = range(len(self.logic.solutions))[position]
+            stored = ChainMap(self.logic.solutions[at], self.logic.defaults)
+            custom = self._custom_kernels.get(at)
+            self._solutions[position] = Solution(self._derive(at), stored, custom, self._problem, self._revision)
+        return self._solutions[position]
+
+    def speed(self, row: int) -> float:
+        """A grid stores none."""
+        return 0.0 if self.table.kind == "grid" else float(self.logic.sections["ExactLogic"][row][1][1])
+
+    @cached_property
+    def _locator(self) -> Locator:
+        return Locator(self.entry.path, self.logic.text, self.logic.is_shaped)
+
+    def line(self, row: int) -> int:
+        return self._locator.locate(size_spot(row)).line
+
+
+class Solution:
+    """One that yamlcheck cannot derive is taken as stored, since the build that shipped it derived it so."""
+
+    def __init__(
+        self, derived: Derived, stored: Mapping[str, Any], custom: str | None, problem: Problem, revision: Revision
+    ) -> None:
+        self.name = str(custom or stored.get("KernelNameMin") or stored.get("SolutionNameMin") or "") or None
+        self.failure = None if derived.outcome == "accepted" else derived.failure
+        self.state: Mapping[str, Any] = {**derived.state, **stored} if self.failure else derived.state
+        self._problem = problem
+        self._revision = revision
+
+    @cached_property
+    def _predicates(self) -> Predicates:
+        return Predicates(self.state, self._problem, self._revision)
+
+    def size_refusal(self, size: Size, strides: Strides, *, has_beta: bool) -> Refusal | None:
+        if not strides and self._predicates.surely_pass(size):
+            return self._intensity_refusal(size, has_beta)
+        return next(self._predicates.refusals(size, strides), None) or self._intensity_refusal(size, has_beta)
+
+    def _intensity_refusal(self, size: Size, has_beta: bool) -> Refusal | None:
+        for name, sign, relation in ("AIGreaterThanEqual", 1, "below"), ("AILessThanEqual", -1, "above"):
+            bound = self.state.get(f"Assert{name}", -1)
+            if bound > 0:
+                (m, n, _, k), (a, b) = size, self._problem.ab
+                moved = m * k * a.data_type.bytes + n * k * b.data_type.bytes
+                moved += m * n * self._problem.dest_type.bytes * (1 + has_beta)
+                intensity = 2 * m * n * (k + has_beta) / (moved or math.inf)
+                if sign * intensity < sign * bound:
+                    return Refusal(name, f"{intensity:.1f} flops a byte is {relation} {bound}", (f"Assert{name}",))
+        return None
+
+    def device_refusal(self, device: Device, hardware: Hardware) -> Refusal | None:
+        xcc, group = self.state.get("WorkGroupMappingXCC", 1), self.state.get("WorkGroupMappingXCCGroup", -1)
+        # A solution for the whole chip gives up its mapping on a part of one.
+        if xcc == -1 or (hardware.cu_count is None and device.is_partial):
+            return None
+        group = (device.cu_count or 0) if group == -1 else group
+        if xcc & (xcc - 1) == 0 and group % xcc == 0:
+            return None
+        reason = f"WorkGroupMappingXCC = {xcc} is not a power of two that divides {group}"
+        return Refusal("WorkgroupMappingXCCCheck", reason, ("WorkGroupMappingXCC",))
+
+    def workspace_bytes(self, size: Size) -> int:
+        """For the partial results of a split K."""
+        splits, per_element = self.state.get("GlobalSplitU"), self.state.get("_WorkspaceSizePerElemC")
+        is_split = isinstance(splits, int) and isinstance(per_element, int | float) and splits > 1
+        return int(math.prod(size[:3]) * self.state["_WorkspaceSizePerElemC"] * self.state["GlobalSplitU"]) if is_split else 0

@@ -1,0 +1,138 @@
+"""The runtime's walk through a library: hardware, metric, problem type, library type, and then the row."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from ..findings import ERROR
+from ..logic.errors import ReadError
+from ..schema.library import LIBRARY_TYPES
+from .calls import DEFAULT_METRIC, Answer, Call, Outcome, Row, Step
+from .files import Entry, OpenFile
+from .hardware import Device
+from .problems import SOLUTION_KEYS, Gemm, differences, told
+from .tables import JoinedTable, Judge
+
+# A legacy distance takes the place of GridBased.
+TYPE_ORDER = ("Equality", "Range", "Prediction", "GridBased", "FreeSize", "MLPClassification")
+_OUTCOMES: dict[str, Outcome] = {"Equality": "tuned", "Range": "range"}
+_LAST_RESORT = "hipBLASLt may still find a kernel by trying every solution of these types, in no defined order"
+
+Table = tuple[Entry, ...]  # the files whose rows a build joins
+Shard = list[Table]  # in the order of their library types
+
+
+def type_rank(library_type: str) -> int:
+    return TYPE_ORDER.index(library_type if library_type in TYPE_ORDER else "GridBased")
+
+
+class Library:
+    """What one device sees of a tree. `open` is called when a search first reaches a file, and may raise ReadError."""
+
+    def __init__(self, entries: Sequence[Entry], device: Device, open: Callable[[Entry], OpenFile]) -> None:
+        self.device = device
+        self._entries = [entry for entry in entries if entry.hardware.fits(device)]
+        self._open = open
+        self._routes: dict[tuple[Gemm, str], list[list[Shard]]] = {}
+        self._tables: dict[Table, JoinedTable | Step] = {}
+        self._misses: dict[Gemm, str] = {}
+
+    def ask(self, call: Call) -> Answer:
+        if call.unmodelled:
+            return Answer(call, "unknown", undecided=call.unmodelled)
+        answer = self._search(call)
+        if answer.outcome == "nothing" and call.gemm.F32XdlMathOp:
+            plain = self._search(call._replace(gemm=call.gemm._replace(F32XdlMathOp=False)))
+            if plain.outcome != "nothing":
+                notes = (*plain.notes, "no xf32 kernel serves the call, so hipBLASLt asks again for plain f32")
+                answer = plain._replace(call=call, steps=answer.steps + plain.steps, notes=notes)
+        return answer._replace(notes=(*call.notes, *answer.notes))
+
+    def _search(self, call: Call) -> Answer:
+        judge = Judge(call, self.device)
+        steps: list[Step] = []
+        for rivals in self._route(call.gemm, call.metric):
+            steps += [step for shard in rivals for step in self._steps(shard, call, judge)]
+            if ends := [step for step in steps if step.ends_the_search]:
+                return _answer(call, tuple(steps), ends)
+        if steps:
+            return Answer(call, "nothing", tuple(steps), undecided="no table has a kernel for it", notes=(_LAST_RESORT,))
+        if call.gemm not in self._misses:
+            self._misses[call.gemm] = self._nearest_miss(call.gemm)
+        return Answer(call, "nothing", undecided=self._misses[call.gemm])
+
+    def _route(self, gemm: Gemm, metric: str) -> list[list[Shard]]:
+        """The shards to ask, in order. Those in one list are in the order in which a build happened to meet them."""
+        if (gemm, metric) not in self._routes:
+            entries = [entry for entry in self._entries if entry.metric in (metric, DEFAULT_METRIC)]
+            reached = {(e.hardware, e.shard) for e in entries if SOLUTION_KEYS.issuperset(differences(e.gemm, gemm))}
+            shards = defaultdict(list)
+            for entry in sorted(entries, key=lambda entry: (_rank(entry), type_rank(entry.library_type))):
+                # Origami does not rank for a grouped GEMM.
+                if (entry.hardware, entry.shard) in reached and not (gemm.GroupedGemm and entry.library_type == "Prediction"):
+                    shards[entry.hardware, entry.shard].append(entry)
+            tables = [[tuple(files) for _, files in groupby(shard, lambda e: e.library_type)] for shard in shards.values()]
+            self._routes[gemm, metric] = [list(rivals) for _, rivals in groupby(tables, lambda shard: _rank(shard[0][0]))]
+        return self._routes[gemm, metric]
+
+    def _steps(self, shard: Shard, call: Call, judge: Judge) -> Iterator[Step]:
+        for files in shard:
+            if files not in self._tables:
+                self._tables[files] = self._join(files)
+            table = self._tables[files]
+            step = table if isinstance(table, Step) else table.search(call.size, judge)
+            yield step
+            if step.ends_the_search:
+                return
+
+    def _join(self, entries: Table) -> JoinedTable | Step:
+        """A step in place of the table if it ends the same way for every call."""
+        library_type, files = entries[0].library_type, []
+        if library_type == "FreeSize":
+            return Step(library_type, tuple(entry.path for entry in entries), "is never picked by size")
+        for entry in entries:
+            try:
+                files.append(self._open(entry))
+                fault = next((each.message for each in files[-1].table.malformed if each.severity == ERROR), None)
+            except ReadError as error:
+                fault = error.message
+            if library_type not in LIBRARY_TYPES:
+                fault = "its library type is unknown"
+            if fault:
+                return Step(library_type, (entry.path,), f"a build fails on this file: {fault}", unknown=True)
+        return JoinedTable(files)
+
+    def _nearest_miss(self, gemm: Gemm) -> str:
+        if not self._entries:
+            return f"no file is for {self.device}"
+        nearest = min(self._entries, key=lambda entry: len(list(differences(entry.gemm, gemm))))
+        faults = [told(key, nearest.gemm, gemm) for key in differences(nearest.gemm, gemm)]
+        why = "; ".join(faults[:3]) or f"PerfMetric is {nearest.metric}, which hipBLASLt does not ask for by default"
+        return f"no file serves this problem type. The nearest is {nearest.path}, whose {why}"
+
+
+def _rank(entry: Entry) -> tuple[Any, ...]:
+    return entry.hardware.rank, entry.metric == DEFAULT_METRIC, len(entry.shard)
+
+
+def _answer(call: Call, steps: tuple[Step, ...], ends: Sequence[Step]) -> Answer:
+    winners = tuple(row for step in ends for row in step.winners)
+    if unknown := next((step for step in ends if step.unknown), None):
+        return Answer(call, "unknown", steps, winners, unknown.told)
+    if len(ends) > 1:
+        why = "several files serve it equally well, and the order in which a build finds them decides"
+        return Answer(call, "tie", steps, winners, why)
+    if ends[0].ranked:
+        return Answer(call, "predicted", steps, undecided=ends[0].told)
+    if len(winners) > 1:
+        return Answer(call, "tie", steps, winners, "several rows are equally good, and chance decides between them")
+    return Answer(call, _OUTCOMES.get(ends[0].library_type, "grid"), steps, winners, notes=tuple(_caveats(call, *winners)))
+
+
+def _caveats(call: Call, row: Row) -> Iterator[str]:
+    solution = row.file.solution(row.solution)
+    if solution.failure:
+        yield f"the solution was tested with its stored values, since its derivation stops: {solution.failure.message}"
+    if workspace := solution.workspace_bytes(call.size):
+        yield f"the kernel needs {workspace / 2**20:,.1f} MiB of workspace, and is passed over if the call offers less"

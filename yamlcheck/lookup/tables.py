@@ -1,0 +1,173 @@
+"""The search of one table: the rows of the files that a build joins."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from ..findings import counted, shown
+from ..logic.table import Size
+from .calls import Call, PassedOver, Row, Step
+from .files import OpenFile
+from .grid import Grid
+from .hardware import Device
+from .predicates import UNTESTABLE
+from .problems import differences, told
+
+
+class Unknowable(Exception):
+    """The search has reached something that the files do not determine."""
+
+
+class Judge:
+    """Says why a solution refuses one call. Each is asked once."""
+
+    def __init__(self, call: Call, device: Device) -> None:
+        self._call = call
+        self._device = device
+        self._of_files: dict[OpenFile, str | None] = {}
+        self._of_solutions: dict[tuple[OpenFile, int], str | None] = {}
+
+    def refusal(self, file: OpenFile, position: int) -> str | None:
+        if file not in self._of_files:
+            offered, asked = file.entry.gemm, self._call.gemm
+            key = next(differences(offered, asked), None)
+            self._of_files[file] = key and f"the file's {told(key, offered, asked)}"
+        if not self._of_files[file] and (file, position) not in self._of_solutions:
+            self._of_solutions[file, position] = self._test(file, position)
+        return self._of_files[file] or self._of_solutions[file, position]
+
+    def _test(self, file: OpenFile, position: int) -> str | None:
+        call = self._call
+        if not -len(file.logic.solutions) <= position < len(file.logic.solutions):
+            raise Unknowable(f"a row points at solution {position}, which does not exist")
+        solution = file.solution(position)
+        try:
+            refusal = solution.device_refusal(self._device, file.entry.hardware)
+            for size, strides in (call.size, call.strides), *call.group:
+                refusal = refusal or solution.size_refusal(size, strides, has_beta=call.gemm.UseBeta)
+        except UNTESTABLE:
+            cause = solution.failure.message if solution.failure else "one of its values is wrong; check the file"
+            raise Unknowable(f"solution {position} cannot be tested: {cause}") from None
+        return str(refusal) if refusal else None
+
+
+class JoinedTable:
+    """Sorted as on loading: by size, and equal sizes by falling speed."""
+
+    def __init__(self, files: Sequence[OpenFile]) -> None:
+        self._files = files
+        self._type = files[0].entry.library_type
+        self._kind = files[0].table.kind
+        self._paths = tuple(file.entry.path for file in files)
+        rows = [
+            (size, -file.speed(position), number, position, solution)
+            for number, file in enumerate(files)
+            for position, size, solution in zip(file.table.positions, file.table.sizes, file.table.solutions, strict=True)
+        ]
+        self._rows = sorted(rows)
+        self._sizes = [row[0] for row in self._rows]
+
+    def search(self, size: Size, judge: Judge) -> Step:
+        searches = {"exact": self._exact, "ranges": self._ranges, "grid": self._grid, "nearest": self._nearest}
+        try:
+            return searches.get(self._kind or "", self._ranked)(size, judge)
+        except Unknowable as cause:
+            return self._step(str(cause))._replace(unknown=True)
+
+    def _row(self, at: int) -> Row:
+        size, _, number, position, solution = self._rows[at]
+        return Row(self._files[number], position, size, solution)
+
+    def _refusal(self, at: int, judge: Judge) -> str | None:
+        return judge.refusal(self._files[self._rows[at][2]], self._rows[at][4])
+
+    def _step(self, told: str, passed_over: Iterable[PassedOver] = (), winners: Iterable[int] = ()) -> Step:
+        rows = [self._row(at) for at in winners]
+        distinct = {(row.file, row.solution): row for row in reversed(rows)}
+        return Step(self._type, self._paths, told, tuple(passed_over), tuple(reversed(distinct.values())))
+
+    def _passed_over(self, rows: Iterable[int], judge: Judge) -> list[PassedOver]:
+        return [PassedOver(self._row(at), reason) for at in rows if (reason := self._refusal(at, judge))]
+
+    def _equals(self, at: int) -> range:
+        """The rows that the sort leaves in no defined order with this one."""
+        size, slowness = self._rows[at][:2]
+        return range(bisect_left(self._rows, (size, slowness)), bisect_left(self._rows, (size, slowness, math.inf)))
+
+    def _only_try(self, at: int, found: str, judge: Judge) -> Step:
+        rows = self._equals(at)
+        refused = self._passed_over(rows, judge)
+        if not refused:
+            return self._step(found, winners=rows)
+        if len(refused) < len(rows):
+            told = f"{found} several times at one speed; chance picks the one row to try, and not all accept"
+            return self._step(told, refused)._replace(unknown=True)
+        return self._step(f"{found}, but its solution refuses", refused)
+
+    def _exact(self, size: Size, judge: Judge) -> Step:
+        at = bisect_left(self._sizes, size)
+        if self._sizes[at : at + 1] != [size]:
+            return self._step("has no row of this size")
+        return self._only_try(at, "has this size", judge)
+
+    def _ranges(self, size: Size, judge: Judge) -> Step:
+        for at, bounds in enumerate(self._sizes):
+            if all(bounds[2 * i] <= x and (x <= bounds[2 * i + 1] or bounds[2 * i + 1] == -1) for i, x in enumerate(size)):
+                return self._only_try(at, "has a range that holds this size", judge)
+        return self._step("has no range that holds this size")
+
+    def _grid(self, size: Size, judge: Judge) -> Step:
+        if any(file.logic.sections.get("UseKdTree") for file in self._files):
+            raise Unknowable("the file asks for the k-d tree search, which yamlcheck does not follow")
+        walk = Grid(self._sizes).walk(size, lambda at: not self._refusal(at, judge))
+        refused = self._passed_over(walk.refused, judge)
+        folds = f"folds the batch, to {shown(walk.folded)}, and " if walk.folded else ""
+        if walk.reads_past_end:
+            told = "the search runs past the end of the table, a fault in upstream whose result is undefined"
+            return self._step(told, refused)._replace(unknown=True)
+        if walk.found is None:
+            return self._step("has no row whose solution accepts", refused)
+        point = self._sizes[walk.found]
+        way = "walks on to" if walk.left_its_cell else "has the point" if point == (walk.folded or size) else "rounds to"
+        winners = [at for at in self._equals(walk.found) if not self._refusal(at, judge)]
+        return self._step(f"{folds}{way} {shown(point)}", refused, winners)
+
+    def _nearest(self, size: Size, judge: Judge) -> Step:
+        distance = _DISTANCES.get(self._type)
+        if distance is None:
+            raise Unknowable("the table picks its row at random")
+        ranked = sorted((distance(_mnk(size), _mnk(row[0])), row[1], at) for at, row in enumerate(self._rows))
+        refused: list[PassedOver] = []
+        for _, equals in groupby(ranked, lambda rank: rank[:2]):
+            rows = [at for _, _, at in equals]
+            refused += self._passed_over(rows, judge)
+            if winners := [at for at in rows if not self._refusal(at, judge)]:
+                return self._step(f"has the nearest point {shown(self._sizes[winners[0]])}", refused, winners)
+        return self._step("has no row whose solution accepts", refused)
+
+    def _ranked(self, size: Size, judge: Judge) -> Step:
+        solutions = [(file, position) for file in self._files for position in range(len(file.logic.solutions))]
+        accepting = sum(not judge.refusal(file, position) for file, position in solutions)
+        if not accepting:
+            return self._step("has no solution that accepts")
+        model = "Origami's cost model" if self._type == "Prediction" else "a neural network"
+        told = f"{accepting:,} of {counted(len(solutions), 'solution')} would do, and {model} ranks them at run time"
+        return self._step(told)._replace(ranked=True)
+
+
+def _mnk(size: Size) -> Size:
+    return size[0], size[1], size[3]
+
+
+def _jensen_shannon(p: Size, q: Size) -> float:
+    shares = [(a / (sum(p) or 1), b / (sum(q) or 1)) for a, b in zip(p, q, strict=True)]
+    return sum(x * math.log(2 * x / sum(pair)) for pair in shares for x in pair if x)
+
+
+_DISTANCES: dict[str, Callable[[Size, Size], float]] = {
+    "Euclidean": math.dist,
+    "Manhattan": lambda p, q: sum(abs(a - b) for a, b in zip(p, q, strict=True)),
+    "Ratio": lambda p, q: sum(abs(math.log(a / b)) if a and b else math.inf for a, b in zip(p, q, strict=True)),
+    "JSD": _jensen_shannon,
+}
