@@ -9,7 +9,7 @@ from ..findings import UsageError, either, shown
 from ..logic.table import Size
 from ..schema.data_types import DataType, data_type
 from ..schema.tables import table
-from ..spelling import closest
+from ..spelling import nearest
 from .calls import Call
 from .predicates import Strides
 from .problems import Gemm
@@ -85,7 +85,7 @@ def parse_bench(command: str, fp8: str | None) -> Call:
     unknown = [flag for flag in flags.values if flag not in _KNOWN]
     # A line that the library wrote has no slips in it, only flags that are newer than yamlcheck.
     if unknown and not {"api_method", "solution_index"} <= flags.values.keys():
-        meant = closest(unknown[0], _KNOWN)
+        meant = nearest(unknown[0], _KNOWN)
         raise UsageError(f"{PROGRAM} has no flag {_spelt(unknown[0])}" + (f"; did you mean {_spelt(meant)}?" if meant else ""))
     (size, strides), *group = _problems(flags)
     gemm = _gemm(flags, fp8)

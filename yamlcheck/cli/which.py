@@ -1,0 +1,155 @@
+"""`yamlcheck which` and `yamlcheck coverage`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum
+from functools import cache
+from typing import Annotated
+
+from typer import Option
+
+from ..findings import UsageError, either
+from ..lookup.calls import Call
+from ..lookup.coverage import coverage_of
+from ..lookup.files import Entry
+from ..lookup.hardware import architecture_named
+from ..lookup.library import Library
+from ..report.inert import inert
+from ..report.lookup import answers as answer_output
+from ..report.lookup import coverage as coverage_output
+from ..report.terminal import Terminal
+from ..run.config.options import Settings
+from ..run.lookup import questions
+from ..run.lookup.catalogue import Catalogue
+from . import options
+from .output import standard_output
+
+
+class AnswerFormat(str, Enum):
+    text = "text"
+    json = "json"
+
+
+class TableFormat(str, Enum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
+def which(
+    paths: options.Paths,
+    size: Annotated[
+        list[str] | None, Option(metavar="M,N,BATCH,K", help="A size to look up. Give it again for more sizes.")
+    ] = None,
+    bench: Annotated[
+        list[str] | None, Option(metavar="COMMAND", help="A hipblaslt-bench command line, in quotes.")
+    ] = None,
+    bench_log: Annotated[
+        str | None, Option(metavar="FILE", help="A log of such command lines, or - for standard input.")
+    ] = None,
+    like: Annotated[
+        str | None, Option(metavar="FILE", help="Take the GPU, and the problem type for --size, from this logic file.")
+    ] = None,
+    architecture: Annotated[
+        str | None, Option(metavar="GPU", help="The GPU, such as gfx942, if the files are for several.")
+    ] = None,
+    cu_count: Annotated[
+        int | None, Option(metavar="N", min=1, help="The GPU's compute units, if it is not the full chip.")
+    ] = None,
+    chip_id: Annotated[str | None, Option(metavar="ID", help="The chip id of a gfx950, such as 75a3.")] = None,
+    format: Annotated[AnswerFormat, Option(help="json prints one line for each query.")] = AnswerFormat.text,
+    everything: Annotated[
+        bool, Option("--all", help="Show every row that is passed over, and every call of a log.")
+    ] = False,
+    experimental: options.Experimental = False,
+    revision: options.Revision = None,
+    tensile_root: options.TensileRoot = None,
+    custom_kernels: options.CustomKernels = None,
+    config: options.ConfigFile = None,
+) -> int:
+    """Show which kernel the runtime picks for a size, and why. Exits with 1 if a query finds no kernel."""
+    if sum(map(bool, (size, bench, bench_log))) != 1:
+        raise UsageError("say what to look up with one of --size, --bench and --bench-log")
+    sizes = list(map(questions.parse_size, size or ()))
+    settings = Settings(
+        config=config,
+        revision=revision,
+        tensile_root=tensile_root,
+        custom_kernels=custom_kernels,
+        experimental=experimental,
+    )
+    catalogue = Catalogue(paths, settings)
+    example = _one_file(like, settings) if like else None
+    device = questions.chosen_device(catalogue.entries, example, architecture, cu_count, chip_id)
+    if bench_log:
+        calls = list(questions.logged_calls(_lines_of(bench_log), device, bench_log))
+    elif bench:
+        calls = [(questions.bench_call(command, device, "--bench"), 1) for command in bench]
+    else:
+        calls = [(call, 1) for call in questions.sized_calls(sizes, catalogue.entries, example, device)]
+    _tell_what_is_missing(catalogue)
+    ask = cache(Library(catalogue.entries, device, catalogue.open).ask)
+    totals: Counter[Call] = Counter()
+    for call, count in calls:
+        totals[call] += count
+    answers = [(ask(call), count) for call, count in totals.items()]
+    with standard_output() as stream:
+        terminal = Terminal(stream)
+        if format is AnswerFormat.json:
+            for call, count in calls:
+                answer_output.write_answer_json(ask(call), device, count, stream)
+        else:
+            for number, (answer, _) in enumerate(answers if everything or not bench_log else (), 1):
+                answer_output.print_answer(answer, device, terminal, everything=everything)
+                if bench_log or number < len(answers):
+                    terminal.print()
+            if bench_log:
+                answer_output.print_summary(answers, device, terminal, with_table=not everything)
+    return int(bool(catalogue.unreadable) or not all(answer.has_kernel for answer, _ in answers))
+
+
+def coverage(
+    paths: options.Paths,
+    against: Annotated[str | None, Option(metavar="GPU", help="List only what this GPU has and another lacks.")] = None,
+    format: Annotated[TableFormat, Option(help="markdown suits a pull request or a wiki.")] = TableFormat.text,
+    experimental: options.Experimental = False,
+    tensile_root: options.TensileRoot = None,
+    config: options.ConfigFile = None,
+) -> int:
+    """Show which library types each GPU has for each problem type, and the holes."""
+    catalogue = Catalogue(paths, Settings(config=config, tensile_root=tensile_root, experimental=experimental))
+    gpus = questions.architectures_of(catalogue.entries)
+    yardstick = None if against is None else architecture_named(against)
+    if yardstick not in (None, *gpus):
+        raise UsageError(f"--against: no logic file is for {against}; they are for {either(gpus)}")
+    _tell_what_is_missing(catalogue)
+    table = coverage_of(catalogue.entries, gpus, yardstick)
+    with standard_output() as stream:
+        if format is TableFormat.json:
+            coverage_output.write_coverage_json(table, stream)
+        elif format is TableFormat.markdown:
+            coverage_output.write_coverage_markdown(table, stream)
+        else:
+            coverage_output.print_coverage(table, Terminal(stream))
+    return int(bool(catalogue.unreadable))
+
+
+def _one_file(path: str, settings: Settings) -> Entry:
+    entries = Catalogue([path], settings).entries
+    if len(entries) > 1:
+        raise UsageError(f"--like takes one logic file, not the folder {path}")
+    return entries[0]
+
+
+def _lines_of(path: str) -> Iterator[str]:
+    try:
+        with open(0 if path == "-" else path, encoding="utf-8-sig", errors="replace", closefd=path != "-") as log:
+            yield from log
+    except OSError as error:
+        raise UsageError(f"--bench-log: cannot read {path}: {error.strerror}") from None
+
+
+def _tell_what_is_missing(catalogue: Catalogue) -> None:
+    for notice in catalogue.notices:
+        print(inert(f"yamlcheck: {notice}"), file=sys.stderr)

@@ -1,0 +1,61 @@
+"""A file without its solutions and rows, read from its two ends where its layout allows."""
+
+import contextlib
+import os
+import re
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..files import open_regular
+from ..results import Header
+from ..schema.library import LIBRARY_TYPES, SECTIONS
+from .document import header_of, parse_logic, sections_of
+from .errors import ReadError
+from .inline import NotShaped
+from .shaped import parse_shaped
+from .text import decode_for_display, read_source
+
+_END_BYTES = 12_000
+_ITEM = re.compile(r"^-[ \n]", re.MULTILINE)
+_FIRST_LARGE_SECTION = re.compile(r"^(?:DefaultSolution|Solutions|ExactLogic):", re.MULTILINE)
+_ONE_WORD = re.compile(r"""\n(?:-|(\w+):) +["']?(\w+)["']? *(?:#.*)?(?=\n|\Z)""")
+_NEEDED = frozenset(("ScheduleName", "ArchitectureName", "DeviceNames", "ProblemType", "PerfMetric", "LibraryType"))
+
+
+class Outline(NamedTuple):
+    header: Header
+    problem_type: dict[Any, Any]
+    metric: str | None
+    library_type: str
+
+
+def read_outline(path: str) -> Outline | None:
+    """None for a file that is not logic. Raises ReadError, though a fault between the two ends goes unseen."""
+    sections: dict[str, Any] = {}
+    with contextlib.suppress(OSError, NotShaped, ReadError):
+        sections = _from_the_ends(path)
+    if not (
+        sections.keys() >= _NEEDED
+        and isinstance(sections["ProblemType"], dict)
+        and str(sections["LibraryType"]) in LIBRARY_TYPES
+    ):
+        logic = parse_logic(read_source(path), path)
+        if logic is None:
+            return None
+        sections = logic.sections
+    metric = str(sections["PerfMetric"]) if sections.get("PerfMetric") else None
+    return Outline(header_of(sections), sections["ProblemType"], metric, sections["LibraryType"])
+
+
+def _from_the_ends(path: str) -> dict[str, Any]:
+    with open_regular(path) as file:
+        head = decode_for_display(file.read(_END_BYTES))
+        file.seek(max(os.fstat(file.fileno()).st_size - _END_BYTES, 0))
+        words = _ONE_WORD.findall(decode_for_display(file.read()))
+    last = [(key, None if word == "null" else int(word) if word.isdecimal() else word) for key, word in words]
+    end = _FIRST_LARGE_SECTION.search(head)
+    if end is None:
+        end = next(islice(_ITEM.finditer(head), SECTIONS.index("Solutions"), None), None)
+        last = list(zip(("PerfMetric", "LibraryType"), (word for _, word in last[-2:]), strict=False))
+    document = parse_shaped(head[: end.start()]).value if end else None
+    return {**sections_of(document), **dict(last)} if isinstance(document, list | dict) else {}

@@ -1,0 +1,83 @@
+"""Kernel names as profilers print them. A build makes each name afresh, so the stored one may differ."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from .problems import Gemm
+
+_GENERATED = re.compile(r"Cijk_A(ilk|lik)C?_B(ljk|jlk)C?_(\w+?)_MT(\d+x\d+x\d+)(?:_MI(\d+x\d+x\d+))?(?:_\w*?SN_(\w+))?", re.ASCII)
+_NUMERIC = re.compile(r"([A-Z]+)n?[0-9]\w*")
+# The host passes these to the kernel, so solutions that differ in them share it.
+_ARGUMENTS = frozenset(("GSU", "GSUC", "GSUWGMRR", "SU", "SUM", "SUS", "WGM", "WGMXCC", "WGMXCCG"))
+_FEATURES = ("Bias", "SAB", "SABV", "SCD", "SAV", "AmaxD", "STA", "STB")
+
+
+class KernelName:
+    def __init__(self, printed: str) -> None:
+        """Quotes, `.kd` and `[clone .kd]` are dropped, and so is the last part of a name that ends in dots."""
+        whole = re.sub(r"_\w*?(?:\.\.\.|…)", lambda cut: cut[0].rpartition("_")[0], printed)
+        self.text = max(re.findall(r"\w+", whole), key=len, default="")
+        self._parts = _GENERATED.match(self.text)
+
+    def fits_problem(self, gemm: Gemm) -> bool:
+        if self._parts is None:
+            return False
+        a, b, problem = self._parts.group(1, 2, 3)
+        types, *features = gemm.name.split()
+        # The output and compute types are left out where they say nothing new.
+        spelt = re.escape(types.replace("N", "")).removesuffix(gemm.DestDataType.replace("N", "") + gemm.ComputeDataType)
+        plain = gemm.MacDataTypeA == gemm.DestDataType or not gemm.HighPrecisionAccumulate
+        ends = f"(?:{gemm.DestDataType.replace('N', '')}{gemm.ComputeDataType}){'?' * plain}"
+        return (
+            (a == "lik", b == "jlk") == (gemm.TransposeA, gemm.TransposeB)
+            and bool(re.match(rf"{spelt}{ends}(?:B?H?_|B?H?$)", problem.replace("8N", "8")))
+            and _features(problem.split("_")) == _features(features)
+        )
+
+    def fits_solution(self, state: Mapping[str, Any]) -> bool:
+        """Parameters that the solution lacks, and those that are arguments of the kernel, are not held against it."""
+        if self._parts is None:
+            return False
+        tile, instruction, parameters = self._parts.group(4, 5, 6)
+        if tile != _joined(state, "MacroTile0", "MacroTile1", "DepthU"):
+            return False
+        if instruction and instruction != _joined(state, "MatrixInstM", "MatrixInstN", "MatrixInstB"):
+            return False
+        spellings = defaultdict(set)
+        for key, value in state.items():
+            spellings[_capitals(str(key))].add(_capitals(str(key)) + _spelt(key, value))
+        texts = {_capitals(str(key)) for key, value in state.items() if isinstance(value, str)} - {""}
+        for part in re.split(r"_(?=[A-Z])", parameters or ""):
+            numeric = _NUMERIC.fullmatch(part)
+            keys = [numeric[1]] if numeric else [key for key in texts if part.startswith(key) and len(key) > 2]
+            known = [key for key in keys if key in spellings and key not in _ARGUMENTS]
+            if known and not any(part in spellings[key] for key in known):
+                return False
+        return True
+
+
+def _features(parts: list[str]) -> set[str]:
+    return {"Bias" if part.startswith("Bias") else part for part in parts}.intersection(_FEATURES)
+
+
+def _joined(state: Mapping[str, Any], *keys: str) -> str:
+    return "x".join(str(state.get(key)) for key in keys)
+
+
+@cache
+def _capitals(text: str) -> str:
+    return "".join(filter(str.isupper, text))
+
+
+def _spelt(key: str, value: Any) -> str:
+    if key == "ISA" and isinstance(value, list | tuple):
+        return "".join(f"{part:x}" if at == 2 and isinstance(part, int) else str(part) for at, part in enumerate(value))
+    if isinstance(value, list | tuple):
+        return "_".join(_spelt(key, item) for item in value)
+    if isinstance(value, int | float) and abs(value) < 2**63:
+        hundredths = round(abs(value) * 100) % 100
+        return f"{'n' * (value < 0)}{int(abs(value))}" + (f"p{hundredths:02}" if hundredths else "")
+    return _capitals(str(value))

@@ -1,0 +1,1 @@
+"""From paths to answers: `which` and `coverage`."""
