@@ -14,6 +14,8 @@ from ..version import __version__
 COMMANDS = {
     "check": "check",
     "derive": "derive",
+    "which": "which",
+    "coverage": "which",
     "diff": "diff",
     "drop": "drop",
     "sweep": "sweep",

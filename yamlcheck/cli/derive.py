@@ -24,6 +24,9 @@ def derive(
     paths: options.Paths,
     format: Annotated[Format, Option(help="json prints one line for each solution.")] = Format.text,
     solution: Annotated[int | None, Option(metavar="N", help="Only the solution at this position, from 0.")] = None,
+    kernel: Annotated[
+        str | None, Option(metavar="NAME", help="Only the solutions of this kernel, named as a profiler prints it.")
+    ] = None,
     edits: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Derive as if this were written.")
     ] = None,
@@ -48,7 +51,7 @@ def derive(
     failed, derived = False, None
     with standard_output() as stream:
         terminal = Terminal(stream)
-        for derived in derive_all(paths, settings, solution, parse_edits(edits or ())):
+        for derived in derive_all(paths, settings, solution, parse_edits(edits or ()), kernel):
             failed = failed or isinstance(derived, str) or derived.outcome in ("rejected", "crashed")
             if isinstance(derived, str):
                 print(inert(f"yamlcheck: {derived}"), file=sys.stderr)

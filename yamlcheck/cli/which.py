@@ -21,7 +21,7 @@ from ..report.lookup import coverage as coverage_output
 from ..report.terminal import Terminal
 from ..run.config.options import Settings
 from ..run.lookup import questions
-from ..run.lookup.catalogue import Catalogue
+from ..run.lookup.catalogue import catalogue_of
 from . import options
 from .output import standard_output
 
@@ -79,17 +79,20 @@ def which(
         custom_kernels=custom_kernels,
         experimental=experimental,
     )
-    catalogue = Catalogue(paths, settings)
+    catalogue = catalogue_of(paths, settings, _tell)
+    if not catalogue.hardware:
+        return 1
     example = _one_file(like, settings) if like else None
-    device = questions.chosen_device(catalogue.entries, example, architecture, cu_count, chip_id)
+    device = questions.chosen_device(catalogue.hardware.values(), example, architecture, cu_count, chip_id)
+    entries = catalogue.entries(device)
     if bench_log:
         calls = list(questions.logged_calls(_lines_of(bench_log), device, bench_log))
     elif bench:
         calls = [(questions.bench_call(command, device, "--bench"), 1) for command in bench]
     else:
-        calls = [(call, 1) for call in questions.sized_calls(sizes, catalogue.entries, example, device)]
-    _tell_what_is_missing(catalogue)
-    ask = cache(Library(catalogue.entries, device, catalogue.open).ask)
+        examples = [example] if example else entries or catalogue.entries()
+        calls = [(call, 1) for call in questions.sized_calls(sizes, examples)]
+    ask = cache(Library(entries, device, catalogue.open).ask)
     totals: Counter[Call] = Counter()
     for call, count in calls:
         totals[call] += count
@@ -106,7 +109,7 @@ def which(
                     terminal.print()
             if bench_log:
                 answer_output.print_summary(answers, device, terminal, with_table=not everything)
-    return int(bool(catalogue.unreadable) or not all(answer.has_kernel for answer, _ in answers))
+    return int(catalogue.has_unreadable or not all(answer.has_kernel for answer, _ in answers))
 
 
 def coverage(
@@ -118,13 +121,15 @@ def coverage(
     config: options.ConfigFile = None,
 ) -> int:
     """Show which library types each GPU has for each problem type, and the holes."""
-    catalogue = Catalogue(paths, Settings(config=config, tensile_root=tensile_root, experimental=experimental))
-    gpus = questions.architectures_of(catalogue.entries)
+    settings = Settings(config=config, tensile_root=tensile_root, experimental=experimental)
+    catalogue = catalogue_of(paths, settings, _tell)
+    if not catalogue.hardware:
+        return 1
+    gpus = questions.architectures_of(catalogue.hardware.values())
     yardstick = None if against is None else architecture_named(against)
     if yardstick not in (None, *gpus):
-        raise UsageError(f"--against: no logic file is for {against}; they are for {either(gpus)}")
-    _tell_what_is_missing(catalogue)
-    table = coverage_of(catalogue.entries, gpus, yardstick)
+        raise UsageError(f"--against: no logic file is for {against}; name {either(gpus)}")
+    table = coverage_of(catalogue.entries(), gpus, yardstick)
     with standard_output() as stream:
         if format is TableFormat.json:
             coverage_output.write_coverage_json(table, stream)
@@ -132,13 +137,13 @@ def coverage(
             coverage_output.write_coverage_markdown(table, stream)
         else:
             coverage_output.print_coverage(table, Terminal(stream))
-    return int(bool(catalogue.unreadable))
+    return int(catalogue.has_unreadable)
 
 
 def _one_file(path: str, settings: Settings) -> Entry:
-    entries = Catalogue([path], settings).entries
-    if len(entries) > 1:
-        raise UsageError(f"--like takes one logic file, not the folder {path}")
+    entries = catalogue_of([path], settings, _tell).entries()
+    if len(entries) != 1:
+        raise UsageError(f"--like takes one readable logic file, which {path} is not")
     return entries[0]
 
 
@@ -150,6 +155,5 @@ def _lines_of(path: str) -> Iterator[str]:
         raise UsageError(f"--bench-log: cannot read {path}: {error.strerror}") from None
 
 
-def _tell_what_is_missing(catalogue: Catalogue) -> None:
-    for notice in catalogue.notices:
-        print(inert(f"yamlcheck: {notice}"), file=sys.stderr)
+def _tell(notice: str) -> None:
+    print(inert(f"yamlcheck: {notice}"), file=sys.stderr)

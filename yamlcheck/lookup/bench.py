@@ -86,7 +86,9 @@ def parse_bench(command: str, fp8: str | None) -> Call:
     # A line that the library wrote has no slips in it, only flags that are newer than yamlcheck.
     if unknown and not {"api_method", "solution_index"} <= flags.values.keys():
         meant = nearest(unknown[0], _KNOWN)
-        raise UsageError(f"{PROGRAM} has no flag {_spelt(unknown[0])}" + (f"; did you mean {_spelt(meant)}?" if meant else ""))
+        raise UsageError(
+            f"{PROGRAM} has no flag {_spelt(unknown[0])}" + (f"; did you mean {_spelt(meant)}?" if meant else "")
+        )
     (size, strides), *group = _problems(flags)
     gemm = _gemm(flags, fp8)
     notes = [f"yamlcheck does not know the flag {_spelt(flag)}, and answers as if it were absent" for flag in unknown]
@@ -105,13 +107,15 @@ def parse_bench(command: str, fp8: str | None) -> Call:
 
 
 def _problems(flags: _Flags) -> list[tuple[Size, Strides]]:
-    columns = {flag: numbers for flag in ("m", "n", "k", "batch_count", *_STRIDE_FLAGS) if (numbers := flags.numbers(flag))}
+    columns = {
+        flag: numbers for flag in ("m", "n", "k", "batch_count", *_STRIDE_FLAGS) if (numbers := flags.numbers(flag))
+    }
     for flag in "mnk":
         if flag not in columns:
             raise UsageError(f"-{flag} is missing")
     count = max(map(len, columns.values())) if flags.is_on("grouped_gemm") else 1
     no_product = flags.is_zero("alpha", "1")
-    problems = []
+    problems: list[tuple[Size, Strides]] = []
     for at in range(count):
         own = {flag: numbers[at if len(numbers) == count else -1] for flag, numbers in columns.items()}
         size = own["m"], own["n"], own.get("batch_count", 1), 0 if no_product else own["k"]
@@ -136,6 +140,7 @@ def _gemm(flags: _Flags, fp8: str | None) -> Gemm:
     ]
     turn_a, turn_b = (flags.choice(flag, _FACTS["transposes"], "N") for flag in ("transA", "transB"))
     activated = flags.choice("activation_type", _FACTS["activations"], "none")
+    switches: dict[str, Any] = {key: flags.is_on(flag) for flag, keys in _FACTS["switches"].items() for key in keys}
     gemm = Gemm(
         a.letters,
         b.letters,
@@ -155,7 +160,8 @@ def _gemm(flags: _Flags, fp8: str | None) -> Gemm:
         UseScaleCD=flags.is_on("scaleC") or flags.is_on("scaleD"),
         UseScaleAlphaVec=int(flags.is_on("scaleAlpha_vector")),
         UseBeta=not flags.is_zero("beta", "0"),
-    )._replace(**{key: flags.is_on(flag) for flag, keys in _FACTS["switches"].items() for key in keys})
+        **switches,
+    )
     if not flags.is_on("bias_vector"):
         return gemm
     usual = compute if compute.is_int32 else data_type("H") if d.is_8bit_float else d

@@ -118,4 +118,8 @@ class Solution:
         """For the partial results of a split K."""
         splits, per_element = self.state.get("GlobalSplitU"), self.state.get("_WorkspaceSizePerElemC")
         is_split = isinstance(splits, int) and isinstance(per_element, int | float) and splits > 1
-        return int(math.prod(size[:3]) * self.state["_WorkspaceSizePerElemC"] * self.state["GlobalSplitU"]) if is_split else 0
+        return (
+            int(math.prod(size[:3]) * self.state["_WorkspaceSizePerElemC"] * self.state["GlobalSplitU"])
+            if is_split
+            else 0
+        )

@@ -1,11 +1,13 @@
 """Which files serve a device, and in what order."""
 
+import re
 from typing import NamedTuple
 
 from ..results import Header
-from ..schema.gpus import OVERLAY, chip_ids, gpu_named
+from ..schema.gpus import gfx_name, gpu_named
 
 FALLBACK = "fallback"
+OVERLAY = "gfx1250v0"
 
 
 class Device(NamedTuple):
@@ -20,14 +22,16 @@ class Device(NamedTuple):
         return bool(gpu and gpu.cu_count and self.cu_count != gpu.cu_count)
 
     def __str__(self) -> str:
-        details = filter(None, (self.cu_count and f"{self.cu_count} CUs", self.chip_id and f"chip {self.chip_id}"))
-        return ", ".join((self.architecture, *details))
+        count, chip = f", {self.cu_count} CUs", f", chip {self.chip_id}"
+        return self.architecture + count * bool(self.cu_count) + chip * bool(self.chip_id)
 
 
 def device_of(architecture: str, cu_count: int | None = None, chip_id: str | None = None) -> Device:
     """What is not given is that of the full, default chip."""
     gpu = gpu_named(architecture)
-    return Device(architecture, cu_count or (gpu and gpu.cu_count), chip_id or next(iter(gpu.chip_ids if gpu else ()), None))
+    if gpu is None:
+        return Device(architecture, cu_count, chip_id)
+    return Device(architecture, cu_count or gpu.cu_count, chip_id or next(iter(gpu.chip_ids), None))
 
 
 class Hardware(NamedTuple):
@@ -57,8 +61,9 @@ class Hardware(NamedTuple):
         chips = (not self.chip_ids, not own, len(self.chip_ids), [*own, 0])
         return self.architecture == FALLBACK, chips, -(self.cu_count or 0)
 
-    def __str__(self) -> str:
-        return str(Device(self.architecture, self.cu_count, " or ".join(self.chip_ids)))
+
+def chip_ids(devices: tuple[str, ...]) -> list[str]:
+    return [found[1].lower() for device in devices if (found := re.fullmatch(r"Device +([0-9a-fA-F]+)", device))]
 
 
 def hardware_of(header: Header) -> Hardware:
@@ -70,5 +75,5 @@ def hardware_of(header: Header) -> Hardware:
 
 
 def architecture_named(text: str) -> str:
-    """Without target features such as `:xnack+`."""
-    return text.partition(":")[0].lower()
+    """Without target features such as `:xnack+`. Some old headers hold a mapping written as text."""
+    return (text.startswith("{") and gfx_name(text)) or text.partition(":")[0].lower()

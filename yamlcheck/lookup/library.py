@@ -28,11 +28,11 @@ def type_rank(library_type: str) -> int:
 
 
 class Library:
-    """What one device sees of a tree. `open` is called when a search first reaches a file, and may raise ReadError."""
+    """The files that serve one device. `open` is called when a search first reaches a file, and may raise ReadError."""
 
     def __init__(self, entries: Sequence[Entry], device: Device, open: Callable[[Entry], OpenFile]) -> None:
-        self.device = device
-        self._entries = [entry for entry in entries if entry.hardware.fits(device)]
+        self._device = device
+        self._entries = entries
         self._open = open
         self._routes: dict[tuple[Gemm, str], list[list[Shard]]] = {}
         self._tables: dict[Table, JoinedTable | Step] = {}
@@ -50,14 +50,16 @@ class Library:
         return answer._replace(notes=(*call.notes, *answer.notes))
 
     def _search(self, call: Call) -> Answer:
-        judge = Judge(call, self.device)
+        judge = Judge(call, self._device)
         steps: list[Step] = []
         for rivals in self._route(call.gemm, call.metric):
             steps += [step for shard in rivals for step in self._steps(shard, call, judge)]
             if ends := [step for step in steps if step.ends_the_search]:
                 return _answer(call, tuple(steps), ends)
         if steps:
-            return Answer(call, "nothing", tuple(steps), undecided="no table has a kernel for it", notes=(_LAST_RESORT,))
+            return Answer(
+                call, "nothing", tuple(steps), undecided="no table has a kernel for it", notes=(_LAST_RESORT,)
+            )
         if call.gemm not in self._misses:
             self._misses[call.gemm] = self._nearest_miss(call.gemm)
         return Answer(call, "nothing", undecided=self._misses[call.gemm])
@@ -70,10 +72,16 @@ class Library:
             shards = defaultdict(list)
             for entry in sorted(entries, key=lambda entry: (_rank(entry), type_rank(entry.library_type))):
                 # Origami does not rank for a grouped GEMM.
-                if (entry.hardware, entry.shard) in reached and not (gemm.GroupedGemm and entry.library_type == "Prediction"):
+                if (entry.hardware, entry.shard) in reached and not (
+                    gemm.GroupedGemm and entry.library_type == "Prediction"
+                ):
                     shards[entry.hardware, entry.shard].append(entry)
-            tables = [[tuple(files) for _, files in groupby(shard, lambda e: e.library_type)] for shard in shards.values()]
-            self._routes[gemm, metric] = [list(rivals) for _, rivals in groupby(tables, lambda shard: _rank(shard[0][0]))]
+            tables = [
+                [tuple(files) for _, files in groupby(shard, lambda e: e.library_type)] for shard in shards.values()
+            ]
+            self._routes[gemm, metric] = [
+                list(rivals) for _, rivals in groupby(tables, lambda shard: _rank(shard[0][0]))
+            ]
         return self._routes[gemm, metric]
 
     def _steps(self, shard: Shard, call: Call, judge: Judge) -> Iterator[Step]:
@@ -105,7 +113,7 @@ class Library:
 
     def _nearest_miss(self, gemm: Gemm) -> str:
         if not self._entries:
-            return f"no file is for {self.device}"
+            return f"no file is for {self._device}"
         nearest = min(self._entries, key=lambda entry: len(list(differences(entry.gemm, gemm))))
         faults = [told(key, nearest.gemm, gemm) for key in differences(nearest.gemm, gemm)]
         why = "; ".join(faults[:3]) or f"PerfMetric is {nearest.metric}, which hipBLASLt does not ask for by default"
@@ -127,7 +135,9 @@ def _answer(call: Call, steps: tuple[Step, ...], ends: Sequence[Step]) -> Answer
         return Answer(call, "predicted", steps, undecided=ends[0].told)
     if len(winners) > 1:
         return Answer(call, "tie", steps, winners, "several rows are equally good, and chance decides between them")
-    return Answer(call, _OUTCOMES.get(ends[0].library_type, "grid"), steps, winners, notes=tuple(_caveats(call, *winners)))
+    return Answer(
+        call, _OUTCOMES.get(ends[0].library_type, "grid"), steps, winners, notes=tuple(_caveats(call, *winners))
+    )
 
 
 def _caveats(call: Call, row: Row) -> Iterator[str]:

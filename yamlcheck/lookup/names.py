@@ -8,7 +8,9 @@ from typing import Any
 
 from .problems import Gemm
 
-_GENERATED = re.compile(r"Cijk_A(ilk|lik)C?_B(ljk|jlk)C?_(\w+?)_MT(\d+x\d+x\d+)(?:_MI(\d+x\d+x\d+))?(?:_\w*?SN_(\w+))?", re.ASCII)
+_GENERATED = re.compile(
+    r"Cijk_A(ilk|lik)C?_B(ljk|jlk)C?_(\w+?)_MT(\d+x\d+x\d+)(?:_MI(\d+x\d+x\d+))?(?:_\w*?SN_(\w+))?", re.ASCII
+)
 _NUMERIC = re.compile(r"([A-Z]+)n?[0-9]\w*")
 # The host passes these to the kernel, so solutions that differ in them share it.
 _ARGUMENTS = frozenset(("GSU", "GSUC", "GSUWGMRR", "SU", "SUM", "SUS", "WGM", "WGMXCC", "WGMXCCG"))
@@ -28,7 +30,9 @@ class KernelName:
         a, b, problem = self._parts.group(1, 2, 3)
         types, *features = gemm.name.split()
         # The output and compute types are left out where they say nothing new.
-        spelt = re.escape(types.replace("N", "")).removesuffix(gemm.DestDataType.replace("N", "") + gemm.ComputeDataType)
+        spelt = re.escape(types.replace("N", "")).removesuffix(
+            gemm.DestDataType.replace("N", "") + gemm.ComputeDataType
+        )
         plain = gemm.MacDataTypeA == gemm.DestDataType or not gemm.HighPrecisionAccumulate
         ends = f"(?:{gemm.DestDataType.replace('N', '')}{gemm.ComputeDataType}){'?' * plain}"
         return (

@@ -56,7 +56,9 @@ class Gemm(NamedTuple):
     def transposes(self) -> str:
         """As BLAS spells them: TN."""
         sides = (self.TransposeA, self.ComplexConjugateA), (self.TransposeB, self.ComplexConjugateB)
-        return "".join(("C" if conjugated else "T") if turned else "N" + "*" * conjugated for turned, conjugated in sides)
+        return "".join(
+            ("C" if conjugated else "T") if turned else "N" + "*" * conjugated for turned, conjugated in sides
+        )
 
     @property
     def name(self) -> str:
@@ -90,7 +92,9 @@ class Gemm(NamedTuple):
 
     def as_call(self) -> "Gemm":
         """A call that uses each feature of this file, with beta 0 and any type of bias."""
-        return self._replace(BiasDataTypeList=(), UseBeta=False, SupportUserArgs=self.GroupedGemm and self.SupportUserArgs)
+        return self._replace(
+            BiasDataTypeList=(), UseBeta=False, SupportUserArgs=self.GroupedGemm and self.SupportUserArgs
+        )
 
 
 _FIRST_OPTIONAL = Gemm._fields.index("UseBias")

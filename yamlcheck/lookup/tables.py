@@ -63,7 +63,9 @@ class JoinedTable:
         rows = [
             (size, -file.speed(position), number, position, solution)
             for number, file in enumerate(files)
-            for position, size, solution in zip(file.table.positions, file.table.sizes, file.table.solutions, strict=True)
+            for position, size, solution in zip(
+                file.table.positions, file.table.sizes, file.table.solutions, strict=True
+            )
         ]
         self._rows = sorted(rows)
         self._sizes = [row[0] for row in self._rows]
@@ -113,7 +115,9 @@ class JoinedTable:
 
     def _ranges(self, size: Size, judge: Judge) -> Step:
         for at, bounds in enumerate(self._sizes):
-            if all(bounds[2 * i] <= x and (x <= bounds[2 * i + 1] or bounds[2 * i + 1] == -1) for i, x in enumerate(size)):
+            if all(
+                bounds[2 * i] <= x and (x <= bounds[2 * i + 1] or bounds[2 * i + 1] == -1) for i, x in enumerate(size)
+            ):
                 return self._only_try(at, "has a range that holds this size", judge)
         return self._step("has no range that holds this size")
 
@@ -129,7 +133,9 @@ class JoinedTable:
         if walk.found is None:
             return self._step("has no row whose solution accepts", refused)
         point = self._sizes[walk.found]
-        way = "walks on to" if walk.left_its_cell else "has the point" if point == (walk.folded or size) else "rounds to"
+        way = (
+            "walks on to" if walk.left_its_cell else "has the point" if point == (walk.folded or size) else "rounds to"
+        )
         winners = [at for at in self._equals(walk.found) if not self._refusal(at, judge)]
         return self._step(f"{folds}{way} {shown(point)}", refused, winners)
 

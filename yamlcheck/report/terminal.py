@@ -2,6 +2,9 @@
 
 import io
 import os
+import re
+import shutil
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
@@ -27,6 +30,7 @@ class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._colour = wants_colour(stream)
+        self.width = max(shutil.get_terminal_size().columns, 40) if stream.isatty() else 80
 
     def print(self, *pieces: Piece) -> None:
         if self._colour:
@@ -40,6 +44,15 @@ class Terminal:
     def print_lines(self, lines: Iterable[Line]) -> None:
         for line in lines:
             self.print(*line)
+
+    def print_wrapped(self, text: str, label: tuple[str, str] = ("", "none")) -> None:
+        """Later lines start below the text. Paths and names are never split, nor is anything at a no-break space."""
+        margin = " " * len(label[0])
+        whole_lists = re.sub(r"\[[-\d, ]*\]", lambda found: found[0].replace(" ", "\xa0"), text)
+        lines = textwrap.wrap(
+            whole_lists, max(self.width - len(margin), 20), break_long_words=False, break_on_hyphens=False
+        )
+        self.print_lines([margin if at else label, line.replace("\xa0", " ")] for at, line in enumerate(lines))
 
     def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()) -> None:
         from rich.console import Console

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..derive import Derived
 from ..findings import ERROR, WARNING, Defect, Spot, shown
 from ..logic.table import Size, bounds_of, size_spot, table_of
-from ..lookup.predicates import Predicates, Refusal
+from ..lookup.predicates import UNTESTABLE, Predicates, Refusal
 from .checked_file import CheckedFile
 from .registry import rule
 
@@ -39,7 +39,7 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
             else:
                 doubtful = [(row, size) for row, size in rows if not predicates.surely_pass(size)]
                 refused = [(row, size, next(predicates.refusals(size), None)) for row, size in doubtful]
-        except (TypeError, LookupError, ArithmeticError, ValueError):
+        except UNTESTABLE:
             continue  # a value of the wrong kind, which the rules on types and values report
         for row, size, refusal in refused:
             if refusal and (derived[position].outcome == "accepted" or _is_as_written(file, position, refusal)):

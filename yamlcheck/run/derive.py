@@ -16,6 +16,7 @@ from .config.file import Configs
 from .config.options import Settings, StrPath
 from .config.user_files import did_you_mean
 from .execute.file_checker import FileChecker
+from .lookup.kernels import solutions_named
 from .select.files import select
 
 
@@ -35,12 +36,15 @@ def parse_edits(assignments: Sequence[str]) -> dict[str, Any]:
 
 
 def derive_all(
-    paths: Iterable[StrPath], settings: Settings, only: int | None, edits: Mapping[str, Any]
+    paths: Iterable[StrPath], settings: Settings, only: int | None, edits: Mapping[str, Any], kernel: str | None = None
 ) -> Iterator[DerivedSolution | str]:
     """A string says why a file could not be read."""
+    if kernel is not None and only is not None:
+        raise UsageError("--kernel and --solution exclude each other")
     selection = select(paths, settings, Configs(settings.config))
     checker, longest, saw_a_file = FileChecker(), 0, False
-    for job in selection.jobs:
+    named = None if kernel is None else solutions_named(kernel, selection.jobs, checker)
+    for job in selection.jobs if named is None else named:
         try:
             file = checker.open(job, read_source(job.path))
         except ReadError as error:
@@ -50,9 +54,8 @@ def derive_all(
         if file:
             _check_keys(file, edits)
             saw_a_file, longest = True, max(longest, len(file.logic.solutions))
-            yield from (
-                _derive(job.path, file, at, edits) for at in range(len(file.logic.solutions)) if only in (None, at)
-            )
+            positions = range(len(file.logic.solutions)) if named is None else named[job]
+            yield from (_derive(job.path, file, at, edits) for at in positions if only in (None, at))
     if selection.has_folder and not saw_a_file and not selection.excluded:
         raise UsageError("no logic file was found")
     if only is not None and not 0 <= only < longest:

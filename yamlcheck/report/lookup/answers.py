@@ -50,7 +50,8 @@ def print_answer(answer: Answer, device: Device, terminal: Terminal, *, everythi
     terminal.print_wrapped(f"for {_problem(answer)} on {device}", (f"{shown(answer.call.size)}{more} ", "bold"))
     for step in answer.steps:
         labelled(step.library_type, step.told, "bold cyan")
-        terminal.print_lines([_INDENT, (path, "dim")] for path in step.paths)
+        if len(step.paths) > 1 or not step.winners:  # or it follows with the kernel
+            terminal.print_lines([_INDENT, (path, "dim")] for path in step.paths)
         for line in _passed_over(step, None if everything else MOST_ROWS):
             terminal.print_wrapped(line, (f"{_INDENT}- ", "yellow"))
     if answer.undecided:
@@ -71,12 +72,14 @@ def _passed_over(step: Step, most: int | None) -> Iterator[str]:
     for row, reason in step.passed_over[:most]:
         file = f" of {os.path.basename(row.file.entry.path)}" if len(step.paths) > 1 else ""
         where = f"row {row.position} on line {row.file.line(row.position)}{file}"
-        yield f"passed over {where}, {shown(row.size)} with solution {row.solution}: {reason}"
+        yield f"passed over {where}, {shown(row.size)} with solution\xa0{row.solution}: {reason}"
     if rest := len(step.passed_over[most:] if most else ()):
         yield f"and {counted(rest, 'more row')}, which --all shows"
 
 
-def print_summary(answers: Sequence[tuple[Answer, int]], device: Device, terminal: Terminal, *, with_table: bool) -> None:
+def print_summary(
+    answers: Sequence[tuple[Answer, int]], device: Device, terminal: Terminal, *, with_table: bool
+) -> None:
     """Each distinct call comes once, with how often it was made."""
     total = sum(count for _, count in answers)
     terminal.print((f"{counted(total, 'call')} on {device}, {len(answers):,} of them distinct", "bold"))
@@ -95,13 +98,21 @@ def _print_commonest(answers: Sequence[tuple[Answer, int]], terminal: Terminal) 
     """Calls without a kernel come first."""
     ranked = sorted(answers, key=lambda pair: (pair[0].has_kernel, -pair[1]))
     rows = [
-        (f"{count:,}", ",".join(map(str, answer.call.size)), answer.outcome, _tile(answer.chosen) if answer.chosen else "", _problem(answer))
+        (
+            f"{count:,}",
+            ",".join(map(str, answer.call.size)),
+            answer.outcome,
+            _tile(answer.chosen) if answer.chosen else "",
+            _problem(answer),
+        )
         for answer, count in ranked[:MOST_PROBLEMS]
     ]
     terminal.print()
     terminal.print_table(("calls", "M,N,batch,K", "result", "tile", "problem"), rows, numeric=("calls",))
     terminal.print()
-    rest = f"{counted(len(ranked) - MOST_PROBLEMS, 'more distinct call')} did not fit. " if ranked[MOST_PROBLEMS:] else ""
+    rest = (
+        f"{counted(len(ranked) - MOST_PROBLEMS, 'more distinct call')} did not fit. " if ranked[MOST_PROBLEMS:] else ""
+    )
     terminal.print_wrapped(f"{rest}--all shows the way that each call takes, and its kernel.")
 
 
@@ -125,7 +136,9 @@ def answer_json(answer: Answer, device: Device) -> Mapping[str, Any]:
         "chosen": winners[0] if answer.chosen else None,
         "candidates": [] if answer.chosen else winners,
         "passed_over": [{**_row_json(row), "reason": why} for step in answer.steps for row, why in step.passed_over],
-        "steps": [{"library_type": step.library_type, "paths": step.paths, "result": step.told} for step in answer.steps],
+        "steps": [
+            {"library_type": step.library_type, "paths": step.paths, "result": step.told} for step in answer.steps
+        ],
         "notes": answer.notes,
     }
 

@@ -1,7 +1,7 @@
 """The table of `yamlcheck coverage`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import TextIO
 
@@ -21,7 +21,7 @@ def _letters(cell: Cell) -> str:
     return "".join(map(_letter, cell.library_types)) + "".join(map(_letter, cell.conditional)).lower() or "-"
 
 
-def _explanation(coverage: Coverage) -> Iterator[str]:
+def _explanation(coverage: Coverage, spelt: Callable[[str], str] = str) -> Iterator[str]:
     """What the letters in use mean, and the count of holes."""
     cells = [cell for row in coverage.rows for cell in row.cells.values()]
     used = {kind for cell in cells for kinds in cell for kind in kinds}
@@ -31,18 +31,21 @@ def _explanation(coverage: Coverage) -> Iterator[str]:
     if coverage.rows:
         yield f"{', '.join(names)}, - = nothing.{lower}"
     holes = {gpu: sum(gpu in row.holes for row in coverage.rows) for gpu in coverage.gpus}
-    listed = ", ".join(f"{gpu} has {count:,}" for gpu, count in holes.items() if count)
+    listed = ", ".join(f"{spelt(gpu)} has {count:,}" for gpu, count in holes.items() if count)
     rows = counted(len(coverage.rows), "row")
     if coverage.against:
-        hole = f"A hole (!) is what {coverage.against} serves and another GPU does not."
+        hole = f"A hole (- or !) is what {coverage.against} serves and another GPU does not."
         yield f"{hole} In {rows}, {listed}." if listed else f"The other GPUs serve all that {coverage.against} does."
     else:
-        hole = "A hole (!) is where a size that nobody tuned finds no kernel."
+        hole = "A hole (- or !) is where a size that nobody tuned finds no kernel."
         yield f"{hole} In {rows}, {listed}." if listed else f"Every GPU serves all sizes in the {rows}."
 
 
 def _marked(coverage: Coverage) -> list[list[str]]:
-    return [[_letters(cell) + "!" * (gpu in row.holes) for gpu, cell in row.cells.items()] for row in coverage.rows]
+    return [
+        [_letters(cell) + "!" * (gpu in row.holes and any(cell)) for gpu, cell in row.cells.items()]
+        for row in coverage.rows
+    ]
 
 
 def print_coverage(coverage: Coverage, terminal: Terminal) -> None:
@@ -60,7 +63,7 @@ def print_coverage(coverage: Coverage, terminal: Terminal) -> None:
         terminal.print((problem, "bold cyan"))
         for row, texts in rows:
             padded = map(str.ljust, texts, (*widths[:-1], 0))
-            pieces: list[Piece] = [(text, "red") if "!" in text else text for text in padded]
+            pieces: list[Piece] = [(text, "red") if text.rstrip().endswith(("!", "-")) else text for text in padded]
             terminal.print(f"  {row.transposes:<4}", *pieces)
     if coverage.rows:
         terminal.print()
@@ -69,9 +72,12 @@ def print_coverage(coverage: Coverage, terminal: Terminal) -> None:
 
 
 def write_coverage_markdown(coverage: Coverage, stream: TextIO) -> None:
-    rows = [(row.problem, row.transposes, *texts) for row, texts in zip(coverage.rows, _marked(coverage), strict=True)]
-    table = ["\n".join(table_lines(("Problem type", "Transposes", *map(code_span, coverage.gpus)), rows))] if rows else []
-    stream.write("\n\n".join([*table, *_explanation(coverage)]) + "\n")
+    rows = [
+        (code_span(row.problem), row.transposes, *texts)
+        for row, texts in zip(coverage.rows, _marked(coverage), strict=True)
+    ]
+    table = table_lines(("Problem type", "Transposes", *map(code_span, coverage.gpus)), rows)
+    stream.write("\n".join([*table, *_explanation(coverage, code_span)]) + "\n")
 
 
 def write_coverage_json(coverage: Coverage, stream: TextIO) -> None:

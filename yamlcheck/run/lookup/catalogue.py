@@ -1,16 +1,16 @@
 """The files of a tree, each known by its outline until a search needs its rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from ...derive import Deriver
 from ...findings import Spot, UsageError
 from ...logic.errors import ReadError
-from ...logic.outline import read_outline
+from ...logic.outline import Outline, read_outline
 from ...logic.text import read_source
 from ...lookup.calls import DEFAULT_METRIC
 from ...lookup.files import Entry, OpenFile
-from ...lookup.hardware import hardware_of
+from ...lookup.hardware import Device, Hardware, hardware_of
 from ...lookup.problems import gemm_of
 from ...schema.revisions import revision_from_evidence
 from ...schema.shards import shard_name
@@ -22,38 +22,40 @@ from ..select.files import select
 
 
 class Catalogue:
-    """`unreadable` and `unmodelled` say which files are missing from `entries`, and why."""
+    """`tell` hears of each file that has to be left out."""
 
-    def __init__(self, paths: Iterable[StrPath], settings: Settings) -> None:
-        self.unreadable: list[str] = []
-        self.unmodelled: list[str] = []
-        self._checker = FileChecker()
-        self._jobs = {job.path: job for job in select(paths, settings, Configs(settings.config)).jobs}
-        self.entries = [entry for job in self._jobs.values() if (entry := self._entry(job))]
-        if not self.entries:
-            raise UsageError(next(iter(self.unreadable + self.unmodelled), "no logic file was found"))
+    def __init__(self, jobs: Iterable[Job], checker: FileChecker, tell: Callable[[str], None]) -> None:
+        self.has_unreadable = False
+        self._checker = checker
+        self._tell = tell
+        self._jobs = {job.path: job for job in jobs}
+        self._outlines = {path: outline for path in self._jobs if (outline := self._outline(path))}
+        self.hardware = {path: hardware_of(outline.header) for path, outline in self._outlines.items()}
 
-    @property
-    def notices(self) -> list[str]:
-        return [f"left out {why}" for why in self.unreadable + self.unmodelled]
-
-    def _entry(self, job: Job) -> Entry | None:
+    def _outline(self, path: str) -> Outline | None:
         try:
-            outline = read_outline(job.path)
+            return read_outline(path)
         except ReadError as error:
-            self.unreadable.append(f"{job.path}:{error.at.line or 1}: {error.message}")
+            self.has_unreadable = True
+            self._tell(f"left out {path}:{error.at.line or 1}: {error.message}")
             return None
-        if outline is None:
-            return None
-        hardware, metric = hardware_of(outline.header), outline.metric or DEFAULT_METRIC
-        revision = self._checker.revision(job) or revision_from_evidence(outline.problem_type.items())
-        deriver = Deriver(outline.problem_type, outline.header.architecture, {}, revision)
+
+    def entries(self, device: Device | None = None) -> list[Entry]:
+        """Of the files that serve a device, or of all."""
+        fitting = (item for item in self.hardware.items() if device is None or item[1].fits(device))
+        return [entry for path, hardware in fitting if (entry := self._entry(path, hardware))]
+
+    def _entry(self, path: str, hardware: Hardware) -> Entry | None:
+        header, problem_type, metric, library_type = self._outlines[path]
+        revision = self._checker.revision(self._jobs[path]) or revision_from_evidence(problem_type.items())
+        deriver = Deriver(problem_type, header.architecture, {}, revision)
         if deriver.problem is None:
-            cause = deriver.problem_error.message if deriver.problem_error else "yamlcheck does not know its ProblemType"
-            self.unmodelled.append(f"{job.path}: {cause}")
+            cause = deriver.problem_error.message if deriver.problem_error else "yamlcheck does not know its types"
+            self._tell(f"left out {path}: {cause}")
             return None
+        metric = metric or DEFAULT_METRIC
         shard = shard_name(deriver.problem.values, metric, *hardware)
-        return Entry(job.path, hardware, metric, gemm_of(deriver.problem), shard, outline.library_type)
+        return Entry(path, hardware, metric, gemm_of(deriver.problem), shard, library_type)
 
     def open(self, entry: Entry) -> OpenFile:
         """Raises ReadError."""
@@ -62,3 +64,10 @@ class Catalogue:
             raise ReadError("broken-skeleton", "its sections are not where they belong", Spot(line=1))
         derive = partial(file.derive_with, edits={})
         return OpenFile(entry, file.logic, file.problem, file.revision, derive, file.kernel_names)
+
+
+def catalogue_of(paths: Iterable[StrPath], settings: Settings, tell: Callable[[str], None]) -> Catalogue:
+    catalogue = Catalogue(select(paths, settings, Configs(settings.config)).jobs, FileChecker(), tell)
+    if not catalogue.hardware and not catalogue.has_unreadable:
+        raise UsageError("no logic file was found")
+    return catalogue

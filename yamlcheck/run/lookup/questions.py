@@ -1,7 +1,7 @@
 """From the flags of `yamlcheck which` to a device and its calls."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from ...findings import UsageError, either, shown
@@ -9,7 +9,7 @@ from ...logic.table import Size
 from ...lookup.bench import PROGRAM, parse_bench
 from ...lookup.calls import DEFAULT_METRIC, Call
 from ...lookup.files import Entry
-from ...lookup.hardware import FALLBACK, Device, architecture_named, device_of
+from ...lookup.hardware import FALLBACK, Device, Hardware, architecture_named, device_of
 from ...schema.gpus import GPUS, gpu_named
 
 T = TypeVar("T")
@@ -31,38 +31,38 @@ def _only(values: Iterable[T]) -> T | None:
     return distinct.pop() if len(distinct) == 1 else None
 
 
-def architectures_of(entries: Iterable[Entry]) -> list[str]:
+def architectures_of(files: Iterable[Hardware]) -> list[str]:
     """Oldest first."""
-    names = {entry.hardware.architecture for entry in entries} - {FALLBACK}
-    return sorted(names, key=lambda name: (gpu.isa if (gpu := gpu_named(name)) else (), name))
+    names = {hardware.architecture for hardware in files}
+    return sorted(names - {FALLBACK} or names, key=lambda name: (gpu.isa if (gpu := gpu_named(name)) else (), name))
 
 
 def chosen_device(
-    entries: Sequence[Entry], like: Entry | None, architecture: str | None, cu_count: int | None, chip_id: str | None
+    files: Collection[Hardware], like: Entry | None, architecture: str | None, cu_count: int | None, chip_id: str | None
 ) -> Device:
     """What the flags leave open comes from `like`, or else from the files if they all agree."""
-    present = architectures_of(entries)
+    present = architectures_of(files)
     name = architecture_named(architecture or "") or (like.hardware.architecture if like else _only(present))
     if name is None:
-        raise UsageError(f"name the GPU with --architecture: the files are for {either(present) or FALLBACK}")
-    if name not in (*present, *GPUS, FALLBACK) or not any(e.hardware.architecture in (name, FALLBACK) for e in entries):
-        raise UsageError(f"no logic file is for the architecture {shown(name)}; they are for {either(present)}")
+        raise UsageError(f"name one GPU with --architecture: {either(present)}")
+    if name not in present and not (name in GPUS and any(each.architecture == FALLBACK for each in files)):
+        raise UsageError(f"no logic file is for the architecture {shown(name)}; name {either(present)}")
     gpu = gpu_named(name)
     chip_id = chip_id and chip_id.lower().removeprefix("0x")
     if chip_id and not (gpu and chip_id in gpu.chip_ids):
         known = f"takes {either(gpu.chip_ids)}" if gpu and gpu.chip_ids else "plays no part"
         raise UsageError(f"--chip-id {known} on {name}")
-    examples = [like] if like and like.hardware.architecture == name else entries
-    hardware = [entry.hardware for entry in examples if entry.hardware.architecture == name]
-    chips = _only(each.chip_ids for each in hardware) or (None,)
-    return device_of(name, cu_count or _only(each.cu_count for each in hardware), chip_id or chips[0])
+    examples = [like.hardware] if like and like.hardware.architecture == name else files
+    own = [each for each in examples if each.architecture == name]
+    chips = _only(each.chip_ids for each in own) or (None,)
+    return device_of(name, cu_count or _only(each.cu_count for each in own), chip_id or chips[0])
 
 
-def sized_calls(sizes: Sequence[Size], entries: Sequence[Entry], like: Entry | None, device: Device) -> list[Call]:
-    examples = [like] if like else [entry for entry in entries if entry.hardware.fits(device)] or entries
+def sized_calls(sizes: Sequence[Size], examples: Sequence[Entry]) -> list[Call]:
+    """Calls of the one problem type that the example files have."""
     kind = _only((entry.gemm.as_call(), entry.metric) for entry in examples)
     if kind is None:
-        raise UsageError("the files have several problem types: name a file of yours with --like, or use --bench")
+        raise UsageError("--size needs one problem type: name a logic file that has it with --like, or use --bench")
     gemm, metric = kind
     notes = () if metric == DEFAULT_METRIC else (f"hipBLASLt uses a file for {metric} only if it is told to",)
     return [Call(size, gemm, metric=metric, notes=notes) for size in sizes]
