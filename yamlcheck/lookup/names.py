@@ -9,7 +9,8 @@ from typing import Any
 from .problems import Gemm
 
 _GENERATED = re.compile(
-    r"Cijk_A(ilk|lik)C?_B(ljk|jlk)C?_(\w+?)_MT(\d+x\d+x\d+)(?:_MI(\d+x\d+x\d+))?(?:_\w*?SN_(\w+))?", re.ASCII
+    r"Cijk_A(ilk|lik)(?:_?C(?=_B))?_B(ljk|jlk)(?:_?C(?=_[CZ]))?_(\w+?)_MT(\d+x\d+x\d+)(?:_MI(\d+x\d+))?\w*?(?:_SN_(\w+))?$",
+    re.ASCII,
 )
 _NUMERIC = re.compile(r"([A-Z]+)n?[0-9]\w*")
 # The host passes these to the kernel, so solutions that differ in them share it.
@@ -41,20 +42,25 @@ class KernelName:
             and _features(problem.split("_")) == _features(features)
         )
 
-    def fits_solution(self, state: Mapping[str, Any]) -> bool:
-        """Parameters that the solution lacks, and those that are arguments of the kernel, are not held against it."""
+    def fits_solution(self, *states: Mapping[str, Any]) -> bool:
+        """Each part must fit one of the states. Arguments, and parameters that they lack, are not held against it."""
         if self._parts is None:
             return False
         tile, instruction, parameters = self._parts.group(4, 5, 6)
-        if tile != _joined(state, "MacroTile0", "MacroTile1", "DepthU"):
+        if not any(
+            tile == "x".join(str(state.get(key)) for key in ("MacroTile0", "MacroTile1", "DepthU"))
+            and (
+                not instruction or _spelt("", state.get("MatrixInstruction")).startswith(instruction.replace("x", "_"))
+            )
+            for state in states
+        ):
             return False
-        if instruction and instruction != _joined(state, "MatrixInstM", "MatrixInstN", "MatrixInstB"):
-            return False
-        spellings = defaultdict(set)
-        for key, value in state.items():
-            spellings[_capitals(str(key))].add(_capitals(str(key)) + _spelt(key, value))
-        texts = {_capitals(str(key)) for key, value in state.items() if isinstance(value, str)} - {""}
-        for part in re.split(r"_(?=[A-Z])", parameters or ""):
+        spellings, texts = defaultdict(set), set()
+        for key, value in (entry for state in states for entry in state.items()):
+            initials = _capitals(str(key))
+            spellings[initials].add(initials + _spelt(key, value))
+            texts |= {initials} if isinstance(value, str) else set()
+        for part in re.split(r"_(?=1?[A-Z])", parameters or ""):
             numeric = _NUMERIC.fullmatch(part)
             keys = [numeric[1]] if numeric else [key for key in texts if part.startswith(key) and len(key) > 2]
             known = [key for key in keys if key in spellings and key not in _ARGUMENTS]
@@ -65,10 +71,6 @@ class KernelName:
 
 def _features(parts: list[str]) -> set[str]:
     return {"Bias" if part.startswith("Bias") else part for part in parts}.intersection(_FEATURES)
-
-
-def _joined(state: Mapping[str, Any], *keys: str) -> str:
-    return "x".join(str(state.get(key)) for key in keys)
 
 
 @cache

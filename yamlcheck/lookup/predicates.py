@@ -52,7 +52,7 @@ class Predicates:
         self.lowest = [s[x.GlobalReadVectorWidth] if x.tlu else 1 for x in problem.ab]
         if problem.a.data_type.name == "Int8x4":
             self.lowest = [0, 0]
-        self.persistent = bool(s.get("StreamK"))
+        self.persistent = bool(s.get("StreamK")) or s.get("TileProcessingStrategy", "None") != "None"
         self.splits = max(s["GlobalSplitU"], 1)
         splits_k = s.get("_GlobalAccumulation") and not self.persistent and self.splits > 1
         self.lowest_k = MIN_K_PER_SPLIT * self.splits if splits_k else 0

@@ -49,7 +49,7 @@ def print_answer(answer: Answer, device: Device, terminal: Terminal, *, everythi
     more = f" and {len(answer.call.group):,} more" if answer.call.group else ""
     terminal.print_wrapped(f"for {_problem(answer)} on {device}", (f"{shown(answer.call.size)}{more} ", "bold"))
     for step in answer.steps:
-        labelled(step.library_type, step.told, "bold cyan")
+        labelled(step.library_type, "ends the search" if step.told == answer.undecided else step.told, "bold cyan")
         if len(step.paths) > 1 or not step.winners:  # or it follows with the kernel
             terminal.print_lines([_INDENT, (path, "dim")] for path in step.paths)
         for line in _passed_over(step, None if everything else MOST_ROWS):

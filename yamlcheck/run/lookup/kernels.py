@@ -35,7 +35,7 @@ def solutions_named(printed: str, jobs: Sequence[Job], checker: FileChecker) -> 
 
     def is_spelt(file: CheckedFile, at: int) -> bool:
         stored = {**file.logic.defaults, **file.logic.solutions[at]}
-        return at not in file.kernel_names and any(map(name.fits_solution, (stored, file.derived[at].state)))
+        return at not in file.kernel_names and name.fits_solution(stored, file.derived[at].state)
 
     found = search(jobs, name.text, is_stored) if name.text else {}
     if not found:
