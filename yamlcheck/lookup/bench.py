@@ -17,12 +17,9 @@ from .problems import Gemm
 PROGRAM = "hipblaslt-bench"
 _FACTS = table("bench")
 _KNOWN = frozenset((*_FACTS["read"], *_FACTS["ignored"]))
+_SCALES = {"1": "Scalar", "2": "Vector"}
 _FLAG = re.compile(r"--?([A-Za-z]\w*)(?:=(.*))?")
 _STRIDE_FLAGS = {f"{prefix}{x.lower()}": (x, index) for x in "ABCD" for prefix, index in (("ld", 1), ("stride_", 2))}
-
-
-class _Unmodelled(Exception):
-    pass
 
 
 class _Flags:
@@ -69,6 +66,8 @@ class _Flags:
     def mode(self, flag: str) -> str:
         """Older releases write a bare flag where newer ones write a number."""
         text = (self.values[flag] or ["1"])[-1] if flag in self.values else "0"
+        if not (text.isdecimal() or text in ("true", "false")):
+            raise UsageError(f"--{flag} takes a number, not {shown(text)}")
         return {"true": "1", "false": "0"}.get(text, text)
 
     def is_on(self, flag: str) -> bool:
@@ -90,20 +89,25 @@ def parse_bench(command: str, fp8: str | None) -> Call:
             f"{PROGRAM} has no flag {_spelt(unknown[0])}" + (f"; did you mean {_spelt(meant)}?" if meant else "")
         )
     (size, strides), *group = _problems(flags)
-    gemm = _gemm(flags, fp8)
+    gemm = _with_scales(_gemm(flags, fp8), flags)
     notes = [f"yamlcheck does not know the flag {_spelt(flag)}, and answers as if it were absent" for flag in unknown]
     if flags.is_on("batch_mode"):
         notes.append("the batch is an array of pointers, and is looked up as if it were strided")
-    unmodelled = ""
-    try:
-        gemm = _with_scales(gemm, flags)
-    except _Unmodelled as cause:
-        unmodelled = str(cause)
-    if flags.text("c_type", flags.text("d_type")) != flags.text("d_type", flags.text("c_type")):
-        unmodelled = "C and D differ in type, which a logic file cannot express"
     if gemm.MXBlockA or gemm.MXBlockB:
         notes.append("a hipBLASLt built with rocRoller may serve MX types without the logic files")
-    return Call(size, gemm, strides, tuple(group), unmodelled=unmodelled, notes=tuple(notes))
+    return Call(size, gemm, strides, tuple(group), unmodelled=_unmodelled(flags), notes=tuple(notes))
+
+
+def _unmodelled(flags: _Flags) -> str:
+    """Why a sound line has no answer, if it has none."""
+    if flags.text("a_type") == "i4_r":  # which the table of types reads as I8, for want of a type of its own
+        return "yamlcheck does not know how kernels for 4-bit integers are picked"
+    for flag in "scaleA", "scaleB":
+        if flags.mode(flag) not in ("0", *_SCALES, *_FACTS["mx_scales"]):
+            return f"yamlcheck does not know what --{flag} {flags.mode(flag)} asks of the library"
+    if len({flags.choice(flag, _FACTS["types"], "") for flag in ("c_type", "d_type") if flag in flags.values}) > 1:
+        return "C and D differ in type, which a logic file cannot express"
+    return ""
 
 
 def _problems(flags: _Flags) -> list[tuple[Size, Strides]]:
@@ -174,12 +178,8 @@ def _with_scales(gemm: Gemm, flags: _Flags) -> Gemm:
     scales: dict[str, Any] = {}
     for x in "AB":
         mode = flags.mode(f"scale{x}")
-        if not mode.isdigit():
-            raise UsageError(f"--scale{x} takes a number, not {shown(mode)}")
         if mode in _FACTS["mx_scales"]:
             scales[f"DataTypeMXS{x}"], scales[f"MXBlock{x}"] = _FACTS["mx_scales"][mode]
-        elif mode not in ("0", "1", "2"):
-            raise _Unmodelled(f"yamlcheck does not know what --scale{x} {mode} asks of the library")
-        elif mode != "0" and scales.get("UseScaleAB") != "Vector":
-            scales["UseScaleAB"] = "Scalar" if mode == "1" else "Vector"
+        elif mode in _SCALES and scales.get("UseScaleAB") != "Vector":
+            scales["UseScaleAB"] = _SCALES[mode]
     return gemm._replace(**scales)

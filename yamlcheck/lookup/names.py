@@ -21,7 +21,7 @@ _FEATURES = ("Bias", "SAB", "SABV", "SCD", "SAV", "AmaxD", "STA", "STB")
 class KernelName:
     def __init__(self, printed: str) -> None:
         """Quotes, `.kd` and `[clone .kd]` are dropped, and so is the last part of a name that ends in dots."""
-        whole = re.sub(r"_\w*?(?:\.\.\.|…)", lambda cut: cut[0].rpartition("_")[0], printed)
+        whole = re.sub(r"_[A-Za-z][A-Za-z0-9]*(?:_n?[0-9]*)*(?:\.\.\.|…)", "", printed)
         self.text = max(re.findall(r"\w+", whole), key=len, default="")
         self._parts = _GENERATED.match(self.text)
 
