@@ -63,6 +63,7 @@ class Defect(NamedTuple):
     fix: str | None = None  # text for the value at `at`, or DELETE_ENTRY
     severity: Severity = ERROR
     rule: str = ""
+    more_rows: tuple[tuple[int, bytes], ...] = ()  # other rows with the same defect: see logic/packed_rows.py
 
     @property
     def finding_count(self) -> int:
@@ -116,7 +117,9 @@ class UsageError(Exception):
 
 def shown(value: object, longest: int = 60) -> str:
     """A value as a logic file would spell it, cut to a length that fits a message."""
-    if isinstance(value, bool):
+    if type(value) is tuple and len(value) <= longest and set(map(type, value)) == {int}:
+        text = str(list(value))  # a size, of which there may be millions
+    elif isinstance(value, bool):
         text = str(value).lower()
     elif isinstance(value, list | tuple):
         text = "[" + ", ".join(shown(item) for item in value[:longest]) + "]"

@@ -87,9 +87,7 @@ class Solution:
         return Predicates(self.state, self._problem, self._revision)
 
     def size_refusal(self, size: Size, strides: Strides, *, has_beta: bool) -> Refusal | None:
-        if not strides and self._predicates.surely_pass(size):
-            return self._intensity_refusal(size, has_beta)
-        return next(self._predicates.refusals(size, strides), None) or self._intensity_refusal(size, has_beta)
+        return self._predicates.refusal(size, strides) or self._intensity_refusal(size, has_beta)
 
     def _intensity_refusal(self, size: Size, has_beta: bool) -> Refusal | None:
         for name, sign, relation in ("AIGreaterThanEqual", 1, "below"), ("AILessThanEqual", -1, "above"):

@@ -65,25 +65,30 @@ class Predicates:
             or (s.get("SynchronizerSizeCheck") and self.splits > 1)
         )
 
-    def surely_pass(self, size: Size) -> bool:
-        """A short cut for the common row: few tiles, and operands far from 4 GiB."""
+    def refusal(self, size: Size, strides: Strides = ()) -> Refusal | None:
+        """The first test that fails."""
         m, n, batch, k = size
         per_m, per_n, per_k = self.multiples
-        return (
-            not (self._has_rare_ones or m % per_m or n % per_n or k % per_k)
+        if m % per_m or n % per_n or k % per_k:
+            axis, predicate, key = MULTIPLES[0 if m % per_m else 1 if n % per_n else 2]
+            return Refusal(predicate, f"{SIZE_NAMES[axis]} = {size[axis]} is not a multiple of {self.s[key]}", (key,))
+        # A short cut for the common row: few tiles, and operands far from 4 GiB.
+        if (
+            not (self._has_rare_ones or strides)
             and self.lowest[0] <= m < 65536
             and self.lowest[1] <= n < 65536
             and self.lowest_k <= k < 65536
             and self._tiles(m, n) * self.splits * batch <= MAX_WORKGROUPS
-        )
+        ):
+            return None
+        return next(self._other_refusals(size, strides), None)
 
-    def refusals(self, size: Size, strides: Strides = ()) -> Iterator[Refusal]:
-        yield from self.of_multiples(size)
-        yield from self.of_small_sizes(size)
-        yield from self.of_large_sizes(size)
+    def _other_refusals(self, size: Size, strides: Strides) -> Iterator[Refusal]:
+        yield from self._of_small_sizes(size)
+        yield from self._of_large_sizes(size)
         in_memory = self._strides(size, dict(strides))
         yield from self._of_offsets(size, in_memory)
-        yield from self.of_pinned_sizes(size, in_memory)
+        yield from self._of_pinned_sizes(size, in_memory)
 
     def _strides(self, size: Size, given: Mapping[tuple[str, int], int]) -> dict[str, Size]:
         (m, n, _, k), (a, b) = size, self.problem.ab
@@ -93,12 +98,7 @@ class Predicates:
             for name, (rows, columns) in shapes.items()
         }
 
-    def of_multiples(self, size: Size) -> Iterator[Refusal]:
-        for (index, predicate, key), multiple in zip(MULTIPLES, self.multiples, strict=True):
-            if size[index] % multiple:
-                yield Refusal(predicate, f"{SIZE_NAMES[index]} = {size[index]} is not a multiple of {multiple}", (key,))
-
-    def of_small_sizes(self, size: Size) -> Iterator[Refusal]:
+    def _of_small_sizes(self, size: Size) -> Iterator[Refusal]:
         for x, lowest in zip(self.problem.ab, self.lowest, strict=True):
             if size[x.side] < lowest and not (x.side and size[1] == 0 and self.problem.values["GroupedGemm"]):
                 reason = f"{SIZE_NAMES[x.side]} = {size[x.side]} is less than one read of {lowest}"
@@ -111,7 +111,7 @@ class Predicates:
         tiles: int = -(-m // self.s["MacroTile0"]) * -(-n // self.s["MacroTile1"])
         return tiles
 
-    def of_large_sizes(self, size: Size) -> Iterator[Refusal]:
+    def _of_large_sizes(self, size: Size) -> Iterator[Refusal]:
         s, (m, n, batch, _) = self.s, size
         tiles = self._tiles(m, n)
         counts_workgroups = s["InternalSupportParams"]["KernArgsVersion"] >= 1 and s["GlobalSplitU"] != -1
@@ -143,7 +143,7 @@ class Predicates:
                 "BufferStoreOffsetLimitCheck", f"a tile of D spans {offset:.0f} bytes, 2^32 or more", ("MacroTile1",)
             )
 
-    def of_pinned_sizes(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
+    def _of_pinned_sizes(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
         s, batch = self.s, size[2]
         if s.get("BatchSizeEqual", batch) != batch:
             yield Refusal("BatchSizeEqual", f"batch = {batch} is not {s['BatchSizeEqual']}", ("BatchSizeEqual",))

@@ -1,17 +1,20 @@
 """Rows whose own solution refuses their size."""
 
+import contextlib
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from ..derive import Derived
 from ..findings import ERROR, WARNING, Defect, Spot, shown
-from ..logic.table import Size, bounds_of, size_spot, table_of
+from ..logic.packed_rows import RowPacker, each_row
+from ..logic.table import Size, Table, bounds_of, size_spot, table_of
 from ..lookup.predicates import UNTESTABLE, Predicates, Refusal
 from .checked_file import CheckedFile
 from .registry import rule
 
-_EFFECTS = {"exact": "the row may be dead", "ranges": "part of the range is dead"}
+_EFFECTS: dict[str | None, str] = {"exact": "the row may be dead", "ranges": "part of the range is dead"}
 
 
 @rule("dead-row", ERROR)
@@ -26,24 +29,53 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
     Good: [4096, 4096, 1, 4096]
     """
     table, derived = table_of(file.logic), file.derived
-    rows_of = defaultdict(list)
-    for row, size, position in zip(table.positions, table.sizes, table.solutions, strict=True):
-        rows_of[position].append((row, size))
-    for position, rows in rows_of.items():
-        if file.problem is None or not 0 <= position < len(derived) or not _is_judged(derived[position]):
+    places_of = defaultdict(list)
+    for place, position in enumerate(table.solutions):
+        places_of[position].append(place)
+    for position, places in places_of.items():
+        if file.problem and 0 <= position < len(derived) and _is_judged(derived[position]):
+            # A value of the wrong kind is for the rules on types and values to report.
+            with contextlib.suppress(*UNTESTABLE):
+                predicates = Predicates(derived[position].state, file.problem, file.revision)
+                yield from each_row(_of_one_solution(file, table, position, _refused(predicates, table, places)))
+
+
+def _refused(predicates: Predicates, table: Table, places: Iterable[int]) -> Iterator[tuple[int, Refusal]]:
+    refusal_of = partial(_in_range, predicates) if table.kind == "ranges" else predicates.refusal
+    sizes = table.sizes
+    return ((place, refusal) for place in places if (refusal := refusal_of(sizes[place])))
+
+
+def _of_one_solution(
+    file: CheckedFile, table: Table, position: int, refused: Iterable[tuple[int, Refusal]]
+) -> list[Defect]:
+    """One defect for each test that fails, with all its rows."""
+    packers: dict[tuple[object, ...], RowPacker] = {}
+    is_accepted = file.derived[position].outcome == "accepted"
+    for place, refusal in refused:
+        if not (is_accepted or _is_as_written(file, position, refusal)):
             continue
-        try:
-            predicates = Predicates(derived[position].state, file.problem, file.revision)
-            if table.kind == "ranges":
-                refused = [(row, size, _in_range(predicates, size)) for row, size in rows]
-            else:
-                doubtful = [(row, size) for row, size in rows if not predicates.surely_pass(size)]
-                refused = [(row, size, next(predicates.refusals(size), None)) for row, size in doubtful]
-        except UNTESTABLE:
-            continue  # a value of the wrong kind, which the rules on types and values report
-        for row, size, refusal in refused:
-            if refusal and (derived[position].outcome == "accepted" or _is_as_written(file, position, refusal)):
-                yield _defect(file, str(table.kind), position, row, size, refusal)
+        row, subject = table.positions[place], shown(table.sizes[place])
+        is_dead = table.kind in _EFFECTS and refusal.certain
+        effect = "the row is dead" if is_dead else _EFFECTS.get(table.kind, "the point serves only its neighbours")
+        message = f"solution {position} refuses the size {subject}, so {effect}: {refusal}"
+        test = refusal.predicate, refusal.keys, is_dead
+        if test in packers:
+            packers[test].add(row, subject, message)
+            continue
+        first = Defect(
+            message,
+            size_spot(row),
+            "point the row at a solution that takes the size, or remove it",
+            refusal.keys[0],
+            (position,),
+            related=tuple(_related(file, position, key) for key in refusal.keys),
+            subject=subject,
+            fold=f"{position} {refusal.predicate}",
+            severity=ERROR if is_dead else WARNING,
+        )
+        packers[test] = RowPacker(first)
+    return [packer.defect() for packer in packers.values()]
 
 
 def _is_judged(derived: Derived) -> bool:
@@ -70,30 +102,11 @@ def _in_range(predicates: Predicates, size: Size) -> Refusal | None:
     hopeless = all(low == high for low, high in bounds) or any(
         low + -low % step > high for (low, high), step in zip(bounds, steps, strict=True)
     )
-    refusal = next((refusal for corner in (lowest, next_up, highest) for refusal in predicates.refusals(corner)), None)
+    refusal = next(filter(None, map(predicates.refusal, (lowest, next_up, highest))), None)
     return refusal and refusal._replace(certain=refusal.certain and hopeless)
 
 
-def _defect(file: CheckedFile, kind: str, position: int, row: int, size: Size, refusal: Refusal) -> Defect:
-    state = file.derived[position].state
-    related = []
-    for key in refusal.keys:
-        raised = state.get(key) != file.value(position, key)
-        spot = file.spot(position, key, f"{shown(state.get(key))} after derivation" if raised else "")
-        related.append(
-            (spot or Spot(("Solutions", position), f"{key} is {shown(state.get(key))}")).for_solution(position)
-        )
-    is_dead = kind in _EFFECTS and refusal.certain
-    effect = "the row is dead" if is_dead else _EFFECTS.get(kind, "the point serves only its neighbours")
-    return Defect(
-        f"solution {position} refuses the size {shown(size)}, so {effect}: "
-        f"{refusal.predicate} fails, as {refusal.reason}",
-        size_spot(row),
-        "point the row at a solution that takes the size, or remove it",
-        refusal.keys[0],
-        (position,),
-        related=tuple(related),
-        subject=shown(size),
-        fold=f"{position} {refusal.predicate}",
-        severity=ERROR if is_dead else WARNING,
-    )
+def _related(file: CheckedFile, position: int, key: str) -> Spot:
+    value = file.derived[position].state.get(key)
+    spot = file.spot(position, key, f"{shown(value)} after derivation" if value != file.value(position, key) else "")
+    return (spot or Spot(("Solutions", position), f"{key} is {shown(value)}")).for_solution(position)
