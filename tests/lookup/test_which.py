@@ -1,6 +1,7 @@
 """The walk through a library, by way of `yamlcheck which`."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -78,7 +79,7 @@ def test_the_order_of_hardware_entries():
     entries = [(None, ("75a8",)), (None, ("75a3",)), (None, ("75a2", "75a3")), (None, ("75a0", "75a3"))]
     entries += [(None, ("75a0",)), (128, ()), (64, ()), (None, ())]
     ordered = [*(Hardware("gfx950", *entry) for entry in entries), Hardware("fallback", None, ())]
-    assert sorted(ordered[::-1], key=lambda hardware: hardware.rank) == ordered
+    assert all(first.rank < second.rank for first, second in pairwise(ordered))
 
 
 def test_a_metric_that_nobody_asks_for_is_skipped(ask, tree):
