@@ -70,8 +70,7 @@ class Predicates:
         m, n, batch, k = size
         per_m, per_n, per_k = self.multiples
         if m % per_m or n % per_n or k % per_k:
-            axis, predicate, key = MULTIPLES[0 if m % per_m else 1 if n % per_n else 2]
-            return Refusal(predicate, f"{SIZE_NAMES[axis]} = {size[axis]} is not a multiple of {self.s[key]}", (key,))
+            return next(self.of_multiples(size))
         # A short cut for the common row: few tiles, and operands far from 4 GiB.
         if (
             not (self._has_rare_ones or strides)
@@ -84,7 +83,7 @@ class Predicates:
         return next(self._other_refusals(size, strides), None)
 
     def _other_refusals(self, size: Size, strides: Strides) -> Iterator[Refusal]:
-        yield from self._of_small_sizes(size)
+        yield from self.of_small_sizes(size)
         yield from self._of_large_sizes(size)
         in_memory = self._strides(size, dict(strides))
         yield from self._of_offsets(size, in_memory)
@@ -98,7 +97,12 @@ class Predicates:
             for name, (rows, columns) in shapes.items()
         }
 
-    def _of_small_sizes(self, size: Size) -> Iterator[Refusal]:
+    def of_multiples(self, size: Size) -> Iterator[Refusal]:
+        for (index, predicate, key), multiple in zip(MULTIPLES, self.multiples, strict=True):
+            if size[index] % multiple:
+                yield Refusal(predicate, f"{SIZE_NAMES[index]} = {size[index]} is not a multiple of {multiple}", (key,))
+
+    def of_small_sizes(self, size: Size) -> Iterator[Refusal]:
         for x, lowest in zip(self.problem.ab, self.lowest, strict=True):
             if size[x.side] < lowest and not (x.side and size[1] == 0 and self.problem.values["GroupedGemm"]):
                 reason = f"{SIZE_NAMES[x.side]} = {size[x.side]} is less than one read of {lowest}"
