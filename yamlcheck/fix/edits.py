@@ -25,10 +25,6 @@ def apply_repairs(source: bytes, logic: LogicFile, repairs: Iterable[Repair]) ->
     return splice(source, sorted(edit for repair in repairs if (edit := _edit(locator, repair))))
 
 
-def apply_edits(source: bytes, logic: LogicFile, edits: Iterable[Edit]) -> tuple[bytes, int]:
-    return splice(source, edits)
-
-
 def splice(source: bytes, edits: Iterable[Edit]) -> tuple[bytes, int]:
     """The same for sorted edits of the decoded text."""
     # Offsets are those of the text with plain line ends, so each CRLF before one moves it.

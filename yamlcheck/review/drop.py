@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..findings import UsageError, counted, shown
-from ..fix.edits import Edit, apply_edits
+from ..fix.edits import Edit, splice
 from ..logic.document import LogicFile, parse_logic
 from ..logic.locate import Locator
 from ..logic.table import table_of
@@ -83,7 +83,7 @@ def apply_drop(source: bytes, logic: LogicFile, plan: Plan, path: str) -> tuple[
     """The new bytes, and the lines (from 0) that are gone. Raises RuntimeError unless the result is as planned."""
     locator = Locator(path, logic.text, logic.is_shaped)
     edits = sorted((*removals(locator, plan.dropped, len(logic.solutions)), *_renumbering(locator, logic, plan)))
-    edited, _ = apply_edits(source, logic, edits)
+    edited, _ = splice(source, edits)
     after = parse_logic(edited, path)
     # Compared as text, in which `true` is not 1 and NaN equals itself.
     if after is None or repr(after.sections) != repr(_expected(logic, plan)):
