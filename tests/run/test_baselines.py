@@ -56,6 +56,19 @@ def test_a_worse_or_further_mistake_is_reported(tree, before, after, expected):
     assert expected in rules_after(tree, EQUALITY, before, after)
 
 
+def test_a_further_mistake_across_files_is_reported(tree):
+    copy = tree.write(GFX950.replace(".yaml", "_more.yaml"), tree.text(GFX950))
+    tree.edit(copy, "[4096, 4096, 1, 4096]", "[64, 64, 1, 64]")
+    tree.edit(RANGE, "UseBeta: true", "UseBeta: false")
+    tree.edit(EQUALITY, ", Device 0050", "")
+    tree.report(write_baseline=B)
+    tree.edit(copy, "[64, 64, 1, 64]", "[4096, 4096, 1, 4096]")
+    tree.edit(RANGE, "UseBias: 1", "UseBias: 0")
+    tree.edit(EQUALITY, "Device 0049", "Device 0051")
+    found = {(f.rule, f.location.path) for f in tree.findings(baseline=B)}
+    assert {("joined-duplicate-size", copy), ("sibling-range", GFX950), ("sibling-devices", GRID)} <= found
+
+
 def test_a_waived_cause_does_not_hide_what_follows(tree):
     path = tree.write("library/mac.yaml", (FIXTURES / "kernels/mac.yaml").read_text())
     tree.edit(path, "WorkGroup: [16, 16, 1]", "WorkGroup: [5, 3, 1]")

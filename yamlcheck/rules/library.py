@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..findings import EACH, ERROR, WARNING, Defect, Spot, both, counted, shown
+from ..findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
 from ..logic.document import LogicFile
 from ..logic.table import size_spot, table_of
 from ..results import FileFacts, Header
@@ -83,7 +83,12 @@ def sibling_devices(header: Header, siblings: Iterable[tuple[str, Header]]) -> I
             "list the same devices in both",
             "DeviceNames",
             related=tuple(Spot(("DeviceNames",), "the sibling's", file=path) for path, _ in differing),
+            subject=" against ".join(_device_lists([header]) + _device_lists(other for _, other in differing)),
         )
+
+
+def _device_lists(headers: Iterable[Header]) -> list[str]:
+    return sorted({shown(sorted(header.devices), 200) for header in headers})
 
 
 @rule("sibling-range", ERROR, "elsewhere")
@@ -110,6 +115,7 @@ def sibling_range(facts: FileFacts, twin: Member) -> Iterator[Defect]:
             "make the two agree",
             first[-1],
             related=(Spot(first, "the other file's", file=twin.path), *map(Spot, others[:5])),
+            subject=", ".join(f"{key[-1]} {shown(ours.get(key))}/{shown(theirs.get(key))}" for key in differing),
             follows=("sibling-devices",) if devices_only else (),
         )
 
@@ -140,19 +146,19 @@ def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tu
     problems: dict[str, dict[Any, Any]] = {}
     for path, logic in files:
         table, problems[path] = table_of(logic), logic.problem_type
-        shared: dict[str, list[tuple[int, tuple[int, ...], int]]] = {}
+        remarks: dict[str, str] = {}
         for row, size in zip(table.positions, table.sizes, strict=True):
             other, other_row = first_with.setdefault(size, (path, row))
-            if other != path:
-                shared.setdefault(other, []).append((row, size, other_row))
-        for other, ((row, size, other_row), *more) in shared.items():
-            rest = f", and so do {counted(len(more), 'more size')}" if more else ""
-            message = f"the size {shown(size)} also stands in a file whose table is joined with this one{rest}"
-            ours, theirs = problems[path], problems[other]
-            if differing := [str(key) for key in ours if key in theirs and ours[key] != theirs[key]]:
-                message += f"; a build joins them although they differ in {both(differing[:4])}"
+            if other == path:
+                continue
+            if other not in remarks:
+                ours, theirs = problems[path], problems[other]
+                keys = [str(key) for key in ours if key in theirs and ours[key] != theirs[key]]
+                remarks[other] = f"; a build joins them although they differ in {both(keys[:4])}" if keys else ""
+            message = f"the size {shown(size)} also stands in a file whose table is joined with this one"
             related = (size_spot(other_row, "the other row")._replace(file=other),)
-            yield path, Defect(message, size_spot(row), "keep each size in one file", related=related)
+            defect = Defect(message + remarks[other], size_spot(row), "keep each size in one file", related=related)
+            yield path, defect._replace(subject=shown(size), fold=other)
 
 
 @rule("duplicate-uid", ERROR, "elsewhere")
