@@ -103,8 +103,10 @@ class Solution:
 
     def device_refusal(self, device: Device, hardware: Hardware) -> Refusal | None:
         xcc, group = self.state.get("WorkGroupMappingXCC", 1), self.state.get("WorkGroupMappingXCCGroup", -1)
-        # A solution for the whole chip gives up its mapping on a part of one.
-        if xcc == -1 or (hardware.cu_count is None and device.is_partial):
+        build = self._revision.build
+        # On a part of a chip, a solution for the whole one gives up its mapping. Builds without a gate predate that.
+        gives_it_up = hardware.cu_count is None and device.is_partial and build.has("gate")
+        if xcc == -1 or gives_it_up or not build.has("XCC check"):
             return None
         group = (device.cu_count or 0) if group == -1 else group
         if xcc & (xcc - 1) == 0 and group % xcc == 0:

@@ -46,8 +46,9 @@ class Catalogue:
         return [entry for path, hardware in fitting if (entry := self._entry(path, hardware))]
 
     def _entry(self, path: str, hardware: Hardware) -> Entry | None:
-        header, problem_type, metric, library_type = self._outlines[path]
-        revision = self._checker.revision(self._jobs[path]) or revision_from_evidence(problem_type.items())
+        header, written, metric, library_type = self._outlines[path]
+        revision = self._checker.revision(self._jobs[path]) or revision_from_evidence(written.items())
+        problem_type = revision.build.todays_problem_type(written, header.architecture)
         deriver = Deriver(problem_type, header.architecture, {}, revision)
         if deriver.problem is None:
             cause = deriver.problem_error.message if deriver.problem_error else "yamlcheck does not know its types"
