@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from itertools import filterfalse, groupby, islice
 
 from ..findings import counted, shown
 from ..logic.table import Size
@@ -13,6 +13,9 @@ from .grid import Grid
 from .hardware import Device
 from .predicates import UNTESTABLE
 from .problems import differences, told
+
+# Testing every solution of a ranked library for every call of a log would take minutes.
+MOST_COUNTED = 20
 
 
 class Unknowable(Exception):
@@ -153,12 +156,14 @@ class JoinedTable:
         return self._step("has no row whose solution accepts", refused)
 
     def _ranked(self, size: Size, judge: Judge) -> Step:
-        solutions = [(file, position) for file in self._files for position in range(len(file.logic.solutions))]
-        accepting = sum(not judge.refusal(file, position) for file, position in solutions)
+        verdicts = (judge.refusal(file, at) for file in self._files for at in range(len(file.logic.solutions)))
+        accepting = len(list(islice(filterfalse(None, verdicts), MOST_COUNTED)))
         if not accepting:
             return self._step("has no solution that accepts")
         model = "Origami's cost model" if self._type == "Prediction" else "a neural network"
-        told = f"{accepting:,} of {counted(len(solutions), 'solution')} would do, and {model} ranks them at run time"
+        solutions = counted(sum(len(file.logic.solutions) for file in self._files), "solution")
+        at_least = "at least " * (accepting == MOST_COUNTED)
+        told = f"{at_least}{accepting} of {solutions} would do, and {model} ranks them at run time"
         return self._step(told)._replace(ranked=True)
 
 

@@ -1,9 +1,8 @@
 """The answers of `yamlcheck which`: each in full, a log's in sum, or as JSON."""
 
 import json
-import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 from ...findings import counted, shown
@@ -50,10 +49,7 @@ def print_answer(answer: Answer, device: Device, terminal: Terminal, *, everythi
     terminal.print_wrapped(f"for {_problem(answer)} on {device}", (f"{shown(answer.call.size)}{more} ", "bold"))
     for step in answer.steps:
         labelled(step.library_type, "ends the search" if step.told == answer.undecided else step.told, "bold cyan")
-        if len(step.paths) > 1 or not step.winners:  # or it follows with the kernel
-            terminal.print_lines([_INDENT, (path, "dim")] for path in step.paths)
-        for line in _passed_over(step, None if everything else MOST_ROWS):
-            terminal.print_wrapped(line, (f"{_INDENT}- ", "yellow"))
+        _print_rows(step, None if everything else MOST_ROWS, terminal)
     if answer.undecided:
         labelled("undecided" if answer.outcome != "nothing" else "no kernel", answer.undecided, "bold red")
     for row in answer.winners:
@@ -68,13 +64,18 @@ def print_answer(answer: Answer, device: Device, terminal: Terminal, *, everythi
         labelled("note", note)
 
 
-def _passed_over(step: Step, most: int | None) -> Iterator[str]:
-    for row, reason in step.passed_over[:most]:
-        file = f" of {os.path.basename(row.file.entry.path)}" if len(step.paths) > 1 else ""
-        where = f"row {row.position} on line {row.file.line(row.position)}{file}"
-        yield f"passed over {where}, {shown(row.size)} with solution\xa0{row.solution}: {reason}"
-    if rest := len(step.passed_over[most:] if most else ()):
-        yield f"and {counted(rest, 'more row')}, which --all shows"
+def _print_rows(step: Step, most: int | None, terminal: Terminal) -> None:
+    """The files of a table, each with the rows that were passed over in it."""
+    bullet = f"{_INDENT}- ", "yellow"
+    for path in step.paths:
+        if len(step.paths) > 1 or not step.winners:  # or it follows with the kernel
+            terminal.print(_INDENT, (path, "dim"))
+        for row, reason in step.passed_over[:most]:
+            if row.file.entry.path == path:
+                where = f"row {row.position} on line {row.file.line(row.position)}, {shown(row.size)}"
+                terminal.print_wrapped(f"passed over {where} with solution\xa0{row.solution}: {reason}", bullet)
+    if most and step.passed_over[most:]:
+        terminal.print_wrapped(f"and {counted(len(step.passed_over) - most, 'more row')}, which --all shows", bullet)
 
 
 def print_summary(

@@ -54,7 +54,9 @@ def print_coverage(coverage: Coverage, terminal: Terminal) -> None:
     headings = list(coverage.gpus)
     if sum(len(gpu) + 2 for gpu in headings) + 6 > terminal.width:
         headings = [gpu.removeprefix("gfx") for gpu in headings]
-    widths = [max(map(len, column)) + 2 for column in zip(headings, *marked, strict=True)]
+    widths = [max(map(len, column)) for column in zip(headings, *marked, strict=True)]
+    gap = 2 if sum(widths) + 2 * len(widths) + 6 <= terminal.width else 1
+    widths = [width + gap for width in widths]
     heading = " " * 6 + "".join(map(str.ljust, headings, widths)).rstrip()
     groups = groupby(zip(coverage.rows, marked, strict=True), lambda pair: pair[0].problem)
     for number, (problem, rows) in enumerate(groups):
