@@ -115,6 +115,14 @@ class UsageError(Exception):
     """Bad arguments or settings: nothing was checked."""
 
 
+class WorkerLost(Exception):
+    """A checkout's code has ended its process, or has made no progress within the time limit."""
+
+    def __init__(self, message: str, timed_out: bool = False) -> None:
+        super().__init__(message)
+        self.timed_out = timed_out
+
+
 def shown(value: object, longest: int = 60) -> str:
     """A value as a logic file would spell it, cut to a length that fits a message."""
     if type(value) is tuple and len(value) <= longest and set(map(type, value)) == {int}:

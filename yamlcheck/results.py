@@ -192,3 +192,4 @@ class DerivedSolution(NamedTuple):
     stored: Mapping[str, Any]
     gpu: str
     revision: str
+    disagreements: Sequence[str] | None = None  # under --engine both

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from ..derive import Reason, reasons
 from ..findings import RuleInfo
+from ..rules.checkout_deriver import CHECKOUT_REASONS
 from ..run.config.file import check_ids
 from ..run.session import rule_infos
 from ..schema.tables import table
@@ -32,7 +33,10 @@ def explain(id: Annotated[str, Argument(metavar="ID", help="The id of a rule or 
     infos, id = rule_infos(), id.rpartition("/")[2]
     check_ids([id])
     with standard_output() as stream:
-        print(_rule_text(infos[id]) if id in infos else _reason_text(reasons()[id]), file=stream)
+        if id in CHECKOUT_REASONS:
+            print(f"{id} (--engine checkout)\n\n{textwrap.fill(CHECKOUT_REASONS[id], 100)}", file=stream)
+        else:
+            print(_rule_text(infos[id]) if id in infos else _reason_text(reasons()[id]), file=stream)
 
 
 def _rule_text(info: RuleInfo) -> str:

@@ -1,7 +1,7 @@
 """Derives with a checkout's own code, in worker processes. This is the only place where that code is executed."""
 
+from ..findings import WorkerLost
 from .checkout_engine import CheckoutEngine, Runtime
-from .process import WorkerLost
 from .sources import source_files, sources_digest
 from .verdict import Loaded, LogicSource, Verdict
 

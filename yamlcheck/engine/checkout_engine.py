@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..findings import UsageError
+from ..findings import UsageError, WorkerLost
 from ..schema.gpus import GPUS
 from ..schema.tables import table
 from .capabilities import STINKYTOFU_GPUS, capability_tables
-from .process import Worker, WorkerLost
+from .conditions import words_tested
+from .process import Worker
 from .verdict import Loaded, LogicSource, Verdict
 
 DEFAULT_SECONDS = 30.0
@@ -22,8 +23,8 @@ _CANDIDATES_A_REQUEST = 200
 class Runtime(NamedTuple):
     """What the checkout runs on."""
 
-    python: str  # its version
-    rocisa: str | None  # the file of the real one
+    python: str  # its version, and those of its packages
+    rocisa: str | None  # where the real one lies
     stands_in: bool  # the checkout imports rocisa, and gets ours
     has_loader: bool
 
@@ -45,6 +46,7 @@ class CheckoutEngine:
         self._worker: Worker | None = None
         self._open: LogicSource | None = None
         self._timeouts = 0
+        self._conditions: dict[tuple[str, int], list[list[str]]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_worker": None}
@@ -61,7 +63,7 @@ class CheckoutEngine:
 
     def start(self) -> Runtime:
         self._running()
-        return self._runtime
+        return self.runtime
 
     def load(self, source: LogicSource) -> Loaded:
         """A whole file, through the checkout's reader and loader."""
@@ -80,6 +82,13 @@ class CheckoutEngine:
         while some := list(islice(waiting, _CANDIDATES_A_REQUEST)):
             yield from map(self._verdict, self._ask("tune", dict(problem_type), target, some))
             self._timeouts = 0
+
+    def conditions(self, verdict: Verdict) -> list[list[str]]:
+        """The strings in each `if` around the line that gave a verdict, innermost first. Most are keys."""
+        place = verdict.file, verdict.line
+        if place not in self._conditions:
+            self._conditions[place] = words_tested(os.path.join(self.package, verdict.file), verdict.line)
+        return self._conditions[place]
 
     def _verdict(self, fields: dict[str, Any]) -> Verdict:
         verdict = Verdict(**fields)
@@ -128,7 +137,7 @@ class CheckoutEngine:
         if "lacks_yaml" in answer or "fault" in answer:
             worker.stop()
             raise UsageError(self._why_not(answer))
-        self._runtime = Runtime(**answer)
+        self.runtime = Runtime(**answer)
         return worker
 
     def _setup(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import threading
 import weakref
 from typing import Any
 
+from ..findings import WorkerLost
 from .worker.server import GREETING, PROTOCOL
 from .worker.watchdog import STEP
 
@@ -19,14 +20,6 @@ from .worker.watchdog import STEP
 ROCM_VERSION = "7.0.51831"
 _SCRIPT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker", "start.py")
 _SECONDS_TO_START = 30
-
-
-class WorkerLost(Exception):
-    """The checkout's code ended its worker, or made no progress within the time limit."""
-
-    def __init__(self, message: str, timed_out: bool = False) -> None:
-        super().__init__(message)
-        self.timed_out = timed_out
 
 
 class Worker:

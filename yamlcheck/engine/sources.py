@@ -12,6 +12,8 @@ _NEVER_RUN = frozenset(("Tests", "Source", "CustomKernels", "__pycache__"))
 
 
 def source_files(package: str) -> Iterator[str]:
+    if os.path.isfile(package):
+        yield package
     for folder, subfolders, names in os.walk(package, followlinks=True):
         subfolders[:] = sorted(name for name in subfolders if name not in _NEVER_RUN and not name.startswith("."))
         yield from (os.path.join(folder, name) for name in sorted(names))

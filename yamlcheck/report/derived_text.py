@@ -41,6 +41,7 @@ def print_derived(derived: DerivedSolution, terminal: Terminal, *, whole_state: 
         terminal.print_lines(_lds(state))
     if derived.outcome == "accepted":
         terminal.print_lines(_differences(state, derived.stored))
+    terminal.print_lines(_row("" if at else "engines", text) for at, text in enumerate(derived.disagreements or ()))
     if whole_state:
         terminal.print_lines([f"  {key}: {shown(state[key], 200)}"] for key in sorted(state, key=str))
     terminal.print()

@@ -13,6 +13,7 @@ from ..logic.document import LogicFile
 from ..logic.kernels import KernelFolder
 from ..logic.place import Place
 from ..schema.revisions import Revision, revision_from_evidence
+from .checkout_deriver import CheckoutDeriver
 from .entries import unusual_entries
 from .kernel_configs import config_fault
 from .vouching import vouched
@@ -50,6 +51,7 @@ class CheckedFile:
         self.revision = revision or revision_from_evidence(chain(logic.entries, logic.problem_type.items()))
         problem_type = self.revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
         self.deriver = Deriver(problem_type, logic.header.architecture, logic.defaults, self.revision)
+        self.checkout: CheckoutDeriver | None = None  # if set, it derives in place of `deriver`
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem
         self._holders: dict[Any, dict[int, list[int]]] = {}
@@ -83,6 +85,8 @@ class CheckedFile:
 
     @cached_property
     def derived(self) -> list[Derived]:
+        if self.checkout:
+            return self.checkout.derive_all()
         configs = map(self.configs.get, range(len(self.logic.solutions)))
         return list(map(self._derive, self.logic.solutions, configs))
 
@@ -99,6 +103,8 @@ class CheckedFile:
         ]
 
     def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:
+        if self.checkout:
+            return self.checkout.derive_with(position, edits)
         return self._derive({**self.logic.solutions[position], **edits}, self.configs.get(position))
 
     @cached_property

@@ -92,6 +92,7 @@ declare(
     """yamlcheck failed on this file, so the file is unchecked.
 
     The exit code is 3, and the finding cannot be ignored or waived. The other files are checked as usual.
+    Under `--engine checkout`, this is also what a file gets if the checkout's code hangs or exits on it.
     """,
 )
 declare(

@@ -70,7 +70,8 @@ class Checkout:
             except (Exception, SystemExit):
                 if not is_coupled:
                     raise
-        vars(top).setdefault("__version__", vars(top).get("GENERATOR_VERSION", "0.0.0"))
+        if is_coupled:
+            vars(top).setdefault("__version__", vars(top).get("GENERATOR_VERSION", "0.0.0"))
 
     def modules(self, within: str = "") -> Iterator[ModuleType]:
         prefix = f"{self._name}.{within}".rstrip(".") + "."
@@ -97,6 +98,9 @@ class Checkout:
             elif row.default is row.empty and row.kind not in (row.VAR_POSITIONAL, row.VAR_KEYWORD):
                 raise Unsupported(f"{function.__name__} takes `{row.name}`, and yamlcheck does not know what to pass")
         return partial(function, **named)
+
+    def lacks_a_dependency(self, error: BaseException) -> bool:
+        return isinstance(error, ModuleNotFoundError) and str(error.name).partition(".")[0] != self._name
 
     def holds(self, path: str) -> bool:
         return path.startswith(os.path.join(self.folder, ""))

@@ -36,9 +36,7 @@ class Attempt:
 
     @property
     def is_valid(self) -> bool:
-        return (
-            bool(vars(self.solution).get("_state", self.solution).get("Valid")) if self.solution is not None else False
-        )
+        return bool(_state_of(self.solution).get("Valid"))
 
     @property
     def is_eventful(self) -> bool:
@@ -97,6 +95,9 @@ class Observer:
         except Unanswerable:
             return None
         except (Exception, SystemExit) as error:
+            if self._checkout.lacks_a_dependency(error):
+                Questions.unanswered = f"a module that its interpreter lacks: {error}"
+                return None
             outer.crash = describe(error, self._checkout.holds, printed.getvalue())
             owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
             outer.in_problem_type = any(isinstance(owner, self._checkout.problem_class) for owner in owners)
@@ -151,7 +152,7 @@ class Observer:
             finally:
                 self._current = outer
                 if is_first:
-                    attempt.state = _plain_state(vars(solution).get("_state", {}))
+                    attempt.state = _plain_state(_state_of(solution))
                 # The derivation writes into this default, so one solution could change all that come after it.
                 self._support.clear()
                 self._support.update(self._pristine_support)
@@ -196,6 +197,10 @@ def describe(error: BaseException, is_ours: Callable[[str], bool], printed: str)
 def _brief(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= _LONGEST_MESSAGE else text[: _LONGEST_MESSAGE - 3] + "..."
+
+
+def _state_of(solution: Any) -> Mapping[str, Any]:
+    return solution if isinstance(solution, dict) else getattr(solution, "_state", {})
 
 
 def _plain_state(state: Mapping[str, Any]) -> dict[str, Any]:

@@ -61,6 +61,11 @@ def _take_over(descriptor: int, mode: str) -> IO[bytes]:
     return ours
 
 
+def _installed() -> list[str]:
+    folders = filter(os.path.isdir, sys.path)
+    return sorted(name for folder in folders for name in os.listdir(folder) if name.endswith(".dist-info"))
+
+
 def _start(setup: dict[str, Any], watchdog: Watchdog) -> tuple[dict[str, Any], dict[str, Callable[..., Any]]]:
     if importlib.util.find_spec("yaml") is None:
         return {"lacks_yaml": True}, {}
@@ -79,7 +84,7 @@ def _start(setup: dict[str, Any], watchdog: Watchdog) -> tuple[dict[str, Any], d
     except (Exception, SystemExit) as error:
         return {"fault": describe(error, lambda path: path.startswith(folder), printed.getvalue())}, {}
     facts = {
-        "python": sys.version,
+        "python": " ".join([sys.version, *_installed()]),
         "rocisa": rocisa,
         "stands_in": rocisa is None and "rocisa" in sys.modules,
         "has_loader": checkout.loader is not None,

@@ -86,13 +86,15 @@ class _Rocisa:
             origin = f"{module.__name__}.{name}"
             if origin in self._answers:
                 return importlib.import_module(origin)
-            return vars(module).setdefault(name, _OpaqueKind(name, (_Opaque,), {"_origin": origin}))
+            return vars(module).setdefault(
+                name, _OpaqueKind(name, (_Opaque,), {"_origin": origin, "__module__": module.__name__})
+            )
 
         vars(module).update(self._answers.get(module.__name__, {}), __getattr__=make)
 
 
 def real_rocisa() -> str | None:
-    """The file of a rocisa that this interpreter can import. Its unbuilt sources are none."""
+    """The file or folder of a rocisa that this interpreter can import. Its unbuilt sources are none."""
     try:
         file = getattr(importlib.import_module("rocisa"), "__file__", None)
     except ImportError:
@@ -100,11 +102,11 @@ def real_rocisa() -> str | None:
     if file is None:
         for name in [name for name in sys.modules if name.partition(".")[0] == "rocisa"]:
             del sys.modules[name]
-    return file
+    return os.path.dirname(file) if file and file.endswith("__init__.py") else file
 
 
 def stand_in_for_rocisa(package: str, data_types: Sequence[str], stinkytofu: dict[tuple[int, ...], str]) -> None:
-    names = _listed_data_types(package) or _bound_data_types(package) or data_types
+    names = dict.fromkeys([*_listed_data_types(package), *_bound_data_types(package)] or data_types)
     # No GPU has been probed, which the checkout's validators take as a reason not to ask for mnemonics.
     instance = _Opaque(_origin="rocisa.rocIsa", getData=dict)
     answers: dict[str, dict[str, Any]] = {
@@ -121,7 +123,8 @@ def stand_in_for_rocisa(package: str, data_types: Sequence[str], stinkytofu: dic
 
 def _listed_data_types(package: str) -> list[str]:
     """The rows of the checkout's type table, whose order gives the numbers."""
-    for node in ast.walk(ast.parse(_text(os.path.join(package, "Common", "DataType.py")))):
+    path = os.path.join(package, "Common", "DataType.py")
+    for node in ast.walk(ast.parse(_text(path), path)):
         if isinstance(node, ast.List) and node.elts and all(isinstance(row, ast.Dict) for row in node.elts):
             cells = [cell for row in node.elts for cell in ast.iter_child_nodes(row)]
             return [

@@ -9,11 +9,18 @@ from types import SimpleNamespace
 from typing import Any
 
 from .checkout import Checkout
-from .gaps import Capabilities
+from .gaps import Capabilities, Questions
 
 _NO_GPU = (0, 0, 0)
 _Version = namedtuple("_Version", "major minor patch")
 _Info = namedtuple("_Info", "asmCaps archCaps regCaps asmBugs")
+
+
+class _Assembler(SimpleNamespace):
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            Questions.give_up(f"the assembler's {name}")
+        raise AttributeError(name)
 
 
 class Toolchain:
@@ -29,7 +36,7 @@ class Toolchain:
         self.infos: dict[Any, Any] = {}
         rocm = os.environ["ROCM_VERSION"]
         version = (checkout.find("SemanticVersion") or _Version)(*map(int, rocm.split(".")))
-        assembler = SimpleNamespace(code_object_version="4", rocm_version=version, version=version, path="amdclang++")
+        assembler = _Assembler(code_object_version="4", rocm_version=version, path="amdclang++")
         checkout.arguments.update(assembler=assembler, isaInfoMap=self.infos)
         self._globals["HipClangVersion"] = rocm
 

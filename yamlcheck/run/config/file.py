@@ -8,6 +8,7 @@ from ...derive import reasons
 from ...findings import Defect, Severity, Spot, UsageError
 from ...results import INTERNAL_ERROR
 from ...rules import RULES
+from ...rules.checkout_deriver import CHECKOUT_REASONS
 from ..select.patterns import matches_any
 from .options import StrPath
 from .user_files import UserFile, did_you_mean
@@ -96,6 +97,6 @@ def check_ids(ids: Iterable[str]) -> None:
 
 
 def _unknown_id(id: str) -> str | None:
-    if id in RULES or id in reasons():
+    if id in RULES or id in CHECKOUT_REASONS or id in reasons():
         return None
     return f"no rule or reject is called {id}{did_you_mean(id, [*RULES, *reasons()])}"

@@ -17,6 +17,9 @@ class Settings:
     revision: str | None = None  # "auto", "2026-07" or "latest"
     tensile_root: StrPath | None = None
     custom_kernels: StrPath | None = None
+    engine: str = "builtin"  # "checkout" and "both" execute the checkout's code, so no settings file has this
+    engine_python: StrPath | None = None  # None: this interpreter
+    engine_timeout: float | None = None  # seconds for one solution
     architecture: str | None = None  # "gfx942;gfx950"
     experimental: bool = False
     exclude: Sequence[str] = ()
