@@ -7,7 +7,7 @@ import pytest
 
 from yamlcheck.run.session import rule_infos
 
-from ..support import EQUALITY, GFX950, GRID, KERNELS, LISTED, RANGE
+from ..support import EQUALITY, FIXTURES, GFX950, GRID, KERNELS, LISTED, RANGE
 
 INFOS = {id: info for id, info in rule_infos().items() if id not in ("internal-error", "derivation-changed")}
 FILES = {
@@ -22,6 +22,7 @@ FILES = {
 }
 WITH_KERNELS = {"custom_kernels": KERNELS}
 SETTINGS = {
+    **{id: {**WITH_KERNELS, "configs": True, "architecture": "gfx942"} for id in INFOS if id.startswith("config-")},
     "custom-kernel": WITH_KERNELS,
     "custom-kernel-problem": WITH_KERNELS,
     "custom-kernel-symbol": WITH_KERNELS,
@@ -33,6 +34,8 @@ SETTINGS = {
 def set_up(tree, info, example):
     """Puts the example where the fixture has the good one."""
     path = FILES.get(info.id, EQUALITY)
+    if info.id.startswith("config-"):
+        path = tree.write("library/tune.yaml", (FIXTURES / "tuning" / "sound.yaml").read_text())
     if info.id.startswith("folder-"):
         return tree.move(path, example.rstrip("/"))
     if info.id == "skipped-by-build":

@@ -27,6 +27,7 @@ _FAMILIES = (
     "dead_rows",
     "grids",
     "library",
+    "configs",
     "fallbacks",
 )
 for _family in _FAMILIES:

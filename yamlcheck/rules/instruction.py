@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..findings import ERROR, WARNING, Defect, Severity, both, either, shown
-from ..schema.data_types import DataType
+from ..findings import ERROR, WARNING, Defect, Severity, both, shown
 from ..schema.gpus import Gpu
 from ..schema.tables import table
 from .checked_file import Alike, CheckedFile
+from .matrix_units import missing_instruction, needs_1k_form
 from .registers import overflow
 from .registry import rule
 from .stored_results import outdated_tile
@@ -132,32 +132,12 @@ def _extent_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:
 
 
 def _type_fault(alike: Alike, shape: list[int], gpu: Gpu) -> Fault | None:
-    problem, shapes = alike.file.problem, table("matrix_instructions")
-    if problem is None or not (gpu.caps["HasMFMA"] or gpu.caps["HasWMMA"]):
-        return None
-    a, b = (problem.values["F32XdlMathOp"],) * 2 if problem.xf32 else (problem.a.mac_type, problem.b.mac_type)
-    if not gpu.caps["HasMFMA"]:
-        allowed = shapes["swmmac" if problem.sparse else "wmma"]
-    else:
-        allowed = _shapes_for(shapes["smfma" if problem.sparse else "mfma"], a, b)
-        if (
-            problem.data_type.is_bfloat16
-            and not problem.sparse
-            and shape in shapes["mfma_bf16_1k"]
-            and shape not in allowed
-        ):
-            fault = f"the instruction {shown(shape)} exists for BFloat16 only in its 1K form"
-            return (
-                None if alike.value("MFMA_BF16_1K") else Fault("MFMA_BF16_1K", fault, "write MFMA_BF16_1K: true", True)
-            )
-    if shape in allowed:
-        return None
-    fault = f"{gpu.name} has no {'sparse ' if problem.sparse else ''}instruction {shown(shape)} for {a} by {b}"
-    return Fault("MatrixInstruction", fault, f"use {either(allowed)}" if allowed else "use other data types")
-
-
-def _shapes_for(by_types: dict[str, list[list[int]]], a: DataType, b: DataType) -> list[list[int]]:
-    return by_types.get(a.letters + b.letters) or by_types.get(b.letters + a.letters) or []
+    problem = alike.file.problem
+    if problem and needs_1k_form(shape, problem, gpu) and not alike.value("MFMA_BF16_1K"):
+        fault = f"the instruction {shown(shape)} exists for BFloat16 only in its 1K form"
+        return Fault("MFMA_BF16_1K", fault, "write MFMA_BF16_1K: true", True)
+    missing = missing_instruction(shape, problem, gpu) if problem else None
+    return Fault("MatrixInstruction", *missing) if missing else None
 
 
 def _block_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:

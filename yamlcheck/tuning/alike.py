@@ -7,8 +7,9 @@ or is overwritten with one that is smaller than the largest of them.
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..derive import Deriver
+from ..derive import Deriver, reads
 from ..lookup.predicates import MULTIPLES
+from ..schema.revisions import base_revision, latest_revision
 
 _CACHE_MODES = frozenset(f"NonTemporal{tensor}" for tensor in ("A", "B", "C", "D", "E", "WS", "Metadata"))
 # The derivation asks only whether these are set: it looks for 0 in StaggerU and for -1 in the XCC mapping.
@@ -22,8 +23,9 @@ def alike_values(key: str, written: Written, deriver: Deriver) -> Callable[[Any]
     """A test that holds for values which are alike, and for no other."""
     if key in _SET_OR_NOT:
         return lambda value: type(value) is int and value > 0
-    is_unread = _is_unread(key, written, deriver) and key not in _DECIDE_ON_SIZES
-    return lambda value: is_unread and type(value) in (int, bool)
+    if key in _DECIDE_ON_SIZES or not _is_unread(key, written, deriver):
+        return lambda value: False
+    return lambda value: isinstance(value, int | float) and latest_revision().parameters[key].allows(value)
 
 
 def _is_unread(key: str, written: Written, deriver: Deriver) -> bool:
@@ -31,4 +33,5 @@ def _is_unread(key: str, written: Written, deriver: Deriver) -> bool:
         caps = deriver.gpu.caps
         follows_another = any(value != -1 for value in written.get("NonTemporal", ()))
         return caps["HasNTModifier"] and not caps["HasTHModifier"] and not follows_another
-    return False
+    # A newer parameter may be unread only because its effect is not modelled.
+    return not reads(key) and key in base_revision().parameters

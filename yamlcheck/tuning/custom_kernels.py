@@ -15,6 +15,7 @@ from .values import INSTRUCTION, is_nine_numbers
 SECTION = "CustomKernels"
 SUPPORT = "InternalSupportParams"
 _MOST_DIFFERENCES = 4
+_NOT_COMPARED = ("ActivationType", "TLUA", "TLUB")  # the last two only repeat TransposeA and TransposeB
 
 
 def read_custom_kernels(reading: Reading, group: Node, problem: Mapping[str, Any]) -> list[Choice] | None:
@@ -85,5 +86,5 @@ def _differences(reading: Reading, stated: Any, problem: Mapping[str, Any]) -> l
     return [
         f"{key} {shown(theirs.values.get(key))}, not {shown(value)}"
         for key, value in problem.items()
-        if key != "ActivationType" and theirs.values.get(key) != value
+        if key not in _NOT_COMPARED and theirs.values.get(key) != value
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..findings import ERROR, NOTE, WARNING, Severity, counted, shown
+from ..findings import NOTE, WARNING, Severity, counted, shown
 from ..lookup.predicates import Predicates
 from .config import SizeGroup
 from .funnel import Funnel
@@ -38,8 +38,7 @@ def report_empty_groups(plan: Plan) -> None:
             plan.config.reading.report("config-no-survivor", group.node, message, subject=_name(group))
 
 
-def report_survivors(plan: Plan, *, is_certain: bool) -> None:
-    """`is_certain` says that the derivation is that of the config's own tuner."""
+def report_survivors(plan: Plan) -> None:
     reading, budget = plan.config.reading, MOST_DERIVATIONS
     for at, group in enumerate(plan.config.groups):
         if not group.is_sound or not plan.candidates[at]:
@@ -50,10 +49,12 @@ def report_survivors(plan: Plan, *, is_certain: bool) -> None:
         budget -= plan.derivations[at]
         funnel = plan.funnel(at, ((piece, plan.derive(piece)) for piece in plan.pieces(at)))
         if funnel.has_no_survivor:
-            _report_no_survivor(reading, funnel, is_certain=is_certain)
+            _report_no_survivor(reading, funnel)
         else:
-            _report_waste(reading, funnel)
-            report_unserved_sizes(reading, funnel)
+            _report_unconfirmed(reading, funnel)
+            if plan.is_exact:
+                _report_waste(reading, funnel)
+                _report_unserved_sizes(reading, funnel)
 
 
 def _name(group: SizeGroup, gpu: str = "") -> str:
@@ -77,20 +78,18 @@ def _report_sample(plan: Plan, at: int) -> None:
     )
 
 
-def _report_no_survivor(reading: Reading, funnel: Funnel, *, is_certain: bool) -> None:
+def _report_no_survivor(reading: Reading, funnel: Funnel) -> None:
     notes = tuple(
         f"{reject.candidates:,} fail with {reject.loss.reason}: {reject.loss.message}"
         for reject in funnel.rejects[:_MOST_REJECTS]
     )
-    effect = "which stops the tuner" if is_certain else "by a derivation that is not this checkout's"
     reading.report(
         "config-no-survivor",
         funnel.group.node,
-        f"none of the size group's {counted(funnel.candidates, 'candidate')} survives on {funnel.gpu}, {effect}",
-        funnel.rejects[0].loss.help if is_certain else "--engine checkout runs the checkout's own",
+        f"no candidate of the size group survives on {funnel.gpu}, which stops the tuner",
+        funnel.rejects[0].loss.help,
         subject=_name(funnel.group, funnel.gpu),
         notes=notes,
-        severity=ERROR if is_certain else WARNING,
     )
 
 
@@ -119,13 +118,17 @@ def _report_waste(reading: Reading, funnel: Funnel) -> None:
             f"on {gpu}, {funnel.accepted:,} accepted candidates collapse into {counted(funnel.distinct, 'solution')}"
         )
         reading.report("config-idle-value", node, message, "yamlcheck sweep shows more", subject=subject, severity=NOTE)
+
+
+def _report_unconfirmed(reading: Reading, funnel: Funnel) -> None:
+    node, gpu, subject = funnel.group.node, funnel.gpu, _name(funnel.group, funnel.gpu)
     if funnel.unconfirmed:
         first_loss = next(loss for loss in funnel.losses.values() if loss.is_unconfirmed)
         message = f"{counted(funnel.unconfirmed, 'candidate')} not derived for {gpu}: {first_loss.message}"
         reading.report("unconfirmed", node, message, first_loss.help, subject=subject)
 
 
-def report_unserved_sizes(reading: Reading, funnel: Funnel) -> None:
+def _report_unserved_sizes(reading: Reading, funnel: Funnel) -> None:
     problem = deriver_for(funnel.group.problem_type, funnel.gpu, reading.revision).problem
     if problem is None or funnel.unconfirmed or funnel.group.kernels is None or not funnel.size_limits:
         return

@@ -67,16 +67,17 @@ class Funnel:
     @cached_property
     def rejects(self) -> list[Reject]:
         """The commonest first. Those that leave a candidate unconfirmed are among them."""
-        surviving = [bits(verdicts.names) for _, verdicts in self._blocks]
+        open_points = [bits(verdicts.names) for _, verdicts in self._blocks]
+        accepted = [bits(verdicts.varieties) for _, verdicts in self._blocks]
         ranked = sorted(self.losses.values(), key=lambda loss: (-self._counts[loss.reason], loss.reason))
-        return [self._reject(loss, surviving) for loss in ranked]
+        return [self._reject(loss, accepted if loss.is_unconfirmed else open_points) for loss in ranked]
 
     def _reject(self, loss: Loss, surviving: Sequence[int]) -> Reject:
         blamed = written_keys(loss)
         causes = (
             cause
             for (block, verdicts), survivors in zip(self._blocks, surviving, strict=True)
-            if loss.reason in verdicts.losses and not loss.is_unconfirmed
+            if loss.reason in verdicts.losses
             for cause in causes_in(block, bits(map(loss.reason.__eq__, verdicts.reasons)), survivors, blamed)
         )
         combinations = [

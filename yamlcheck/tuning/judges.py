@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..derive import Deriver, Failure
 from ..findings import shown
-from ..rules.instructions import missing_instruction
+from ..rules.matrix_units import missing_instruction
+from ..rules.vouching import vouched
 from ..schema.gpus import GPU_BY_ISA
 from ..schema.revisions import Revision
 from .matrix_instruction import instruction_keys, is_instruction
@@ -61,6 +62,7 @@ class BuiltInJudge:
         if isinstance(solution, Loss):
             return solution
         derived = deriver.derive(solution, solution if is_custom else None)
+        derived = vouched(derived, deriver.revision, self._problem_type)
         if derived.failure:
             return _loss(derived.failure, is_unconfirmed=derived.outcome == "unconfirmed")
         # A name spells 1, true and 1.0 alike.

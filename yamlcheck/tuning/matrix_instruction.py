@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..derive import Deriver
-from ..rules.instructions import needs_1k_form
+from ..rules.matrix_units import needs_1k_form
 
 _GFX950 = (9, 5)
 _WHOLE_K_GENERATIONS = (10, 11)  # in these, every thread of a WMMA holds all of K

@@ -34,6 +34,7 @@ class Plan:
         """The same values are taken together as for the config `like`, so that the two can be compared."""
         self.config = config
         self.gpu = gpu
+        self.is_exact = engine is not None or not config.reading.revision.build.is_older
         self._engine = engine
         self._judges: dict[int, Judge] = {}
         self._blocks: dict[int, list[Block]] = {}

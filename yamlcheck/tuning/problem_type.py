@@ -18,7 +18,7 @@ _BLOCKS = ("MXBlockA", "MXBlockB")
 
 def deriver_for(problem_type: Mapping[str, Any], gpu: str, revision: Revision) -> Deriver:
     """`gpu` may be empty, where only the completed ProblemType is wanted."""
-    return Deriver(problem_type, gpu, {}, revision)
+    return Deriver(revision.build.todays_problem_type(problem_type, gpu), gpu, {}, revision)
 
 
 def read_problem_type(reading: Reading, node: Node) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def read_problem_type(reading: Reading, node: Node) -> dict[str, Any]:
             reading.report("config-ignored", key, message, help, key=name)
     _check_activation(reading, node)
     error = deriver_for(written, "", revision).problem_error if isinstance(node.value, dict) else None
-    if error:
+    if error and not revision.build.unknown_type_key(written):
         name = next((key for key in error.keys if key in fields), None)
         reading.report("config-value", fields[name][1] if name else node, error.message, key=name or error.keys[0])
     return written

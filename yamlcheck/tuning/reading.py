@@ -6,7 +6,7 @@ from typing import Any
 from ..findings import ERROR, NOTE, Defect, Severity, Spot, TypeClash, shown
 from ..logic.errors import ReadError
 from ..logic.kernels import KernelFolder
-from ..rules import configs, signed  # noqa: F401
+from ..rules import signed
 from ..rules.types import same_meaning
 from ..schema.revisions import Revision
 from ..spelling import nearest
@@ -27,7 +27,7 @@ class Reading:
         self.defects: dict[Defect, Node] = {}  # what an alias repeats is found again, and kept once
         self.stops = 0  # errors so far, other than types
         self.entries = 0  # of groups, so far
-        self.parameter_names = revision.parameters.keys()
+        self.parameter_names = revision.build.listed_parameters or frozenset(revision.parameters)
 
     def beyond_limit(self, node: Node, message: str) -> ReadError:
         return ReadError("limit-exceeded", message, Spot(line=node.line))

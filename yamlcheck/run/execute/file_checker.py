@@ -17,6 +17,7 @@ from ...results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
 from ...rules import CheckedFile, check_file
 from ...rules.library import facts_of
 from ...schema.revisions import Revision, named_revision
+from ...tuning.recognise import resembles_config
 from ...upstream.checkout import Checkout, Store, checkout_of, unseen_revision
 from ...upstream.finding import build_script_of, pinning_project_around
 from ...upstream.sources import read_sources
@@ -85,12 +86,28 @@ class FileChecker:
         place = surroundings_of(job.path).place
         return CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job))
 
+    def _open_or_check_config(self, job: Job, source: bytes) -> CheckedFile | FileResult | None:
+        """Logic is tried first, so that it pays nothing for this."""
+        try:
+            return self.open(job, source) or self._check_config(job, source)
+        except ReadError:
+            if result := self._check_config(job, source):  # which may use aliases, or be named like logic
+                return result
+            raise
+
+    def _check_config(self, job: Job, source: bytes) -> FileResult | None:
+        if not (job.may_be_config and resembles_config(source)):
+            return None
+        from ..tuning.check import check_config
+
+        return check_config(self, job, source)
+
     def check(self, job: Job) -> FileResult:
         digest = ""
         try:
             source = read_source(job.path)
             digest = digest_of(source)
-            file = self.open(job, source)
+            file = self._open_or_check_config(job, source)
         except ReadError as error:
             # A baseline knows it by its bytes, so that it does not stay unchecked whatever is done to it.
             defect = Defect(error.message, error.at, error.help, subject=digest[:12], rule=error.fault)
@@ -98,8 +115,8 @@ class FileChecker:
         except MemoryError:
             message = f"the file's size, {job.size:,} bytes, passes the limit of the memory at hand"
             return FileResult("broken", [Defect(message, Spot(line=1), rule="limit-exceeded")])
-        if file is None:
-            return FileResult("other", digest=digest)
+        if not isinstance(file, CheckedFile):
+            return file or FileResult("other", digest=digest)
         kernels = file.kernels
         return FileResult(
             "logic",

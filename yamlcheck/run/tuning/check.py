@@ -34,7 +34,7 @@ def check_config(checker: "FileChecker", job: Job, source: bytes) -> FileResult 
     if not refuse_absurd(counts):
         report_empty_groups(counts)
         for gpu in job.gpus:
-            report_survivors(Plan(config, gpu), is_certain=not config.reading.tuner.is_old)
+            report_survivors(Plan(config, gpu))
     return FileResult("config", list(config.reading.defects), revision=config.reading.revision.name)
 
 

@@ -126,6 +126,8 @@ class Sweeper:
         config, before = swept.config, swept.funnels
         if config is None or before is None:
             raise ValueError("a refused config cannot be pruned")
+        if config.reading.revision.build.is_older and not self._engine:
+            raise UsageError("--write-pruned needs --engine checkout, since this checkout's derivation is not modelled")
         spans, count = deletions(decode(swept.source), config.root, removable(before))
         source, _ = splice(swept.source, [(span, "") for span in spans])
         inputs = _Inputs(self._checker, swept.job, source, swept.source)

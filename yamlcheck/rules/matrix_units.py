@@ -1,6 +1,6 @@
 """Which matrix instructions a GPU has for a ProblemType."""
 
-from ..derive.problem import Problem
+from ..derive import Problem
 from ..findings import either, shown
 from ..schema.data_types import DataType
 from ..schema.gpus import Gpu

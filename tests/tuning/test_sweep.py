@@ -1,0 +1,208 @@
+"""`yamlcheck sweep`, held against deriving every candidate, and against the real tuner's counts."""
+
+import itertools
+import json
+import pickle
+import random
+import re
+import tarfile
+from collections import Counter
+
+import pytest
+import yaml
+
+from yamlcheck.run.tuning import sweep as sweeping
+from yamlcheck.schema.revisions import named_revision
+from yamlcheck.tuning.judges import BuiltInJudge, Survivor
+from yamlcheck.tuning.matrix_instruction import instruction_keys, nine_numbers
+from yamlcheck.tuning.problem_type import deriver_for
+
+from ..support import FIXTURES
+from .conftest import SIZE, forks
+
+WASTEFUL = FIXTURES / "tuning" / "wasteful.yaml"
+HALF = {"DataType": "h", "ComputeDataType": "s", "HighPrecisionAccumulate": True, "Batched": True, "TransposeB": False}
+VALUES = {
+    "DepthU": [16, 32, 64, 128],
+    "StreamK": [0, 3],
+    "GlobalSplitU": [0, 1, 2],
+    "StaggerU": [0, 8, 32],
+    "StaggerUStride": [0, 64, 256],
+    "WorkGroupMappingXCC": [-1, 1, 8],
+    "WorkGroupMapping": [-2, -1, 8],
+    "NonTemporalD": [0, 4, 5],
+    "NonTemporal": [-1, 4],
+    "BufferLoad": [False, True],
+    "StoreSyncOpt": [0, 1],
+    "1LDSBuffer": [0, 1],
+}
+INSTRUCTIONS = [[16, 16, 16, 1, 1, 2, 2, 2, 2], [16, 16, 32, 1, 1, 4, 4, 2, 2], [32, 32, 8, 1, 1, 4, 4, 2, 2]]
+
+
+def every_candidate(fork):
+    lists = {name: values for item in fork for name, values in item.items()}
+    for entries in itertools.product(*lists.pop("Groups", ())):
+        fixed = {name: value for entry in entries for name, value in entry.items()}
+        free = {name: values for name, values in lists.items() if name not in fixed}
+        yield from (dict(zip(free, values, strict=True)) | fixed for values in itertools.product(*free.values()))
+
+
+def derive_all(fork, gpu, revision):
+    candidates = list(every_candidate(fork))
+    return list(zip(candidates, BuiltInJudge(HALF, gpu, named_revision(revision))(candidates), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_a_sweep_agrees_with_deriving_every_candidate(tree, swept, seed):
+    pick = random.Random(seed)
+    gpu, revision = pick.choice(["gfx90a", "gfx942", "gfx950", "gfx1250"]), pick.choice(["2026-07", "latest"])
+    names = pick.sample(sorted(VALUES), 6)
+    fork = [{"MatrixInstruction": INSTRUCTIONS[: pick.choice([2, 3])]}]
+    fork += [{name: pick.choices(VALUES[name], k=pick.choice([2, 3]))} for name in names[:4]]
+    if seed % 2:
+        fork.append({"Groups": [[{name: pick.choice(VALUES[name])} for name in pick.sample(names[2:], 3)]]})
+    text = yaml.safe_dump({"BenchmarkProblems": [[HALF, {"ForkParameters": fork}]]}, default_flow_style=seed % 3 == 0)
+    (line,) = swept(tree.write("tune.yaml", text), "--revision", revision, "--write-pruned", "pruned.yaml", gpu=gpu)
+
+    verdicts = derive_all(fork, gpu, revision)
+    survivors = [(candidate, each.name) for candidate, each in verdicts if isinstance(each, Survivor)]
+    solutions = {name for _, name in survivors}
+    assert (line["candidates"], line["accepted"], line["distinct"]) == (len(verdicts), len(survivors), len(solutions))
+    assert line["rejects"] == Counter(each.reason for _, each in verdicts if not isinstance(each, Survivor))
+    for dead in line["dead_values"]:
+        assert not any(candidate.get(dead["key"]) == dead["value"] for candidate, _ in survivors)
+    for cause in itertools.chain(*line["causes"].values()):
+        if all(part["key"] != "Groups" for part in cause):
+            assert not any(all(each.get(part["key"]) in part["values"] for part in cause) for each, _ in survivors)
+    pruned = yaml.safe_load(tree.text("pruned.yaml"))["BenchmarkProblems"][0][1]["ForkParameters"]
+    assert {each.name for _, each in derive_all(pruned, gpu, revision) if isinstance(each, Survivor)} == solutions
+    (again,) = swept("pruned.yaml", "--revision", revision, gpu=gpu)
+    assert not survivors or again["idle_values"] == []
+
+
+def test_the_cause_of_a_reject_and_the_wasted_values_are_named(swept):
+    (line,) = swept(WASTEFUL)
+    assert line["causes"]["split-u-zero"] == [
+        [{"key": "StreamK", "values": [0]}, {"key": "GlobalSplitU", "values": [0]}]
+    ]
+    assert line["dead_values"] == [{"key": "StreamK", "value": 0}]
+    assert line["idle_values"] == [{"key": "StaggerUStride", "value": 64}]
+
+
+def test_kernels_that_cannot_fit_their_registers_are_counted(config, swept):
+    (line,) = swept(config("[32, 32, 8, 1, 1, 1, 1, 2, 2]", "[32, 32, 8, 1, 1, 6, 6, 1, 1]", "[32, 64]", "[32]"))
+    assert (line["distinct"], line["register_overflows"]) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("edit", "code", "lines"),
+    [
+        (("GlobalSplitU: [1]", "GlobalSplitU: [0]"), 1, 1),
+        (forks("SourceSwap: [1]"), 0, 1),
+        (("NumElementsToValidate", "MergeFiles"), 0, 1),
+        (forks("SourceSwop: [true]"), 1, 1),
+        ((SIZE, "Range: [[0, 64]]"), 1, 0),
+        (
+            forks(
+                *(
+                    f"{key}: {list(range(1, 65))}"
+                    for key in ("PrefetchLocalRead", "NumLoadsCoalescedA", "NumLoadsCoalescedB")
+                )
+            ),
+            1,
+            0,
+        ),
+        (forks("Groups: [" + "[{StaggerU: 0}, {StaggerU: 8}], " * 200 + "]"), 1, 0),
+    ],
+)
+def test_what_fails_a_sweep_and_what_refuses_it(config, cli, edit, code, lines):
+    ran = cli("sweep", config(*edit), "--architecture", "gfx942", "--format", "json")
+    assert (ran.code, len(ran.out.splitlines())) == (code, lines)
+    assert "error" in ran.err or edit[0] == "GlobalSplitU: [1]"
+
+
+def test_bad_usage(config, cli, tree):
+    path = config()
+    for arguments in (
+        (path,),
+        (path, "--architecture", "gfx9999"),
+        ("library", "--architecture", "gfx942"),
+        (tree.write("other.yaml", "a: 1\n"), "--architecture", "gfx942"),
+        (path, "--architecture", "gfx942", "--write-pruned", path),
+    ):
+        assert cli("sweep", *arguments).code == 2
+
+
+def test_an_old_tuner_multiplies_an_axis_that_an_entry_names(config, swept, old_checkout):
+    path = config(*forks("Groups: [[{DepthU: 32}, {SourceSwap: true}]]"))
+    assert swept(path)[0]["candidates"] == 2 * (1 + 2)
+    assert swept(path, "--tensile-root", old_checkout)[0]["candidates"] == 2 * 2 * 2
+
+
+def test_workers_change_nothing(swept, monkeypatch):
+    alone = swept(WASTEFUL, "--jobs", 1)
+    monkeypatch.setattr(sweeping, "_DERIVATIONS_WORTH_A_WORKER", 1)
+    monkeypatch.setattr("yamlcheck.tuning.plan._POINTS_A_PIECE", 20)
+    assert swept(WASTEFUL, "--jobs", 2) == alone
+    run_all = sweeping.run_all  # as where workers are spawned
+    monkeypatch.setattr(sweeping, "run_all", lambda work, items, _: run_all(pickle.loads(pickle.dumps(work)), items, 1))
+    assert swept(WASTEFUL) == alone
+
+
+@pytest.mark.parametrize(
+    ("written", "pruned"),
+    [
+        ("[0, 1, 2]  # note", "[1, 2]  # note"),
+        ("[1, 2, 0]", "[1, 2]"),
+        ("[1, 0, 0,]", "[1,]"),
+        ("[\n          0,  # off\n          1]", "[\n            # off\n          1]"),
+        ("\n          - 0\n          # why\n          - 1", "\n          # why\n          - 1"),
+        ("\n          - 1\n          - 0 # off", "\n          - 1\n           # off"),
+        ("[&off 0, 1]", "[&off 0, 1]"),
+    ],
+)
+def test_pruning_keeps_comments_and_line_ends(tree, config, swept, written, pruned):
+    before, after = (
+        tree.text(config("GlobalSplitU: [1]", f"GlobalSplitU: {form}")).replace("\n", "\r\n")
+        for form in (written, pruned)
+    )
+    swept(tree.write("tune.yaml", before), "--write-pruned", "pruned.yaml")
+    assert tree.text("pruned.yaml") == after
+
+
+def test_pruning_keeps_a_shared_value_that_another_group_needs(tree, config, swept):
+    other = f"    - ForkParameters: [MatrixInstruction: [{INSTRUCTIONS[0]}], StreamK: [3], GlobalSplitU: *splits]\n"
+    path = config("GlobalSplitU: [1]", "GlobalSplitU: &splits [0, 1]", f"{SIZE}\n", f"{SIZE}\n{other}")
+    first, _ = swept(path, "--write-pruned", "pruned.yaml")
+    assert first["dead_values"] == [{"key": "GlobalSplitU", "value": 0}]
+    assert "&splits [0, 1]" in tree.text("pruned.yaml")
+
+
+def test_a_pruned_config_with_other_survivors_is_not_written(config, cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(
+        sweeping, "removable", lambda funnels: {funnels[0].group.parameters.lists["DepthU"].choices[0].nodes[0]}
+    )
+    assert cli("sweep", config(), "--architecture", "gfx942", "--write-pruned", "pruned.yaml").code == 3
+    assert not (tmp_path / "pruned.yaml").exists()
+
+
+def test_nine_numbers_become_the_keys_of_a_logic_file():
+    deriver = deriver_for({**HALF, "Sparse": 1}, "gfx942", named_revision("2026-07"))
+    keys = instruction_keys([16, 16, 32, 1, 1, 2, 3, 4, 1], {"WorkGroup": [16, 16, 2]}, deriver)
+    assert (keys["WorkGroup"], keys["MIWaveGroup"], keys["MIBlock"]) == ([64, 4, 2], [4, 1], [16, 16, 32, 1, 1, 1])
+    assert [keys[f"MIInputPerThread{x}"] for x in ("", "A", "B", "Metadata")] == [8, 4, 8, 1]
+    assert nine_numbers([32, 32, 16, 1], keys) == [32, 32, 16, 1, 1, 2, 3, 4, 1]
+
+
+def test_the_counts_are_the_real_tuners(shared, tree, swept):
+    with tarfile.open(shared / "corpus" / "tuning.tar.xz") as archive:
+        texts = {
+            re.sub(".*/", "", each.name): archive.extractfile(each).read()
+            for each in archive
+            if "runs" in each.name and each.isfile()
+        }
+    runs = {run["file"]: run for run in map(json.loads, texts["runs.jsonl"].splitlines())}
+    for name in ("bf16_NN_03.yaml", "bf16_TN_21.yaml"):
+        (line,) = swept(tree.write(name, texts[name]), "--revision", "2026-07", "--jobs", 1, gpu="gfx950")
+        assert all(line[count] == runs[name][count] for count in ("candidates", "accepted", "distinct"))
+        assert line["register_overflows"] <= runs[name]["distinct"] - runs[name]["generated"]
