@@ -36,6 +36,9 @@ def check(
         Option(metavar='"A;B"', help="Only logic for these GPUs. Tuning configs are derived for them."),
     ] = None,
     changed_since: Annotated[str | None, Option(metavar="REF", help="Only files that git says have changed.")] = None,
+    new_since: Annotated[
+        str | None, Option(metavar="REF", help="Report only the findings that are new since this git revision.")
+    ] = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Only part I of N, counting from 1.")] = None,
     configs: Annotated[bool, Option("--configs", help="Also check the tuning configs in folders.")] = False,
     experimental: options.Experimental = False,
@@ -81,6 +84,7 @@ def check(
         experimental=experimental,
         exclude=exclude or (),
         changed_since=changed_since,
+        new_since=new_since,
         shard=_parse_shard(shard) if shard else None,
         select=_ids(select),
         ignore=_ids(ignore),

@@ -38,24 +38,24 @@ class History:
 
     def __init__(self, folders: Iterable[str], reference: str, flag: str) -> None:
         """Raises UsageError, which names `flag`."""
-        self._files: dict[str, Earlier] = {}
+        self.tracked: dict[str, Earlier] = {}
         try:
             self.bases = bases_of(folders, reference)
-            self._files = {file.path: file for top, base in self.bases.items() if base for file in _listing(top, base)}
+            self.tracked = {file.path: file for top, base in self.bases.items() if base for file in _listing(top, base)}
             self.changed = changed_files(self.bases)  # edited, new and deleted files of any kind
         except GitError as error:
             # git names a file that it cannot read by its hash alone.
-            cause = next((_lacking(file) for file in self._files.values() if file.blob in str(error)), error)
+            cause = next((_lacking(file) for file in self.tracked.values() if file.blob in str(error)), error)
             raise UsageError(f"{flag}: {cause}") from None
         yaml = {path for path in self.changed if path.lower().endswith(SUFFIXES)}
-        gone = {path for path in yaml if path in self._files and not os.path.lexists(path)}
-        self._renames = renames(gone, lambda path: self._files[path].read(), yaml - self._files.keys(), read_source)
-        self.deleted = [self._files[path] for path in sorted(gone.difference(self._renames.values()))]
+        gone = {path for path in yaml if path in self.tracked and not os.path.lexists(path)}
+        self._renames = renames(gone, lambda path: self.tracked[path].read(), yaml - self.tracked.keys(), read_source)
+        self.deleted = [self.tracked[path] for path in sorted(gone.difference(self._renames.values()))]
 
     def earlier(self, path: str) -> Earlier | None:
         """What a file was, changed or not, under whichever name. None for a new file."""
         real = os.path.realpath(path)
-        return self._files.get(self._renames.get(real, real))
+        return self.tracked.get(self._renames.get(real, real))
 
 
 def _lacking(file: Earlier) -> str:

@@ -16,6 +16,7 @@ from .execute.file_checker import FileChecker, internal_error
 from .execute.scheduler import Progress, Scheduler
 from .execute.workers import Failed, run_all, usable_cores
 from .filter.finding_filter import Defects, FindingFilter
+from .filter.ledger import Ledger
 from .job import Job
 from .locations import FindingLocator
 from .revision_lines import revision_lines
@@ -59,7 +60,7 @@ class Session:
             self._notices.append("the candidates of tuning configs were not derived: name the GPU with --architecture")
         across = defects_across_files(results, self._scheduler, require_overlay=self.settings.require_overlay)
         found: Defects = {job: [*result.defects, *across.get(job.path, ())] for job, result in results.items()}
-        files = self._filter.reports(results, found, found)
+        files = self._filter.reports(results, found, self._earlier(results))
         self._tallies["waived"] = self._filter.waived
         return Report(
             [*files, *self._filter.waiver_reports()],
@@ -70,6 +71,14 @@ class Session:
             revisions=list(revision_lines(results, self.checker)),
             notices=[*self._notices, *self._filter.notices],
         )
+
+    def _earlier(self, results: dict[Job, FileResult]) -> dict[Job, Ledger] | None:
+        if self.selection.change is None:
+            return None
+        from .since.earlier import earlier_ledgers
+
+        overlay = self.settings.require_overlay
+        return earlier_ledgers(results, self.selection.change, self._scheduler, self._progress, require_overlay=overlay)
 
     def _fix(self, results: dict[Job, FileResult], *, write: bool) -> None:
         from .fix import Fixer

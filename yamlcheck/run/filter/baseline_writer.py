@@ -73,7 +73,7 @@ def _entry(account: Account, accepted: Sequence[Defect], unjudged: Collection[st
     is_current = old.record.digest == file.digest and not (account.moved or old.format_1)
     if is_current and not accepted and not account.stale(unjudged):
         return old
-    findings = findings_of(file, [*account.waived, *accepted])
+    findings = findings_of([*account.waived, *accepted], file)
     is_broken = not file.is_judged  # what it has once it can be read again is still accepted
     format_1 = [
         {"findings": [finding], **({"solutions": holder} if holder else {})}

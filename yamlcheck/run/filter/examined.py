@@ -3,8 +3,8 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, Final, NamedTuple
 
 from ...findings import EACH, ERROR, Defect, KeyPath, Spot
@@ -47,12 +47,11 @@ def is_on_a_shared_line(defect: Defect) -> bool:
 class ExaminedFile:
     """A checked file. It is parsed again only if its solutions or values are asked for."""
 
-    def __init__(self, path: str, result: FileResult, read: Callable[[], bytes] | None = None) -> None:
+    def __init__(self, path: str, result: FileResult) -> None:
         self.path = path
         self.result = result
         self.digest = result.digest[:_DIGEST_LENGTH]
         self.is_judged = result.kind not in ("broken", "other")
-        self.read = read or partial(read_source, path)
 
     @cached_property
     def purpose(self) -> str:
@@ -96,7 +95,7 @@ class ExaminedFile:
 @lru_cache(maxsize=1)  # a tree's files would not all fit in memory
 def _parsed(file: ExaminedFile) -> LogicFile | None:
     try:
-        return parse_logic(file.read(), file.path) if file.result.kind == "logic" else None
+        return parse_logic(read_source(file.path), file.path) if file.result.kind == "logic" else None
     except ReadError:
         return None
 

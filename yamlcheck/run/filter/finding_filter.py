@@ -13,9 +13,10 @@ from ..select.files import Selection
 from .baseline import Account, Baseline, accounts_of
 from .baseline_writer import BaselineWriter, baseline_to_replace
 from .consequences import without_consequences
-from .folding import finding_count, folded
+from .folding import finding_count, folded, with_repeats_folded
 from .known_bugs import KnownBugs, bundled_known_bugs
-from .waivers import STALE_WAIVER, WaiverFile
+from .ledger import Ledger
+from .waivers import STALE_WAIVER, WaiverFile, split
 
 Defects = dict[Job, Sequence[Defect]]
 
@@ -68,24 +69,30 @@ class FindingFilter:
     def choice(self, path: str) -> RuleChoice:
         return self._configs.of(path).choice(path).under(self._flags)
 
-    def reports(self, results: Mapping[Job, FileResult], found: Defects, left: Defects) -> list[FileReport]:
-        """`found` is all that the rules found, and `left` the part of it that this run is about."""
-        unwaived = dict(left)
+    def reports(
+        self, results: Mapping[Job, FileResult], found: Defects, earlier: Mapping[Job, Ledger] | None = None
+    ) -> list[FileReport]:
+        """With `earlier`, what the files had before a change is waived too."""
+        unwaived = dict(found)
         for job, path in self._known_bugs_path.items():
             if path:
-                unwaived[job] = self._known_bugs[path].waive(job.path, results[job], left[job])
+                unwaived[job] = self._known_bugs[path].waive(job.path, results[job], found[job])
         for path, baseline in self._baselines.items():
             covered = {job: result for job, result in results.items() if self._baseline_path[job] == path}
             self._apply_baseline(path, baseline, accounts_of(covered, baseline), unwaived)
+        ledgers = {job.path: ledger for job, ledger in (earlier or {}).items()}
+        for job, ledger in (earlier or {}).items():
+            unwaived[job] = split(unwaived[job], [ledger.waived(defect, ledgers) for defect in unwaived[job]])[1]
         reports = []
         for job, result in results.items():
-            if unwaived[job] is not left[job]:
-                before, after = (finding_count(self.shown(job, result, each[job])) for each in (left, unwaived))
+            if unwaived[job] is not found[job]:
+                before, after = (finding_count(self._shown(job, result, each[job])) for each in (found, unwaived))
                 self.waived += max(before - after, 0)
-            reports.append(FileReport(job.path, result, folded(self.shown(job, result, unwaived[job], found[job]))))
+            defects = folded(self._shown(job, result, unwaived[job], found[job]))
+            reports.append(FileReport(job.path, result, defects if earlier is None else with_repeats_folded(defects)))
         return reports
 
-    def shown(
+    def _shown(
         self, job: Job, result: FileResult, defects: Sequence[Defect], found: Sequence[Defect] | None = None
     ) -> Sequence[Defect]:
         """Graded and chosen. A consequence is reported after all when its cause is switched off or waived."""
@@ -122,7 +129,7 @@ class FindingFilter:
             wanted = () if is_pruning else self._wanted(choice, result, defects[job])
             accepted = [d for d in wanted if choice.graded(d).severity != NOTE and d.rule != INTERNAL_ERROR]
             writer.add(job, accepted, self._unjudged(job))
-            written += finding_count(self.shown(job, result, [*account.waived, *accepted]))
+            written += finding_count(self._shown(job, result, [*account.waived, *accepted]))
             if accepted:
                 recorded = set(map(id, accepted))
                 defects[job] = [defect for defect in wanted if id(defect) not in recorded]
@@ -156,7 +163,9 @@ class FindingFilter:
             choice = self.choice(waiver.file.path)
             if self._settings.strict_known_bugs:
                 stale = [defect._replace(severity=ERROR) for defect in waiver.stale]
+            elif choice.wants(STALE_WAIVER) and self._settings.new_since is None:
+                stale = list(map(choice.graded, waiver.stale))
             else:
-                stale = list(map(choice.graded, waiver.stale)) if choice.wants(STALE_WAIVER) else []
+                stale = []
             if stale:
                 yield FileReport(waiver.file.path, FileResult("other"), stale)

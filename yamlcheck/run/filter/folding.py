@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...findings import Defect
 
 MOST_FOLDED_LINES = 100
+MOST_UNFOLDED = 5  # solutions with one mistake that --new-since still lists one by one
 
 
 def finding_count(defects: Sequence[Defect]) -> int:
@@ -19,6 +20,18 @@ def folded(defects: Sequence[Defect]) -> Sequence[Defect]:
     for at, defect in enumerate(defects):
         groups.setdefault(at if defect.fold is None else (defect.rule, defect.severity, defect.fold), []).append(defect)
     return [_as_one(first, others) if others else first for first, *others in groups.values()]
+
+
+def with_repeats_folded(defects: Sequence[Defect]) -> list[Defect]:
+    """A tuning run writes the same mistake into every solution that it adds."""
+    return [_for_all(defect) if defect.finding_count > MOST_UNFOLDED else defect for defect in defects]
+
+
+def _for_all(defect: Defect) -> Defect:
+    others = defect.solutions[1:]
+    spots = [defect.at.for_solution(at)._replace(label="likewise") for at in others[:MOST_FOLDED_LINES]]
+    message = f"{defect.message} (and likewise in {len(others):,} more solutions)"
+    return defect._replace(message=message, once=True, related=(*defect.related, *spots))
 
 
 def _as_one(first: Defect, others: list[Defect]) -> Defect:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import NamedTuple
 
 from ...findings import EACH, SEVERITIES, Defect
+from ...logic.place import surroundings_of
 from ...results import INTERNAL_ERROR
 from .examined import WHOLE_FILE, ExaminedFile, Marks, is_on_a_shared_line, name_of
 
@@ -26,12 +27,14 @@ def record_of(file: ExaminedFile, findings: Findings) -> Record:
     return Record(file.digest, file.marks, findings, file.purpose) if findings else Record()
 
 
-def findings_of(file: ExaminedFile, defects: Iterable[Defect]) -> Findings:
+def findings_of(defects: Iterable[Defect], file: ExaminedFile | None = None) -> Findings:
+    """Without their file, the findings go by their names alone."""
     findings: Findings = defaultdict(list)
     for defect in defects:
         shared = (WHOLE_FILE,) if is_on_a_shared_line(defect) or not defect.solutions else ()
-        for name, holders in file.names(defect, (*shared, *defect.solutions)).items():
-            findings[f"{defect.severity} {name}"] += holders
+        holders = (*shared, *defect.solutions)
+        for name, group in (file.names(defect, holders) if file else {name_of(defect): holders}).items():
+            findings[f"{defect.severity} {name}"] += group
     return findings
 
 
@@ -93,6 +96,14 @@ class Ledger:
             for finding, holders in left.items()
             if holders and _CHECKSUM.sub("", finding).partition(" ")[2] not in self._lines
         }
+
+
+def ledger_between(then: ExaminedFile, defects: Sequence[Defect], now: ExaminedFile) -> Ledger:
+    """For the defects of an earlier state of a file."""
+    moved = surroundings_of(then.path).place != surroundings_of(now.path).place
+    if then.digest == now.digest and not moved:
+        return Ledger(Record(then.digest, findings=findings_of(defects)), now)
+    return Ledger(record_of(then, findings_of(defects, then)), now, moved=moved)
 
 
 def still_there(holders: Iterable[int]) -> list[int]:

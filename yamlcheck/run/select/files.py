@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...findings import UsageError, either
 from ...logic.discovery import Found, discover, is_experimental, names_experimental
@@ -14,6 +14,9 @@ from ..job import Job
 from .architectures import for_architectures, requested_architectures
 from .patterns import matches_any
 
+if TYPE_CHECKING:
+    from ..since.change import Change
+
 REVISIONS = ("auto", BASE, LATEST)
 
 
@@ -21,14 +24,18 @@ class Selection(NamedTuple):
     jobs: list[Job]
     excluded: int
     has_folder: bool
-    is_partial: bool  # --changed-since or --shard left files out
+    is_partial: bool  # --changed-since, --new-since or --shard left files out
     notices: list[str]
+    change: "Change | None" = None  # for --new-since
 
 
 def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
     names = [os.fspath(path) for path in paths]
+    has_folder = any(map(os.path.isdir, names))
+    change = _change(names, settings)
+    names = change.names if change else names
     dangling: list[str] = []
-    found = discover(names, dangling)
+    found = discover([*names, *(change.trees if change else ())], dangling)
     experimental = {file for file in found if not settings.experimental and is_experimental(*file)}
     wanted = [
         file
@@ -43,10 +50,16 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         from .changes import changed_since
 
         jobs = changed_since(jobs, settings.changed_since, settings, configs)
+    if change:
+        from ..since.affected import affected_jobs
+
+        jobs = affected_jobs(jobs, change)
     if settings.shard:
         jobs = _shard(jobs, *settings.shard)
     is_partial = len(jobs) < len(whole)
     notices = ["joined tables and SolutionUIDs were compared only among the selected files"] if is_partial else []
+    if change:
+        notices = [f"only what is new since {change.reference} is reported; older findings count as waived"]
     notices += [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
     if experimental:
         notices.append("files in a folder called Experimental are left out without --experimental")
@@ -54,7 +67,17 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         notices.append(
             "a folder above this tree is called experimental: its files were checked, but a build skips them"
         )
-    return Selection(jobs, len(found) - len(jobs), any(map(os.path.isdir, names)), is_partial, notices)
+    return Selection(jobs, len(found) - len(jobs), has_folder, is_partial, notices, change)
+
+
+def _change(names: Sequence[str], settings: Settings) -> "Change | None":
+    if settings.new_since is None:
+        return None
+    if settings.changed_since is not None or settings.shard:
+        raise UsageError("--new-since chooses the files itself, so it excludes --changed-since and --shard")
+    from ..since.change import Change
+
+    return Change(names, settings.new_since, settings)
 
 
 def _jobs(files: Sequence[Found], named: Collection[str], settings: Settings, configs: Configs) -> list[Job]:
@@ -74,7 +97,7 @@ def _jobs(files: Sequence[Found], named: Collection[str], settings: Settings, co
         package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
         kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
         revision = settings.revision or configs.of(path).content.get("revision", "auto")
-        may_be_config = settings.configs or folder is None or (len(named) > 1 and os.path.realpath(path) in named)
+        may_be_config = settings.configs or folder is None or os.path.realpath(path) in named
         jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus))
     return jobs
 

@@ -1,0 +1,168 @@
+"""`--new-since` reports what a change has brought, and nothing else."""
+
+import os
+import random
+import tempfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from ..fuzzing import Dumper
+from ..support import EQUALITY, FAULTY, FIXTURES, GFX950, GRID, KERNELS, LISTED, RANGE
+from ..upstream.test_checkout import LOGIC, PACKAGE, checkout
+from .test_baselines import edit_at_random, errors
+from .test_selection import commit_all, git, paths
+
+
+def new(tree, *named, **settings):
+    findings = tree.findings(*named or ["library", "faulty"], new_since="HEAD", **settings)
+    return [(f.rule, f.location.path, f.solution) for f in findings if f.severity != "note"]
+
+
+def rewrite(tree, path, edit):
+    document = yaml.safe_load(tree.text(path))
+    edit(document)
+    return tree.write(path, yaml.dump(document, Dumper=Dumper, default_flow_style=None, sort_keys=False))
+
+
+def reverse(document):
+    document[5] = [{**solution, "SolutionIndex": at} for at, solution in enumerate(reversed(document[5]))]
+    document[7] = [[size, [1 - at, speed]] for size, (at, speed) in reversed(document[7])]
+
+
+def test_nothing_comes_back_and_nothing_is_left_behind(tree, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", tempfile.mkdtemp(dir=".."))
+    commit_all()
+    assert paths(tree.report("faulty", new_since="HEAD")) == set()
+    rewrite(tree, FAULTY, reverse)
+    tree.edit(FAULTY, "Valid: true", "Valid: true\n    StaggerU: 8\n    SolutionUID: 0uAdded")
+    os.rename(FAULTY, renamed := FAULTY.replace("gemm", "renamed"))
+    for named in ("faulty", renamed):
+        report = tree.report(named, new_since="HEAD", strict=True)
+        assert (report.exit_code, report.summary.waived, paths(report)) == (0, 5, {renamed})
+    assert os.listdir(tempfile.tempdir) == []
+
+
+def test_an_old_mistake_is_new_in_another_solution_or_file(tree):
+    commit_all()
+    copy = tree.write(FAULTY.replace("gemm", "copy"), tree.text(FAULTY))
+    tree.edit(FAULTY, "SourceSwap: true", "SourceSwap: 1")
+    assert new(tree, select=["wrong-type"]) == [("wrong-type", *at) for at in ((copy, 0), (copy, 1), (FAULTY, 0))]
+
+
+def test_a_move_into_a_wrong_folder_or_out_of_experimental_is_new(tree):
+    hidden = tree.move(FAULTY, "aquavanjaram/gfx942_38cu/Experimental")
+    commit_all()
+    moved = tree.move(LISTED, "gfx1250/GridBased")
+    assert new(tree, "library") == [("folder-library-type", moved, None)]
+    assert len(new(tree, tree.move(hidden, "aquavanjaram/gfx942_38cu/Equality"))) == 5
+
+
+def test_repeats_fold_and_the_other_fault_comes_first(tree, cli):
+    def tune(document):
+        model = document[5][0] | {"WorkGroupMappingXCC": 1, "SourceSwap": 1}
+        for at in range(2, 42):
+            document[5].append(model | {"SolutionIndex": at, "SolutionNameMin": f"New{at}", "WorkGroupMapping": at})
+            document[7].append([[128 * at, 256, 1, 512], [at, 1.0]])
+        document[5][30]["WorkGroupMappingXCC"] = 304
+
+    commit_all()
+    rewrite(tree, FAULTY, tune)
+    assert sorted(new(tree)) == [("wrong-type", FAULTY, 2)] * 2 + [("xcc-mapping", FAULTY, 30)]
+    printed = cli("faulty", "--new-since", "HEAD").out
+    assert "304" in printed and "likewise in 39 more solutions" in printed
+
+
+@pytest.mark.parametrize(
+    ("path", "edit", "rule", "untouched"),
+    [
+        (GRID, (", Device 0050", ""), "sibling-devices", EQUALITY),
+        (GFX950, ("UseBeta: true", "UseBeta: false"), "sibling-range", RANGE),
+        (GRID, ("  Valid: true", "  Valid: true\n  SolutionUID: 0uOther"), "duplicate-uid", LISTED),
+        (GRID, ("TransposeB: false", "TransposeB: true"), "no-fallback", EQUALITY),
+        (GFX950, ("[4096, 4096, 1, 4096]", "[64, 64, 1, 64]"), "joined-duplicate-size", f"{GFX950}2.yaml"),
+    ],
+)
+def test_files_that_the_change_affects_are_checked_too(tree, path, edit, rule, untouched):
+    tree.edit(LISTED, "Valid: true", "Valid: true\n    SolutionUID: 0uOther")
+    tree.write(f"{GFX950}2.yaml", tree.text(GFX950).replace("[4096, 4096, 1, 4096]", "[64, 64, 1, 64]"))
+    commit_all()
+    tree.edit(path, *edit)
+    for named in ("library", path):
+        assert untouched in [file for _, file, _ in new(tree, named, select=[rule])]
+
+
+def test_an_old_clash_stays_old_when_the_other_one_is_blamed(tree):
+    tree.edit(EQUALITY, "0uDemoSecond", "0uDemoFirst0")
+    tree.write(f"{GFX950}2.yaml", tree.text(GFX950))
+    commit_all()
+    os.rename(f"{GFX950}2.yaml", os.path.join(os.path.dirname(GFX950), "a.yaml"))
+
+    def swap(document):
+        document["Solutions"] = [each | {"SolutionIndex": at} for at, each in enumerate(document["Solutions"][::-1])]
+        document["ExactLogic"] = [[size, [1 - at, speed]] for size, (at, speed) in document["ExactLogic"]]
+
+    rewrite(tree, EQUALITY, swap)
+    assert new(tree) == []
+
+
+def test_the_users_of_a_changed_kernel_are_checked(tree):
+    checkout(tree)
+    kernel = tree.write(f"{PACKAGE}/CustomKernels/Custom_Gemm.s", (KERNELS / "Custom_Gemm.s").read_text())
+    logic = tree.write(LOGIC, tree.text(EQUALITY).replace("  Valid:", "  CustomKernelName: Custom_Gemm\n  Valid:", 1))
+    tree.write(logic.replace(".yaml", "_other.yaml"), tree.text(LISTED))
+    commit_all()
+    tree.write(kernel, "// no config")
+    for named in (os.path.dirname(logic), kernel):  # a hook names only the kernel
+        assert new(tree, named) == [("custom-kernel", logic, 0)]
+        assert paths(tree.report(named, new_since="HEAD")) == {logic}
+
+
+def test_a_baseline_still_applies(tree):
+    commit_all()
+    tree.edit(FAULTY, "Valid: true", "Valid: false")
+    tree.report("faulty", write_baseline="b.json")
+    assert (len(new(tree)), new(tree, baseline="b.json", strict_known_bugs=True)) == (1, [])
+
+
+def test_before_the_first_commit_everything_is_new(tree):
+    git("init")
+    assert len(new(tree)) == 5
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        (["--new-since", "nowhere"], "--new-since: git knows no commit nowhere"),
+        (["--new-since=--output=x"], "git knows no commit"),
+        (["--new-since="], "git knows no commit"),
+        (["--new-since", "HEAD", "gone.yaml"], "no such file"),
+        (["--new-since", "HEAD", "--shard", "1/2"], "excludes"),
+        (["--new-since", "HEAD", "--write-baseline", "b.json"], "cannot be written"),
+    ],
+)
+def test_bad_usage(tree, cli, flags, told):
+    commit_all()
+    ran = cli("library", *flags)
+    assert (ran.code, told in ran.err) == (2, True)
+
+
+def test_outside_a_repository(tree, cli, monkeypatch):
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
+    ran = cli("library", "--new-since", "HEAD")
+    assert (ran.code, "not a git repository" in ran.err) == (2, True)
+
+
+def test_exactly_the_errors_that_a_random_edit_brings_are_new(tree):
+    commit_all()
+    brought_any = 0
+    for seed in range(12):
+        rng = random.Random(seed)
+        tree.write(FAULTY, (FIXTURES / FAULTY).read_text())
+        before = errors(tree.findings(FAULTY))
+        rewrite(tree, FAULTY, lambda document, rng=rng: edit_at_random(document, rng))
+        brought = errors(tree.findings(FAULTY)) - before
+        assert errors(tree.findings(FAULTY, new_since="HEAD")) == brought, seed
+        brought_any += bool(brought)
+    assert brought_any > 3

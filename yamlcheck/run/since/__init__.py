@@ -1,0 +1,1 @@
+"""`--new-since`: only the findings that a change has brought."""
