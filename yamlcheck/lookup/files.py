@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..derive import Derived
-from ..derive.problem import Problem
+from ..derive import Derived, Problem
 from ..logic.document import LogicFile
 from ..logic.locate import Locator
 from ..logic.table import Size, size_spot, table_of

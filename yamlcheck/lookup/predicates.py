@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..derive.problem import Problem
+from ..derive import Problem
 from ..logic.table import SIZE_NAMES, Size
 from ..schema.revisions import Revision
 
@@ -49,7 +49,7 @@ class Predicates:
         self.s = s = state
         self.problem = problem
         self.multiples = s[MULTIPLES[0][2]] or 1, s[MULTIPLES[1][2]] or 1, s[MULTIPLES[2][2]] or 1
-        self.lowest = [s[x.GlobalReadVectorWidth] if x.tlu else 1 for x in problem.ab]
+        self.lowest = [s[f"GlobalReadVectorWidth{x.name}"] if x.tlu else 1 for x in problem.ab]
         if problem.a.data_type.name == "Int8x4":
             self.lowest = [0, 0]
         self.persistent = bool(s.get("StreamK")) or s.get("TileProcessingStrategy", "None") != "None"
@@ -106,7 +106,7 @@ class Predicates:
         for x, lowest in zip(self.problem.ab, self.lowest, strict=True):
             if size[x.side] < lowest and not (x.side and size[1] == 0 and self.problem.values["GroupedGemm"]):
                 reason = f"{SIZE_NAMES[x.side]} = {size[x.side]} is less than one read of {lowest}"
-                yield Refusal(f"LeadingFree{x.side}SizesGreaterOrEqual", reason, (x.GlobalReadVectorWidth,))
+                yield Refusal(f"LeadingFree{x.side}SizesGreaterOrEqual", reason, (f"GlobalReadVectorWidth{x.name}",))
         if size[3] < self.lowest_k:
             reason = f"K = {size[3]} is less than {MIN_K_PER_SPLIT} * GlobalSplitU = {self.lowest_k}"
             yield Refusal("GlobalSplitUCheckMinK", reason, ("GlobalSplitU",))
@@ -133,9 +133,9 @@ class Predicates:
     def _of_offsets(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
         s, (_, n, _, k) = self.s, size
         for x in self.problem.ab if s["BufferLoad"] else ():
-            width = s[x.GlobalReadVectorWidth]
+            width = s[f"GlobalReadVectorWidth{x.name}"]
             columns, step = (k, "DepthU") if x.tlu else (size[x.side], f"MacroTile{x.side}")
-            shift = width if x.tlu and width > s[x.AssertFreeElementMultiple] else 0
+            shift = width if x.tlu and width > s[f"AssertFree{x.side}ElementMultiple"] else 0
             offset = (strides[x.name][1] * min(s[step], columns) + shift) * x.data_type.bytes
             if offset >= OFFSET_LIMIT:
                 yield Refusal(

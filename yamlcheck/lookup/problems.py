@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..derive.problem import Problem
+from ..derive import Problem
 from ..findings import shown
 from ..schema.data_types import DataType
 
