@@ -34,7 +34,13 @@ def _tile(row: Row) -> str:
 
 def _parameters(row: Row) -> dict[str, Any]:
     state = row.file.solution(row.solution).state
-    return {key: state[key] for key in ("MacroTile0", "MacroTile1", *_SHOWN_KEYS) if state.get(key)}
+    values = {key: state.get(key) for key in ("MacroTile0", "MacroTile1", *_SHOWN_KEYS)}
+    return {key: value for key, value in values.items() if value and _is_whole(value)}
+
+
+def _is_whole(value: Any) -> bool:
+    """A solution that cannot be derived may hold anything, such as an `inf` that JSON lacks."""
+    return all(map(_is_whole, value)) if isinstance(value, list | tuple) else isinstance(value, int)
 
 
 def _problem(answer: Answer) -> str:
