@@ -75,11 +75,11 @@ class Engines:
         """For the report's last lines."""
         runtime = self._engines[package].runtime
         parts = [
-            "derived by its own code",
+            "the checkout's own code derived the solutions",
             "with the real rocisa" * bool(runtime.rocisa),
             "with a stand-in for rocisa" * runtime.stands_in,
             "without a loader, since it has no LibraryIO.py" * (not runtime.has_loader),
-            "and compared with the built-in engine" * (self._name == "both"),
+            "and was compared with the built-in engine" * (self._name == "both"),
         ]
         return ", ".join(filter(None, parts))
 
