@@ -35,6 +35,9 @@ def derive(
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
+    engine: options.Engine = "builtin",
+    engine_python: options.EnginePython = None,
+    engine_timeout: options.EngineTimeout = None,
     config: options.ConfigFile = None,
 ) -> int:
     """Show what a build derives. Exits with 1 if a solution is rejected or crashes, or a file cannot be read."""
@@ -46,6 +49,9 @@ def derive(
         revision=revision,
         tensile_root=tensile_root,
         custom_kernels=custom_kernels,
+        engine=engine,
+        engine_python=engine_python,
+        engine_timeout=engine_timeout,
         experimental=experimental,
     )
     failed, derived = False, None

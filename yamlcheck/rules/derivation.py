@@ -1,14 +1,20 @@
 """What the derivation makes of each solution."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..derive import POLICY_PREFIX, Failure, reasons
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, counted
 from .checked_file import CheckedFile, Use
+from .checkout_deriver import CHECKOUT_REASONS, CRASH, account_of, without_place
+from .engines import is_waved_through
 from .registry import rule
 
+if TYPE_CHECKING:
+    from ..engine import Verdict
+
 _LAUNCH_RULES = ("workgroup-size", "wavefront-size")
+_FILE_RULES = ("header-value", "malformed-row", "row-out-of-range", "solution-index")
 
 
 @rule("rejected-solution", ERROR)
@@ -23,6 +29,8 @@ def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
     Good: MIWaveTile: [4, 4]
     """
     for position, failure in _failures(file, "rejected"):
+        if is_waved_through(file, position):
+            continue
         defect = _from_failure(file, position, failure)
         follows = file.blamed_by(position, [defect.key], _LAUNCH_RULES)
         follows += file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
@@ -64,10 +72,28 @@ def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
         if not failure.reason.startswith(POLICY_PREFIX):
             keys = [culprit.key for culprit in failure.culprits]
             follows = file.blamed_by(position, keys, (*_LAUNCH_RULES, "wrong-type", "unloadable-value"))
+            if failure.reason == CRASH:
+                follows += file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",))
             yield _from_failure(file, position, failure)._replace(follows=follows)
     error = file.deriver.problem_error
-    if error and not file.logic.solutions:
+    if file.checkout:
+        if fault := file.checkout.loaded.fault:
+            yield _of_the_loader(fault)
+    elif error and not file.logic.solutions:
         yield Defect(error.message, Spot(("ProblemType", error.keys[0])), key=error.keys[0])
+
+
+def _of_the_loader(fault: "Verdict") -> Defect:
+    """The file does not load, though no solution is at fault."""
+    message, crashed = account_of(fault), fault.outcome == "crashed"
+    return Defect(
+        f"the file does not load: {message}" if crashed else f"it is not known whether the file loads: {message}",
+        Spot(("ProblemType",)) if fault.remark == "in-problem-type" else Spot(line=1),
+        "mend the file's header or table, or the checkout's loader" if crashed else "",
+        subject=without_place(message),
+        follows=_FILE_RULES,
+        severity=ERROR if crashed else WARNING,
+    )
 
 
 @rule("execution-policy", ERROR)
@@ -142,6 +168,8 @@ def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
     ]
     is_inherited = at.path[0] == "DefaultSolution" and not _restates_default(file, at)
     left_out = (f"left at their defaults: {', '.join(unwritten)}",) if unwritten else ()
+    is_the_checkouts = failure.reason in CHECKOUT_REASONS
+    general = () if is_the_checkouts else (reasons()[failure.reason].rule,)
     return Use(at, (position,)).defect(
         failure.message,
         failure.help,
@@ -149,8 +177,8 @@ def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
         once=of_the_whole_file or is_inherited,
         fold=f"{failure.reason} {written[at]}" if is_inherited else None,
         related=tuple(related),
-        notes=(reasons()[failure.reason].rule, *failure.arithmetic, *left_out),
-        subject=failure.reason,
+        notes=(*general, *failure.arithmetic, *left_out),
+        subject=without_place(failure.message) if is_the_checkouts else failure.reason,
         reject=failure.reason,
     )
 

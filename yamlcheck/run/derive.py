@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..derive import plain_state
-from ..findings import UsageError, counted
+from ..findings import UsageError, WorkerLost, counted
 from ..logic.errors import ReadError
 from ..logic.general import parse_general
 from ..logic.text import read_source
 from ..results import DerivedSolution
 from ..rules import CheckedFile
+from ..rules.engines import differing_outcomes, differing_values
 from ..schema.keys import known_keys
 from ..schema.revisions import latest_revision
 from .config.file import Configs
@@ -42,7 +43,8 @@ def derive_all(
     if kernel is not None and only is not None:
         raise UsageError("--kernel and --solution exclude each other")
     selection = select(paths, settings, Configs(settings.config))
-    checker, longest, saw_a_file = FileChecker(), 0, False
+    checker, longest, saw_a_file = FileChecker(settings=settings), 0, False
+    checker.engines.start(selection.jobs)
     named = None if kernel is None else solutions_named(kernel, selection.jobs, checker)
     for job in selection.jobs if named is None else named:
         try:
@@ -55,7 +57,10 @@ def derive_all(
             _check_keys(file, edits)
             saw_a_file, longest = True, max(longest, len(file.logic.solutions))
             positions = range(len(file.logic.solutions)) if named is None else named[job]
-            yield from (_derive(job.path, file, at, edits) for at in positions if only in (None, at))
+            try:
+                yield from (_derive(job.path, file, at, edits) for at in positions if only in (None, at))
+            except WorkerLost as lost:
+                yield f"{job.path}: the checkout's code did not finish it: {lost}"
     if selection.has_folder and not saw_a_file and not selection.excluded:
         raise UsageError("no logic file was found")
     if only is not None and not 0 <= only < longest:
@@ -70,7 +75,12 @@ def _check_keys(file: CheckedFile, edits: Mapping[str, Any]) -> None:
 
 
 def _derive(path: str, file: CheckedFile, position: int, edits: Mapping[str, Any]) -> DerivedSolution:
-    outcome, state, failure, _ = file.derive_with(position, edits)
+    outcome, state, failure, _ = derived = file.derive_with(position, edits)
+    disagreements = None
+    if file.checkout and file.checkout.compares:
+        ours = file.checkout.built_in(position, edits)
+        values = [f"{key}: {both}" for key, both in differing_values(derived, ours).items()]
+        disagreements = list(filter(None, (differing_outcomes(derived, ours), *values)))
     return DerivedSolution(
         path,
         position,
@@ -81,5 +91,6 @@ def _derive(path: str, file: CheckedFile, position: int, edits: Mapping[str, Any
         state=plain_state(state),
         stored={**file.logic.defaults, **file.logic.solutions[position]},
         gpu=file.gpu.name if file.gpu else file.logic.header.architecture,
-        revision=file.revision.name,
+        revision="of the checkout" if file.checkout else file.revision.name,
+        disagreements=disagreements,
     )

@@ -20,12 +20,16 @@ def revision_lines(results: Mapping[Job, FileResult], checker: FileChecker) -> I
     )
     for (name, requested, package, project), count in sorted(used.items(), key=str):
         files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
-        yield f"{name}{files}, {_origin(package, project, checker) if requested == 'auto' else 'as asked'}"
+        line = f"{name}{files}, {_origin(package, project, checker) if requested == 'auto' else 'as asked'}"
+        yield f"{line}; {checker.engines.account(package)}" if package and checker.engines.runs_checkouts else line
 
 
 def _origin(package: str | None, project: str | None, checker: FileChecker) -> str:
     if package:
-        return "; ".join((f"from the checkout at {_shown(package)}", *checker.checkout(package).remarks()))
+        remarks = checker.checkout(package).remarks()
+        if checker.engines.runs_checkouts:  # the advice to do so has been taken
+            remarks = (remark for remark in remarks if "--engine" not in remark)
+        return "; ".join((f"from the checkout at {_shown(package)}", *remarks))
     if project:
         return (
             f"since the hipSPARSELt at {_shown(project)} builds with hipBLASLt {str(pin_of(project))[:12]}, which was "

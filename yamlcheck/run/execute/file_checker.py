@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Mapping
 from typing import Any
 
-from ...findings import Defect, Spot
+from ...findings import Defect, Spot, WorkerLost
 from ...logic.document import parse_logic, refuse_repeated_type
 from ...logic.errors import ReadError
 from ...logic.kernels import KernelFolder
@@ -21,7 +21,9 @@ from ...tuning.recognise import resembles_config
 from ...upstream.checkout import Checkout, Store, checkout_of, unseen_revision
 from ...upstream.finding import build_script_of, pinning_project_around
 from ...upstream.sources import read_sources
+from ..config.options import Settings
 from ..job import Job
+from .engines import Engines
 
 _RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
 
@@ -29,7 +31,8 @@ _RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
 class FileChecker:
     """Opens jobs. It holds the checkouts and kernels of one run, and can be sent to a worker."""
 
-    def __init__(self, store: Store | None = None) -> None:
+    def __init__(self, store: Store | None = None, settings: Settings | None = None) -> None:
+        self.engines = Engines(settings or Settings())
         self._store = store
         self._checkouts: dict[str, Checkout] = {}
         self._projects: dict[str, str | None] = {}
@@ -84,7 +87,8 @@ class FileChecker:
         if revision is None or revision.build.has("file defaults"):
             refuse_repeated_type(logic, job.path)
         place = surroundings_of(job.path).place
-        return CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job))
+        file = CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job))
+        return self.engines.attach(file, job, source)
 
     def _open_or_check_config(self, job: Job, source: bytes) -> CheckedFile | FileResult | None:
         """Logic is tried first, so that it pays nothing for this."""
@@ -117,10 +121,14 @@ class FileChecker:
             return FileResult("broken", [Defect(message, Spot(line=1), rule="limit-exceeded")])
         if not isinstance(file, CheckedFile):
             return file or FileResult("other", digest=digest)
+        try:
+            defects = check_file(file)
+        except WorkerLost as lost:
+            return FileResult("broken", [_unfinished(lost)])  # without a digest, it is not cached
         kernels = file.kernels
         return FileResult(
             "logic",
-            defects=check_file(file),
+            defects=defects,
             identities=b"".join(map(_identity, file.logic.solutions)),
             unconfirmed=sum(derived.outcome == "unconfirmed" for derived in file.derived),
             hand_written=tuple(file.kernel_names),
@@ -145,6 +153,12 @@ def _identity(solution: Mapping[Any, Any]) -> bytes:
         name = sorted(f"{key}={value}" for key, value in solution.items() if key != "SolutionIndex")
         name = _RETYPED.sub(lambda found: {"True": "1", "False": "0"}.get(found[0], ""), str(name))
     return zlib.crc32(str(name).encode(errors="replace")).to_bytes(IDENTITY_BYTES, "big")
+
+
+def _unfinished(lost: WorkerLost) -> Defect:
+    help = "look at the checkout's code there" + "; if it is only slow, raise --engine-timeout" * lost.timed_out
+    message = f"the file is unchecked, since the checkout's code did not finish it: {lost}"
+    return Defect(message, Spot(line=1), help, rule=INTERNAL_ERROR)
 
 
 def internal_error(cause: str) -> Defect:

@@ -29,6 +29,7 @@ class Scheduler:
         return min(self._workers, 1 + sum(job.size for job in jobs) // BYTES_WORTH_A_WORKER)
 
     def check_all(self, jobs: Sequence[Job], progress: Progress | None = None) -> dict[Job, FileResult]:
+        self.checker.engines.start(jobs)
         restorer = Restorer()
         results = {}
         if self.cache and not self.cache.is_empty():
@@ -52,7 +53,8 @@ class Scheduler:
     def _key(self, job: Job, digest: str) -> tuple[Any, ...]:
         """Rule choices and waivers are not here: they are applied to results afterwards."""
         place = tuple(surroundings_of(job.path).place)
-        return digest, os.path.basename(job.path), place, self.checker.revision_key(job), job.kernels is not None
+        derivation = self.checker.revision_key(job), self.checker.engines.key(job)
+        return digest, os.path.basename(job.path), place, derivation, job.kernels is not None
 
     def _cached(self, job: Job, restorer: Restorer) -> FileResult | None:
         stored = None
