@@ -145,6 +145,25 @@ def test_what_an_old_loader_does_not_read(tree):
     assert verdicts(tree, logic(tree)) == [("header-value", "error")]
 
 
+def test_the_library_type_stands_where_the_checkouts_loader_reads_it(tree):
+    usual = tree.write("logic/a.yaml", tree.text(LISTED))
+    *items, library_type = tree.text(LISTED).splitlines(keepends=True)
+    late = tree.write("logic/b.yaml", "".join([*items, "- null\n", library_type]))
+    for loader, refused in (("keys = []", late), ('keys = ["Fp16AltImpl"]', usual)):
+        write_package(tree, sources={**FLAT, "LibraryIO.py": loader})
+        assert [f.location.path for f in tree.findings(usual, late) if f.rule == "shifted-list"] == [refused]
+
+
+def test_an_old_kernel_config_may_have_an_instruction_of_nine_numbers(tree):
+    path = logic(tree, "  DepthU: 64", "  CustomKernelName: Custom_Gemm\n  DepthU: 64")
+    config = "custom.config:\n  MatrixInstruction: [16, 16, 16, 1, 1, 4, 4, 2, 2]\n"
+    support = "  InternalSupportParams: {KernArgsVersion: 0}\n"
+    tree.write("kernels/Custom_Gemm.s", f"Custom_Gemm:\n---\n{config}{support}...\n")
+    assert ("custom-kernel", "error") in verdicts(tree, path, custom_kernels="kernels")
+    write_package(tree)
+    assert verdicts(tree, path, custom_kernels="kernels") == []
+
+
 @pytest.mark.parametrize(("gpu", "numbers"), [("gfx942", [11, 0, 12]), ("gfx1200", [15, 0, 16])])
 def test_the_one_fp8_of_an_old_checkout_is_the_gpus_own(gpu, numbers):
     build = Build(type_letters=OLD_LETTERS)

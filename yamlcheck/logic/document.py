@@ -8,6 +8,7 @@ from typing import Any
 
 from ..findings import Spot
 from ..results import Header
+from ..schema.build import Build
 from ..schema.library import SECTIONS
 from .errors import ReadError, spot_at
 from .inline import NotShaped
@@ -58,24 +59,31 @@ class LogicFile:
 def sections_of(document: list[Any] | dict[Any, Any]) -> dict[str, Any]:
     if isinstance(document, dict):
         return document
-    sections = dict(zip(SECTIONS, _without_repeated_type(document), strict=False))
+    sections = dict(zip(SECTIONS, _with_todays_end(document), strict=False))
     target = sections.get("ArchitectureName")
     if isinstance(target, dict):
         sections.update(ArchitectureName=target.get("Architecture"), CUCount=target.get("CUCount"))
     return sections
 
 
-def _without_repeated_type(items: list[Any]) -> list[Any]:
-    """Some older files end with their library type twice, and their loader does not read that far."""
-    return (
-        items[:-1] if len(items) == len(SECTIONS) and isinstance(items[-1], str) and items[-1] == items[-2] else items
-    )
+def _with_todays_end(items: list[Any]) -> list[Any]:
+    """Until January 2024 the library type came one item later. Some files of that time have it in both places."""
+    is_late = len(items) == len(SECTIONS) and isinstance(items[-1], str) and items[-2] in (None, items[-1])
+    return [*items[:-2], items[-1]] if is_late else items
 
 
-def refuse_repeated_type(logic: LogicFile, path: str) -> None:
-    """For a loader that takes the item after the library type for DefaultSolution. Raises ReadError."""
-    if isinstance(logic.document, list) and _without_repeated_type(logic.document) is not logic.document:
-        check_skeleton(logic.document, Locator(path, logic.text, logic.is_shaped))
+def check_end_of_list(logic: LogicFile, path: str, build: Build) -> None:
+    """Raises ReadError unless the build's loader finds the library type, and nothing after it that it misreads."""
+    items = logic.document
+    if not isinstance(items, list):
+        return
+    is_late = _with_todays_end(items) is not items
+    if not build.has("library type in item 12"):
+        if build.is_seen and not is_late:
+            message = f"this checkout's loader reads the library type from item {len(SECTIONS)} of the list"
+            raise ReadError("shifted-list", message, Spot(("LibraryType",)), "put `- null` before the library type")
+    elif is_late and (items[-2] is None or build.has("file defaults")):
+        check_skeleton(items, Locator(path, logic.text, logic.is_shaped))
 
 
 def header_of(sections: dict[str, Any]) -> Header:
@@ -119,7 +127,7 @@ def _is_logic(document: Any, unsupported: ReadError | None, locator: Locator) ->
     if unsupported:
         raise unsupported
     refuse_classic(sections_of(document))
-    check_skeleton(_without_repeated_type(document) if isinstance(document, list) else document, locator)
+    check_skeleton(_with_todays_end(document) if isinstance(document, list) else document, locator)
     return True
 
 

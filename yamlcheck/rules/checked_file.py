@@ -15,7 +15,7 @@ from ..logic.place import Place
 from ..schema.revisions import Revision, revision_from_evidence
 from .checkout_deriver import CheckoutDeriver
 from .entries import unusual_entries
-from .kernel_configs import config_fault
+from .kernel_configs import as_laid_over, config_fault
 from .vouching import vouched
 
 ABSENT: Final = object()
@@ -72,7 +72,7 @@ class CheckedFile:
             kernel = self.kernels.kernel(name) if self.kernels else None
             if kernel and kernel.config and not config_fault(kernel.config, self.revision):
                 threads = {"~MaxThreads": kernel.max_threads} if kernel.max_threads else {}
-                configs[position] = {**kernel.config, **threads}
+                configs[position] = {**as_laid_over(kernel.config, self.revision), **threads}
         return configs
 
     @cached_property

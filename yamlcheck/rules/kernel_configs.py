@@ -1,6 +1,5 @@
 """What a build demands of a hand-written kernel's `custom.config`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from ..findings import shown
@@ -12,7 +11,15 @@ from .entries import expected_instead, unloadable_parts
 _NOT_PARAMETERS = ("ProblemType", "InternalSupportParams", "KernelLanguage", "CustomKernelName", "ProblemSizes")
 
 
-def config_fault(config: Mapping[Any, Any], revision: Revision) -> str | None:
+def as_laid_over(config: dict[str, Any], revision: Revision) -> dict[str, Any]:
+    """An older loader works out the keys for an instruction of nine numbers, and the solution stores its result."""
+    instruction = config.get("MatrixInstruction")
+    if revision.build.is_older and isinstance(instruction, list) and len(instruction) == 9:
+        return {key: value for key, value in config.items() if key not in ("MatrixInstruction", "WorkGroup")}
+    return config
+
+
+def config_fault(config: dict[Any, Any], revision: Revision) -> str | None:
     support = config.get("InternalSupportParams")
     if revision.build.has("kernel versions") and not (isinstance(support, dict) and "KernArgsVersion" in support):
         return "has no InternalSupportParams.KernArgsVersion in its config"
@@ -22,7 +29,7 @@ def config_fault(config: Mapping[Any, Any], revision: Revision) -> str | None:
             return fault
         for _, cpp_type, part in unloadable_parts(revision, key, value) if isinstance(value, list | dict) else ():
             return f"has {shown(part)} in {key}, which C++ cannot read as {cpp_type}: the .dat file fails to load"
-    instruction = config.get("MatrixInstruction", [0] * 4)
+    instruction = as_laid_over(config, revision).get("MatrixInstruction", [0] * 4)
     if not isinstance(instruction, list) or len(instruction) != 4:
         return f"sets MatrixInstruction to {shown(instruction)}, which must have four entries"
     return None

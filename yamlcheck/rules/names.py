@@ -130,7 +130,7 @@ def bias_types(file: CheckedFile) -> Iterator[Defect]:
     yield Defect(
         f"the kernels take a bias of {listed}, but a caller's bias has the output type, {output}, by default",
         Spot(("ProblemType", "BiasDataTypeList")),
-        f"add {output.number} to the list",
+        f"add {file.revision.build.number_of(output)} to the list",
         "BiasDataTypeList",
         related=(Spot(("ProblemType", "DestDataType"), "the output type"),),
         subject=shown([kind.number for kind in problem.bias_types]),

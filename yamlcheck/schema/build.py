@@ -14,6 +14,7 @@ Feature = Literal[
     "sibling gate",  # the gate compares files with each other
     "XCC check",  # the runtime tests WorkGroupMappingXCC
     "file defaults",  # the loader reads DefaultSolution
+    "library type in item 12",  # of the list layout, and not in item 13
     "kernel versions",  # a hand-written kernel must state its KernArgsVersion
 ]
 

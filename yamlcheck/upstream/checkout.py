@@ -139,7 +139,8 @@ class Checkout:
     def _allowed(self, key: str, found: list[Any], known: Parameter | None) -> Parameter:
         row = known or Parameter()
         # Lists of shapes are built by loops upstream, and their rules are built in.
-        if not found and not any(isinstance(item, dict) and "rule" in item for item in row.values or ()):
+        has_rule = any(isinstance(item, dict) and "rule" in item for item in row.values or ())
+        if not found and not has_rule and key != "MatrixInstruction":
             self.gaps.append(key)
         values = found[0] if found else None
         if values == -1:

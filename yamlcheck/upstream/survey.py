@@ -91,8 +91,11 @@ def _lacking_long_ago(sources: Mapping[str, str], keys: set[str]) -> Iterator[Fe
         yield "sibling gate"
     if names.DAT_WRITER in sources and "WorkgroupMappingXCCCheck" not in keys:
         yield "XCC check"
-    if names.LOADER in sources and "DefaultSolution" not in _strings([parse(sources[names.LOADER])]):
+    loaded = _strings([parse(sources.get(names.LOADER, ""))])
+    if names.LOADER in sources and "DefaultSolution" not in loaded:
         yield "file defaults"
+    if "Fp16AltImpl" in loaded:  # which held item 12
+        yield "library type in item 12"
     if "KernArgsVersion" not in _strings([parse(sources.get(names.KERNEL_LOADER, ""))]):
         yield "kernel versions"
 

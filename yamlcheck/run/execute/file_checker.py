@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...findings import Defect, Spot, WorkerLost
-from ...logic.document import parse_logic, refuse_repeated_type
+from ...logic.document import check_end_of_list, parse_logic
 from ...logic.errors import ReadError
 from ...logic.kernels import KernelFolder
 from ...logic.place import surroundings_of
@@ -16,6 +16,7 @@ from ...logic.text import read_source
 from ...results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
 from ...rules import CheckedFile, check_file
 from ...rules.library import facts_of
+from ...schema.build import TODAYS_BUILD
 from ...schema.revisions import Revision, named_revision
 from ...tuning.recognise import resembles_config
 from ...upstream.checkout import Checkout, Store, checkout_of, unseen_revision
@@ -84,8 +85,7 @@ class FileChecker:
         if logic is None:
             return None
         revision = self.revision(job)
-        if revision is None or revision.build.has("file defaults"):
-            refuse_repeated_type(logic, job.path)
+        check_end_of_list(logic, job.path, revision.build if revision else TODAYS_BUILD)
         place = surroundings_of(job.path).place
         file = CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job))
         return self.engines.attach(file, job, source)
