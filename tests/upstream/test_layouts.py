@@ -130,6 +130,14 @@ def test_a_dat_field_has_the_type_that_the_checkouts_reader_gives_it(tree):
     assert ("unloadable-value", "error") not in verdicts(tree, path)
 
 
+def test_a_value_that_an_old_list_leaves_out_and_todays_has_is_only_a_warning(tree):
+    listed = '\nvalidParameters["GlobalSplitUAlgorithm"] = ["SingleBuffer"]'
+    write_package(tree, sources={**FLAT, "Common.py": FLAT["Common.py"] + listed})
+    for value, severity in (("MultipleBuffer", "warning"), ("NoBuffer", "error")):
+        path = logic(tree, "SourceSwap: true", f"GlobalSplitUAlgorithm: {value}")
+        assert ("disallowed-value", severity) in verdicts(tree, path)
+
+
 def test_siblings_may_differ_where_no_gate_compares_them(tree):
     tree.edit(GRID, ", Device 0050", "")
     assert ("sibling-devices", "error") in verdicts(tree, EQUALITY)

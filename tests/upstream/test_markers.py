@@ -71,6 +71,37 @@ def test_a_cosmetic_edit_changes_nothing_in_the_report(committed, cli, edit):
     assert cli(LOGIC, "--changed-since", "HEAD", "--strict").code == 0
 
 
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (DERIVATION + NEW_REJECT, "in Solution.assignDerivedParameters;"),
+        (DERIVATION.replace("depth > LIMIT", "depth >= LIMIT"), "in Solution.assignDerivedParameters;"),
+        (DERIVATION.replace("size(operand)", "size(loud)"), "in Solution.assignDerivedParameters;"),
+        (DERIVATION.replace("1024", "512"), "in LIMIT;"),
+        (DERIVATION + "  (", "cannot parse"),
+    ],
+)
+def test_an_edit_to_the_derivation_is_reported_with_its_function(committed, text, named):
+    derivation(committed, text)
+    (finding,) = committed.findings(LOGIC, changed_since="HEAD")
+    assert (finding.rule, finding.severity) == ("derivation-changed", "warning")
+    assert finding.location.path == f"{PACKAGE}/{SOLUTION}"
+    assert named in finding.message
+    assert committed.findings(LOGIC) == committed.findings(LOGIC, changed_since="HEAD", ignore=[finding.rule]) == []
+
+
+def test_a_new_validator_counts_and_an_unused_helper_does_not(committed):
+    committed.write(f"{PACKAGE}/Common/Utilities.py", "def stopwatch(): return 1")
+    assert committed.findings(LOGIC, changed_since="HEAD") == []
+    path = committed.write(f"{PACKAGE}/SolutionStructs/Validators/Deep.py", "\ndef refuse(state): reject(state)")
+    assert [(f.location.path, f.location.line) for f in committed.findings(LOGIC, changed_since="HEAD")] == [(path, 2)]
+
+
+def test_new_since_warns_too(committed):
+    derivation(committed, DERIVATION + NEW_REJECT)
+    assert [finding.rule for finding in committed.findings(LOGIC, new_since="HEAD")] == ["derivation-changed"]
+
+
 def test_a_fingerprint_is_the_same_under_every_python():
     assert fingerprints(normalised(DERIVATION))["Solution.assignDerivedParameters"] == "5b7aeb5a0da6"
 

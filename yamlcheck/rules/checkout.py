@@ -11,8 +11,5 @@ declare(
     The built-in engine holds a model of the derivation and does not run the checkout's. A new reject there can
     break the build on files that yamlcheck passes. Edits to comments, layout, messages and the names of local
     variables do not count. `--engine checkout` runs the edited code, and then there is no warning.
-
-    Bad:  if state["DepthU"] > 32: reject(state, "too deep")
-    Good: # DepthU has no limit
     """,
 )

@@ -8,6 +8,7 @@ from ..logic.values import RepeatedKeys, kind_of
 from ..schema.keys import Scope, known_keys, retired_keys
 from ..schema.library import SECTIONS
 from ..schema.parameters import Parameter
+from ..schema.revisions import Revision, base_revision
 from ..schema.tables import table
 from ..spelling import nearest
 from .checked_file import CheckedFile, Use
@@ -185,7 +186,7 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
         parameter = file.revision.parameters.get(key)
         if not parameter or kind_of(value) not in parameter.types or parameter.allows(value):
             continue
-        graded = _grade(key, value)
+        graded = _grade(key, value, file.revision)
         for use in file.uses(key, value) if graded else ():
             kept = tuple(at for at in use.solutions if file.derived[at].state.get(key) == value)
             if graded and kept:
@@ -199,13 +200,15 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
                 )
 
 
-def _grade(key: str, value: Any) -> tuple[Severity, str] | None:
+def _grade(key: str, value: Any, revision: Revision) -> tuple[Severity, str] | None:
     grades = table("value_grades")
     if key in grades["has_its_own_rule"] or (
         key in grades["any_positive_size"] and isinstance(value, int) and value > 0
     ):
         return None
-    if key in grades["fatal"]:
+    # An older list can lag behind its own generator, so a value that is right today may have worked there too.
+    lags = revision.build.is_older and key in grades["fatal"] and base_revision().parameters[key].allows(value)
+    if key in grades["fatal"] and not lags:
         return ERROR, grades["fatal"][key]
     return WARNING, "which is outside the values that the generator is tested with"
 

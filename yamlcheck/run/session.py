@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..files import cache_folder
 from ..findings import RuleInfo, UsageError
-from ..results import FileResult, Report
+from ..results import FileReport, FileResult, Report
 from ..rules import RULES
 from .config.file import Configs, check_ids
 from .config.options import Settings, StrPath
@@ -63,7 +63,7 @@ class Session:
         files = self._filter.reports(results, found, self._earlier(results))
         self._tallies["waived"] = self._filter.waived
         return Report(
-            [*files, *self._filter.waiver_reports()],
+            [*files, *self._derivation_changes(), *self._filter.waiver_reports()],
             FindingLocator(self.checker, self.selection.jobs),
             rule_infos,
             strict=self.settings.strict,
@@ -71,6 +71,14 @@ class Session:
             revisions=list(revision_lines(results, self.checker)),
             notices=[*self._notices, *self._filter.notices],
         )
+
+    def _derivation_changes(self) -> list[FileReport]:
+        reference, jobs = self.settings.changed_since or self.settings.new_since, self.selection.jobs
+        if not reference or self.settings.engine != "builtin" or not any(job.package for job in jobs):
+            return []
+        from .derivation_changes import derivation_changes
+
+        return derivation_changes(jobs, reference, self._filter)
 
     def _earlier(self, results: dict[Job, FileResult]) -> dict[Job, Ledger] | None:
         if self.selection.change is None:
