@@ -214,7 +214,8 @@ def test_hipsparselt_is_held_against_the_pinned_commit_of_a_clone_beside_it(tree
         commit_all()
         git("tag", "pinned")
         tree.edit("tensilelite/Tensile/Common.py", "(9, 4, 0), ", "")
-    assert tree.findings(hipsparselt(tree, "pinned")) == []
+    report = tree.report(hipsparselt(tree, "pinned"))
+    assert (list(report.findings()), "which hipSPARSELt pins" in report.revisions[0]) == ([], True)
 
 
 def test_hipsparselt_alone_is_still_an_old_checkout(tree):

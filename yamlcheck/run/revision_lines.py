@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from ..findings import counted
 from ..results import FileResult
-from ..upstream.finding import pin_of
+from ..upstream.finding import copied_commit, pin_of
 from .execute.file_checker import FileChecker
 from .job import Job
 from .select.patterns import portable_path
@@ -29,7 +29,9 @@ def _origin(package: str | None, project: str | None, checker: FileChecker) -> s
         remarks = checker.checkout(package).remarks()
         if checker.engines.runs_checkouts:  # the advice to do so has been taken
             remarks = (remark for remark in remarks if "--engine" not in remark)
-        return "; ".join((f"from the checkout at {_shown(package)}", *remarks))
+        commit = copied_commit(package)
+        source = f"hipBLASLt {commit[:12]}, which hipSPARSELt pins" if commit else f"the checkout at {_shown(package)}"
+        return "; ".join((f"from {source}", *remarks))
     if project:
         return (
             f"since the hipSPARSELt at {_shown(project)} builds with hipBLASLt {str(pin_of(project))[:12]}, which was "

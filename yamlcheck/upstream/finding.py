@@ -76,13 +76,23 @@ def _pinned_package(project: str) -> str | None:
     return next(filter(None, copies), None)
 
 
+def _copies() -> str:
+    return os.path.join(cache_folder(), "pinned")
+
+
+def copied_commit(package: str) -> str | None:
+    """The commit of hipBLASLt, if the package is a copy of one that hipSPARSELt pins."""
+    folder, commit = os.path.split(os.path.dirname(package))
+    return commit if folder == _copies() else None
+
+
 def _copy_of(clone: str, pin: str) -> str | None:
     """The clone's work tree may be at any other commit, so the pinned one is unpacked into the cache."""
     from ..git import GitError, commit_of, files_at
 
     try:
         commit = commit_of(clone, pin)
-        package = os.path.join(cache_folder(), "pinned", commit, "Tensile")
+        package = os.path.join(_copies(), commit, "Tensile")
         if not _is_package(package):
             files = files_at(clone, commit, "tensilelite/Tensile", lambda name: not name.startswith("Tests/"))
             # The tables come last, since they mark the copy as whole.
