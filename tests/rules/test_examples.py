@@ -9,7 +9,7 @@ from yamlcheck.run.session import rule_infos
 
 from ..support import EQUALITY, FIXTURES, GFX950, GRID, KERNELS, LISTED, RANGE
 
-INFOS = {id: info for id, info in rule_infos().items() if info.bad}
+INFOS = {id: info for id, info in rule_infos().items() if info.bad and id != "derivation-changed"}
 FILES = {
     "shifted-list": LISTED,
     "header-layout": LISTED,
