@@ -5,11 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.rules.registers import overflow
-from yamlcheck.run.execute.file_checker import FileChecker
-from yamlcheck.run.job import Job
-
-from ..support import EQUALITY, FIXTURES, GFX950, GRID, KERNELS, LISTED
+from ..support import EQUALITY, GFX950, GRID, KERNELS, LISTED
 
 LATEST = {"revision": "latest"}
 SIZE = "[4096, 4096, 1, 4096]"
@@ -81,25 +77,6 @@ def test_a_config_that_leaves_out_a_feature_lacks_it(tree, features, count):
     path = with_key(tree, "CustomKernelName: Custom_Gemm")
     findings = tree.findings(path, custom_kernels="kernels", select=["custom-kernel-problem"], **LATEST)
     assert ["without UseBias" in finding.message for finding in findings] == [True] * count
-
-
-@pytest.mark.parametrize(
-    ("path", "tile", "state", "limit"),
-    [
-        (EQUALITY, 504, {}, None),
-        (EQUALITY, 512, {}, 512),
-        (EQUALITY, 256, {"MIArchVgpr": True}, 256),
-        (EQUALITY, 256, {"NumThreads": 512}, 256),
-        (EQUALITY, 128, {"NumThreads": 1024}, 128),
-        (EQUALITY, 256, {"EnableMatrixInstruction": False}, 256),
-        (LISTED, 1000, {}, None),
-        (LISTED, 1024, {}, 1024),
-    ],
-)
-def test_the_registers_that_accumulators_may_take(path, tile, state, limit):
-    file = FileChecker().open(Job(path, 0), (FIXTURES / path).read_bytes())
-    found = overflow({**file.derived[0].state, "ThreadTile0": tile, "ThreadTile1": 1, **state}, file.deriver)
-    assert (found and found.limit) == limit
 
 
 def test_no_suggestion_offers_a_kernel_that_overflows(tree):

@@ -4,15 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..derive import Deriver
+from ..derive.registers import Budget, register_budget
 from ..findings import ERROR, Defect
 from .checked_file import Alike, CheckedFile
 from .registry import rule
-
-_ORDINARY = 256
-_ORDINARY_GFX1250 = 1024
-_ACCUMULATION = 256
-_OF_A_UNIFIED_CU = 4 * 512 * 64  # four SIMDs, each with 512 registers of 64 lanes
-_FEWEST = _OF_A_UNIFIED_CU // 1024  # what a thread of the largest workgroup gets
 
 
 class Overflow(NamedTuple):
@@ -21,32 +16,41 @@ class Overflow(NamedTuple):
     needed: int
     limit: int
     message: str
+    help: str
     keys: tuple[str, ...]  # the keys to change, the likeliest first
 
 
 def overflow(state: Mapping[str, Any], deriver: Deriver) -> Overflow | None:
     """For the state of an accepted, generated kernel. None means only that no overflow is certain."""
-    problem, gpu = deriver.problem, deriver.gpu
-    if problem is None or gpu is None:
+    budget = register_budget(state, deriver)
+    if budget is None or budget.needed <= budget.limit or deriver.gpu is None:
         return None
-    accumulators = int(state["ThreadTile0"] * state["ThreadTile1"] * problem.compute_type.registers)
-    if accumulators < _FEWEST:
-        return None
-    matrix, threads = state["EnableMatrixInstruction"], state["NumThreads"]
-    keys: tuple[str, ...] = ("MIWaveTile",) if matrix else ("ThreadTile",)
-    limit, where = _ORDINARY_GFX1250 if gpu.isa[:2] == (12, 5) else _ORDINARY, f"on {gpu.name}"
-    if matrix and gpu.caps["HasMFMA"]:
-        if state["MIArchVgpr"] and not state.get("UseSubtileImpl"):
-            keys, where = (*keys, "MIArchVgpr"), f"{where} with MIArchVgpr"
-        else:
-            limit += _ACCUMULATION
-    if gpu.caps["HasAccCD"] and threads * limit > _OF_A_UNIFIED_CU:
-        limit, where = _OF_A_UNIFIED_CU // threads, f"on {gpu.name} in a workgroup of {threads} threads"
-        keys = (keys[0], "MIWaveGroup" if matrix else "WorkGroup")
-    if accumulators < limit:
-        return None
-    message = f"the accumulators alone take {accumulators} registers, and a thread has {limit} in all {where}"
-    return Overflow(accumulators + 1, limit, message, keys)  # every kernel keeps its thread's number in one more
+    where = f"on {deriver.gpu.name}"
+    if budget.sharing_threads:
+        where += f" in a workgroup of {budget.sharing_threads} threads"
+    terms = " + ".join(f"{count} ({use})" for use, count in budget.uses.items() if count)
+    message = f"a thread needs at least {budget.needed} vector registers and has {budget.limit} {where}: {terms}"
+    remedies = dict(_remedies(budget, state, has_accumulation_registers=deriver.gpu.caps["HasMFMA"]))
+    return Overflow(budget.needed, budget.limit, message, "; or ".join(remedies.values()), tuple(remedies))
+
+
+def _remedies(
+    budget: Budget, state: Mapping[str, Any], *, has_accumulation_registers: bool
+) -> Iterator[tuple[str, str]]:
+    """Keys, each with what to do about it."""
+    is_matrix = state["EnableMatrixInstruction"]
+    tile, group = ("MIWaveTile", "MIWaveGroup") if is_matrix else ("ThreadTile", "WorkGroup")
+    yield tile, f"make {tile} smaller"
+    if budget.sharing_threads:
+        yield group, f"use fewer threads in {group}"
+    elif is_matrix and has_accumulation_registers and not budget.apart:
+        yield "MIArchVgpr", "turn MIArchVgpr off"
+    if budget.operands is not None and budget.accumulators < budget.limit:
+        yield "DepthU", "lower DepthU"
+        if is_matrix and state["ClusterLocalRead"]:
+            yield "ClusterLocalRead", "turn ClusterLocalRead off"
+        elif state["PrefetchLocalRead"]:
+            yield "PrefetchLocalRead", "lower PrefetchLocalRead"
 
 
 @rule("register-overflow", ERROR)
@@ -54,8 +58,9 @@ def register_overflow(file: CheckedFile) -> Iterator[Defect]:
     """A kernel needs more vector registers than a thread has.
 
     The derivation accepts the solution, but no kernel can be generated from it, so the build fails much
-    later. yamlcheck counts only the registers that a kernel is sure to need, which are its accumulators. A
-    kernel that passes this rule can still overflow.
+    later. yamlcheck counts only the registers that a kernel is sure to need: its accumulators, the buffers
+    of A and B, their packing, the staged global loads and the addresses. A kernel that passes this rule can
+    still overflow. `yamlcheck derive` shows the count for any solution.
 
     Bad:  MIWaveTile: [16, 8]
     Good: MIWaveTile: [2, 2]
@@ -67,7 +72,7 @@ def register_overflow(file: CheckedFile) -> Iterator[Defect]:
             yield solution.defect(
                 key,
                 f"no kernel can be generated: {found.message}",
-                f"make {key} smaller",
+                found.help,
                 related=solution.related(*others),
                 subject=f"{found.needed} of {found.limit}",
                 follows=file.blamed_by(position, None, ("workgroup-size", "wavefront-size")),
