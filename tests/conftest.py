@@ -14,6 +14,7 @@ from .support import SHARED, Tree
 def cache_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("YAMLCHECK_CACHE_DIR", str(folder))
+    monkeypatch.delenv("COLUMNS", raising=False)
     return folder
 
 

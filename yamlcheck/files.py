@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import os
 import shutil
 import stat
@@ -14,12 +15,33 @@ from .findings import UsageError
 
 MAX_FILE_BYTES = 256 * 2**20
 
+_stand_ins: dict[str, bytes] = {}
+
+
+@contextlib.contextmanager
+def standing_in(path: str, content: bytes) -> Iterator[None]:
+    """Within the block, whatever reads `path` gets `content`. The file need not exist."""
+    if len(content) > MAX_FILE_BYTES:
+        raise UsageError(f"the text for {path} passes the limit of {MAX_FILE_BYTES:,} bytes")
+    _stand_ins[os.path.abspath(path)] = content
+    try:
+        yield
+    finally:
+        _stand_ins.clear()
+
+
+def has_stand_in(path: str) -> bool:
+    return bool(_stand_ins) and os.path.abspath(path) in _stand_ins
+
 
 @contextlib.contextmanager
 def open_regular(path: str, *, any_size: bool = False) -> Iterator[BinaryIO]:
     """Open a file for reading. Raises OSError for a pipe or a device, which might block, and for a huge file."""
     if "\0" in path:
         raise OSError(errno.EINVAL, "its name holds a NUL")
+    if has_stand_in(path):
+        yield io.BytesIO(_stand_ins[os.path.abspath(path)])
+        return
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         kind = "a named pipe (FIFO)" if stat.S_ISFIFO(status.st_mode) else "a folder, socket or device"

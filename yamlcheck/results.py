@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from .findings import EACH, ERROR, NOTE, WARNING, Defect, Finding, RuleInfo
 
@@ -79,6 +79,24 @@ def occurrences(file: FileReport, defect: Defect) -> Iterator[Occurrence]:
     return iter([Occurrence(file, defect, defect.solutions[0] if in_a_solution else None)])
 
 
+class Listing(NamedTuple):
+    """All findings of one file. Those that differ only in their place and solution share one of `findings`."""
+
+    findings: list[Finding]
+    places: list[tuple[int, int, int, int | None]]  # line, column, position in `findings`, solution; sorted
+
+
+Formatter = Callable[[Listing], str]
+
+
+class Placer(Protocol):
+    """Looks up lines."""
+
+    def __call__(self, occurrences: Sequence[Occurrence]) -> list[Finding]: ...
+
+    def formatted(self, files: Sequence[FileReport], formatter: Formatter) -> Iterator[str]: ...
+
+
 class Summary(NamedTuple):
     files: int
     solutions: int
@@ -112,7 +130,7 @@ class Report:
     def __init__(
         self,
         files: Sequence[FileReport],
-        place: Callable[[Sequence[Occurrence]], list[Finding]],
+        place: Placer,
         rules: Callable[[], Mapping[str, RuleInfo]],
         *,
         strict: bool = False,
@@ -177,6 +195,10 @@ class Report:
             if file.defects:
                 placed = self.place([each for defect in file.defects for each in occurrences(file, defect)])
                 yield from sorted(placed, key=lambda finding: finding.location[1:3])
+
+    def formatted(self, formatter: Formatter) -> Iterator[str]:
+        """A text for each file that has findings, in order. The workers run `formatter`, so it must be picklable."""
+        return self.place.formatted([file for file in self.files if file.defects], formatter)
 
 
 class DerivedSolution(NamedTuple):

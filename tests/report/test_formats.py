@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -8,10 +9,11 @@ import junitparser
 import pytest
 
 from yamlcheck.report import sarif
+from yamlcheck.report.terminal import wrap
 
-from ..support import EQUALITY, FAULTY
+from ..support import EQUALITY, FAULTY, LISTED
 
-FORMATS = ["text", "json", "sarif", "github", "junit", "markdown"]
+FORMATS = ["text", "concise", "json", "sarif", "github", "junit", "markdown"]
 
 
 @pytest.fixture
@@ -47,12 +49,83 @@ revision: 2026-07, going by the keys in use (no checkout found)
     )
 
 
-def test_many_findings_fit_two_screens_with_true_totals(cli, crowded):
+@pytest.mark.parametrize(("columns", "rows"), [(80, 24), (120, 40)])
+def test_the_last_screen_holds_the_rare_errors_and_the_common_kinds(cli, crowded, monkeypatch, columns, rows):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setenv("LINES", str(rows))
     lines = cli(crowded).out.splitlines()
-    assert len(lines) <= 100 and "std::bad_cast" in lines[0]
-    assert lines[-1].startswith("1,475 errors, 137 notes in 2 files")
+    assert all(len(line) <= columns for line in lines if "-->" not in line)
+    screen = "\n".join(lines[1 - rows :])
+    assert all(f"error[{rule}]" in screen for rule in ("xcc-mapping", "rejected-solution", "dead-row"))
+    assert re.search(r"error\[wrong-type\] +1,47\d +2 +--fix", screen)
+    assert "1,475 errors, 137 notes in 2 files" in screen
     assert ["NonTemporalA", "bool", "int", "70", "1", "False", "std::bad_cast"] in map(str.split, lines)
+
+
+def test_all_lists_every_finding(cli, crowded):
     assert cli(crowded, "--all").out.count("error[") == 1475
+
+
+def test_wrapping_keeps_names_lists_and_values_whole():
+    text = "write MIBlock: [32, 32, 8, 1, 1, 1] and DepthU: 64, or --select RULE for a-long-hyphenated-name"
+    lines = wrap([("help: ", "bold"), text], 12, "  ")
+    assert ["".join(piece for piece, _ in line) for line in lines] == [
+        *("help: write", "  MIBlock: [32, 32, 8, 1, 1, 1]", "  and", "  DepthU: 64,", "  or", "  --select RULE"),
+        *("  for", "  a-long-hyphenated-name"),
+    ]
+    assert lines[0] == [("help: ", "bold"), ("write", "none")]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_findings_placed_in_bulk_are_those_placed_one_by_one(tree, cli, crowded, jobs):
+    text = tree.text("faulty/many.yaml")
+    odd = text.replace("  NonTemporalA: false", "  NonTemporalA:   false  # odd", 9).replace(
+        "B: false", "B: 'false'", 9
+    )
+    head, solution, tail = re.split(
+        r"(?m)^- - |^(?=- \[2, 3)", tree.text(LISTED).replace("Vgpr: true", "Vgpr: 1"), maxsplit=2
+    )
+    forms = [odd, text.replace("\n", "\r\n"), head + "- - " + "  - ".join([solution] * 5) + tail]
+    for number, form in enumerate(forms + [tree.text(FAULTY)] * 6):
+        tree.write(f"faulty/form{number}.yaml", form)
+    listed = json.loads(cli(crowded, "--format", "json", "--jobs", jobs).out)["findings"]
+    assert [(f["path"], f["line"], f["column"], f["solution"], f["message"]) for f in listed] == [
+        (*f.location[:3], f.solution, f.message) for f in tree.findings(crowded)
+    ]
+
+
+def test_concise_is_one_line_for_each_finding(tree, cli):
+    ran = cli("faulty", "--format", "concise")
+    assert len(ran.out.splitlines()) == 5 and "5 errors" in ran.err
+    assert ran.out.startswith(f"{FAULTY}:46:26: error[xcc-mapping] WorkGroupMappingXCC 8 does not divide")
+
+
+@pytest.mark.parametrize("path", [FAULTY, FAULTY.replace("gemm", "unsaved")])
+def test_a_buffer_is_checked_in_the_place_of_its_file(tree, cli, monkeypatch, path):
+    saved = tree.text(FAULTY)
+    buffer = saved.replace("XCC: 8", "XCC: 2").replace("    Valid: true", "    # new\n    Valid: false", 1)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(buffer.encode())))
+    ran = cli("--stdin-filename", path, "--format", "concise", "-")
+    line = buffer.splitlines().index("    Valid: false") + 1
+    assert f"{path}:{line}:12: error[stored-invalid]" in ran.out and "xcc-mapping" not in ran.out
+    assert (ran.code, tree.text(FAULTY)) == (1, saved)
+    assert "xcc-mapping" in cli(FAULTY).out
+
+
+@pytest.mark.parametrize("more", [["--fix"], ["--write-baseline", "b.json"], ["--new-since", "HEAD"], ["library"]])
+def test_a_buffer_is_never_written_or_mixed_with_files(tree, cli, more):
+    ran = cli("--stdin-filename", FAULTY, *more)
+    assert ran.code == 2 and "--stdin-filename" in ran.err
+
+
+def test_sarif_has_the_fingerprint_that_github_reads(tree, cli):
+    def fingerprints():
+        (run,) = json.loads(cli("faulty", "--format", "sarif").out)["runs"]
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]]
+
+    before = fingerprints()
+    tree.edit(FAULTY, "    Valid: true", "    # moves every line\n    Valid: true")
+    assert fingerprints() == before and len(set(before)) == 5
 
 
 def test_json_holds_the_contract(tree, cli):

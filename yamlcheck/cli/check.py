@@ -3,70 +3,106 @@
 import os
 import re
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from ..findings import UsageError
 from ..report.inert import inert
+from ..report.text import write_closing
 from ..run.config.options import Settings
 from ..run.select.outputs import guard_output
 from ..run.session import Session
 from . import options
+from .editor import paths_to_check
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
 
-_UPSTREAM = "For TensileLogic's command line:"
+_UPSTREAM = "This is a flag of upstream's TensileLogic."
+
+
+def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help)
+
+
+def _switch(name: str, help: str) -> Any:
+    return Option(name, help=help)
 
 
 def check(
-    paths: options.Paths,
-    format: Annotated[Format, Option(help="The report's format.")] = Format.text,
+    paths: Annotated[list[str] | None, Argument(metavar="PATH...", help=options.PATHS_HELP)] = None,
+    format: Annotated[Format, _flag("Print the report in this format.")] = Format.text,
     output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Write --format here, and print text.")
+        str | None,
+        _flag("Write the report in --format to this file, and print the text report.", "FILE", "--output", "-o"),
     ] = None,
-    everything: Annotated[bool, Option("--all", help="List every finding in the text report.")] = False,
-    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
-    fix: Annotated[bool, Option("--fix", help="Repair types and exact duplicate keys.")] = False,
-    diff: Annotated[bool, Option("--diff", help="Print those repairs, and change nothing.")] = False,
-    select: Annotated[list[str] | None, Option(metavar="IDS", help="Report only these rules or rejects.")] = None,
-    ignore: Annotated[list[str] | None, Option(metavar="IDS", help="Do not report these.")] = None,
-    exclude: Annotated[list[str] | None, Option(metavar="PATTERN", help="Leave out these paths.")] = None,
+    everything: Annotated[bool, _switch("--all", "Show every finding in the text report, however many.")] = False,
+    strict: Annotated[bool, _switch("--strict", "Fail on warnings as well as on errors.")] = False,
+    fix: Annotated[bool, _switch("--fix", "Repair values of the wrong type, and keys that stand twice alike.")] = False,
+    diff: Annotated[bool, _switch("--diff", "Print what --fix would do as a patch, and change nothing.")] = False,
+    select: Annotated[
+        list[str] | None, _flag("Report only these rules or rejects. Separate their ids with commas.", "IDS")
+    ] = None,
+    ignore: Annotated[list[str] | None, _flag("Do not report these rules or rejects.", "IDS")] = None,
+    exclude: Annotated[
+        list[str] | None, _flag("Leave out the paths that match this pattern, written as in .gitignore.", "PATTERN")
+    ] = None,
     architecture: Annotated[
         str | None,
-        Option(metavar='"A;B"', help="Only logic for these GPUs. Tuning configs are derived for them."),
+        _flag(
+            'Check only the logic for these GPUs, as in "gfx942;gfx950". Tuning configs are derived for them.', "GPUS"
+        ),
     ] = None,
-    changed_since: Annotated[str | None, Option(metavar="REF", help="Only files that git says have changed.")] = None,
+    changed_since: Annotated[
+        str | None, _flag("Check only the files that have changed since this git revision.", "REF")
+    ] = None,
     new_since: Annotated[
-        str | None, Option(metavar="REF", help="Report only the findings that are new since this git revision.")
+        str | None, _flag("Report only the findings that are new since this git revision.", "REF")
     ] = None,
-    shard: Annotated[str | None, Option(metavar="I/N", help="Only part I of N, counting from 1.")] = None,
-    configs: Annotated[bool, Option("--configs", help="Also check the tuning configs in folders.")] = False,
+    shard: Annotated[
+        str | None, _flag("Split the files into N parts of equal size, and check part I. The first is 1.", "I/N")
+    ] = None,
+    stdin_filename: Annotated[
+        str | None, _flag("Check standard input as if it were saved at this path. This is for editors.", "PATH")
+    ] = None,
+    configs: Annotated[bool, _switch("--configs", "Also check the tuning configs that are found in folders.")] = False,
     experimental: options.Experimental = False,
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
     config: options.ConfigFile = None,
-    baseline: Annotated[str | None, Option(metavar="FILE", help="Waive the findings in this baseline.")] = None,
-    write_baseline: Annotated[str | None, Option(metavar="FILE", help="Record today's findings as a baseline.")] = None,
+    baseline: Annotated[str | None, _flag("Do not report the findings that this baseline lists.", "FILE")] = None,
+    write_baseline: Annotated[
+        str | None, _flag("Accept today's findings by listing them in this baseline file.", "FILE")
+    ] = None,
     prune_baseline: Annotated[
-        bool, Option("--prune-baseline", help="Drop the baseline's stale entries, and accept nothing new.")
+        bool, _switch("--prune-baseline", "Remove the baseline's entries whose findings are gone. Add none.")
     ] = False,
-    known_bugs: Annotated[str | None, Option(metavar="FILE", help="Waive what this known_bugs.yaml waives.")] = None,
-    bundled: Annotated[bool, Option("--use-bundled-known-bugs", help="Use the checkout's known_bugs.yaml.")] = False,
-    strict_known_bugs: Annotated[bool, Option("--strict-known-bugs", help="Fail on stale waivers.")] = False,
+    known_bugs: Annotated[
+        str | None, _flag("Skip the solutions that this known_bugs.yaml lists, as upstream's gate does.", "FILE")
+    ] = None,
+    bundled: Annotated[bool, _switch("--use-bundled-known-bugs", "Use the checkout's own known_bugs.yaml.")] = False,
+    strict_known_bugs: Annotated[
+        bool, _switch("--strict-known-bugs", "Fail if an entry of known_bugs.yaml or the baseline is no longer needed.")
+    ] = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
-    check_all: Annotated[bool, Option("--check-all", help=f"{_UPSTREAM} fail if no file is checked.")] = False,
+    check_all: Annotated[bool, _switch("--check-all", f"Fail if no logic file is checked. {_UPSTREAM}")] = False,
     only_custom: Annotated[
-        bool, Option("--check-only-custom-kernels", help=f"{_UPSTREAM} report on hand-written kernels only.")
+        bool, _switch("--check-only-custom-kernels", f"Report on hand-written kernels only. {_UPSTREAM}")
     ] = False,
     overlay: Annotated[
-        bool, Option("--require-gfx1250v0-overlay", help=f"{_UPSTREAM} fail if gfx1250 has no such folder.")
+        bool, _switch("--require-gfx1250v0-overlay", f"Fail if gfx1250 has no gfx1250v0 logic. {_UPSTREAM}")
     ] = False,
-    verbose: Annotated[int, Option("--verbose", "-v", metavar="0-3", help=f"{_UPSTREAM} 2 and 3 mean --all.")] = 1,
-    cxx_compiler: Annotated[str | None, Option(metavar="PATH", help=f"{_UPSTREAM} not needed, and never run.")] = None,
+    verbose: Annotated[int, _flag(f"2 and 3 mean --all. {_UPSTREAM}", "0-3", "--verbose", "-v")] = 1,
+    cxx_compiler: Annotated[
+        str | None, _flag(f"yamlcheck needs no compiler and ignores this. {_UPSTREAM}", "PATH")
+    ] = None,
 ) -> int:
-    """Check logic files. Exits with 0 if they pass, 1 on findings, 2 on bad usage, 3 on a fault in yamlcheck."""
+    """Check logic files for what would fail a build, break the library or leave a kernel unused.
+
+    The exit code is 0 if the files pass and 1 if they have errors. It is 2 for a mistake in the command line or the
+    settings, and 3 for a fault in yamlcheck. `yamlcheck explain ID` describes a rule.
+    """
     if check_all and only_custom:
         raise UsageError("--check-all and --check-only-custom-kernels exclude each other")
     as_upstream = check_all or only_custom
@@ -104,19 +140,26 @@ def check(
         raise UsageError(f"--output and --write-baseline both name {output}")
     if output:
         guard_output("--output", output, [baseline, known_bugs, config])
-    with progress_bar() as progress:
-        session = Session(paths, settings, progress)
+    on_disk = {"--fix": fix, "--write-baseline": write_baseline, "--prune-baseline": prune_baseline, "--shard": shard}
+    on_disk |= {"--changed-since": changed_since, "--new-since": new_since}
+    with paths_to_check(paths or [], stdin_filename, on_disk) as checked:
+        with progress_bar() as progress:
+            session = Session(checked, settings, progress)
+            if output:
+                guard_output("--output", output, [job.path for job in session.selection.jobs])
+            report = session.run(diff=diff)
+        if as_upstream and not report.summary.files and not session.selection.is_partial:
+            raise UsageError("no logic file was found")
+        everything = everything or verbose > 1
         if output:
-            guard_output("--output", output, [job.path for job in session.selection.jobs])
-        report = session.run(diff=diff)
-    if as_upstream and not report.summary.files and not session.selection.is_partial:
-        raise UsageError("no logic file was found")
-    everything = everything or verbose > 1
-    if output:
-        save_report(report, format, output, everything=everything)
-    with standard_output() as stream:
-        write_diffs(session.diffs, stream)
-        write_report(report, Format.text if output else format, sys.stderr if diff else stream, everything=everything)
+            save_report(report, format, output, everything=everything)
+        with standard_output() as stream:
+            write_diffs(session.diffs, stream)
+            write_report(
+                report, Format.text if output else format, sys.stderr if diff else stream, everything=everything
+            )
+        if format is Format.concise and not output:
+            write_closing(report, sys.stderr)
     return report.exit_code or int(bool(session.diffs))
 
 

@@ -4,13 +4,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Logic files, and folders that hold them.")]
+PATHS_HELP = "Logic files, and folders that hold them."
+
+Paths = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
 Revision = Annotated[
     str | None,
-    Option(metavar="auto|2026-07|latest", help="The TensileLite revision. auto: the checkout, else the file's keys."),
+    Option(
+        metavar="auto|2026-07|latest",
+        help="The revision of TensileLite to check against. The default, auto, reads it from the checkout around "
+        "the files. Without a checkout it goes by the keys that each file uses.",
+    ),
 ]
-TensileRoot = Annotated[str | None, Option(metavar="DIR", help="The TensileLite sources, if not around the files.")]
-CustomKernels = Annotated[str | None, Option(metavar="DIR", help="Hand-written kernels, if not the checkout's.")]
+TensileRoot = Annotated[
+    str | None, Option(metavar="DIR", help="Where TensileLite's sources are, if they are not in the files' checkout.")
+]
+CustomKernels = Annotated[
+    str | None, Option(metavar="DIR", help="Where the hand-written kernels are, if they are not in the checkout.")
+]
 Engine = Annotated[
     str,
     Option(
@@ -25,7 +35,13 @@ EnginePython = Annotated[
 EngineTimeout = Annotated[
     float | None, Option(metavar="SECONDS", help="How long the checkout's code may take on one solution. Default: 30.")
 ]
-ConfigFile = Annotated[str | None, Option(metavar="FILE", help="Use this in place of the nearest .yamlcheck.yaml.")]
-Experimental = Annotated[bool, Option("--experimental", help="Include Experimental folders.")]
-Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="Worker processes. Default: the usable cores.")]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the result cache.")]
+ConfigFile = Annotated[
+    str | None, Option(metavar="FILE", help="Read the settings from this file instead of the nearest .yamlcheck.yaml.")
+]
+Experimental = Annotated[
+    bool, Option("--experimental", help="Also read folders called Experimental, which a build skips.")
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="N", help="Use this many processes. The default is one for each core.")
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Check every file afresh, and save no results for the next run.")]

@@ -11,6 +11,7 @@ from typing import TextIO
 
 from ..files import writing_output
 from ..findings import UsageError
+from ..report.concise import write_concise
 from ..report.github import write_github
 from ..report.inert import inert
 from ..report.json_format import write_json
@@ -26,6 +27,7 @@ BYTES_WORTH_A_BAR = 8 * 2**20
 
 class Format(str, Enum):
     text = "text"
+    concise = "concise"
     json = "json"
     sarif = "sarif"
     github = "github"
@@ -36,6 +38,7 @@ class Format(str, Enum):
 def write_report(report: Report, format: Format, stream: TextIO, *, everything: bool) -> None:
     writers: dict[Format, Callable[[Report, TextIO], None]] = {
         Format.text: partial(write_text, everything=everything),
+        Format.concise: write_concise,
         Format.json: write_json,
         Format.sarif: write_sarif,
         Format.github: write_github,

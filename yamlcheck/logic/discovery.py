@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ..files import has_stand_in
 from ..findings import UsageError
 from ..upstream.finding import package_in
 from .place import surroundings, surroundings_of
@@ -22,7 +23,7 @@ def discover(paths: Iterable[str], dangling: list[str] | None = None) -> list[Fo
     """Each file once, however often it is named or linked, unless a link puts it in another tree's place."""
     found: dict[object, Found] = {}
     for path in paths:
-        if not os.path.lexists(path):
+        if not (os.path.lexists(path) or has_stand_in(path)):
             raise UsageError(f"no such file or folder: {path}")
         folder = path if os.path.isdir(path) else None
         for file in yaml_files(path, dangling) if folder else [path]:

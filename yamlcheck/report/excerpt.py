@@ -4,27 +4,34 @@ from collections.abc import Iterator
 
 from ..findings import Finding, Location
 from .inert import inert
-from .terminal import SEVERITY_STYLES, Line
+from .terminal import SEVERITY_STYLES, Line, Terminal
 
 MOST_RELATED = 5
 SOURCE_WIDTH = 110
 _MARGIN = "blue"
 
 
-def diagnostic(finding: Finding, repeats: str = "") -> Iterator[Line]:
+def heading(finding: Finding, terminal: Terminal, gutter: str) -> Iterator[Line]:
+    """What is wrong, and where."""
+    at, name = finding.location, f"{finding.severity}[{finding.rule}]"
+    yield from terminal.flowed([(name, SEVERITY_STYLES[finding.severity]), (f": {finding.message}", "bold")])
+    solution = "" if finding.solution is None else f" (solution {finding.solution})"
+    yield [(f"{gutter}--> ", _MARGIN), f"{at.path}:{at.line}:{at.column}{solution}"]
+
+
+def diagnostic(finding: Finding, terminal: Terminal, repeats: str = "") -> Iterator[Line]:
     at, style = finding.location, SEVERITY_STYLES[finding.severity]
     related = [place for place in finding.related if place[:3] != at[:3]]
     listed = related[:MOST_RELATED]
     gutter = " " * len(str(max(place.line for place in (at, *listed))))
-    yield [(f"{finding.severity}[{finding.rule}]", style), (f": {finding.message}", "bold")]
-    solution = "" if finding.solution is None else f" (solution {finding.solution})"
-    yield [(f"{gutter}--> ", _MARGIN), f"{at.path}:{at.line}:{at.column}{solution}"]
+    yield from heading(finding, terminal, gutter)
+    width = terminal.width - len(gutter) - len(" | ......") if terminal.has_edge else SOURCE_WIDTH
     path = at.path
     for place in sorted((at, *listed), key=lambda place: (place.path != at.path, place[:3])):
         if place.path != path:
             path = place.path
             yield [(f"{gutter}--> ", _MARGIN), f"{path}:{place.line}:{place.column}"]
-        yield from _source_lines(place, gutter, ("^", style) if place is at else ("-", _MARGIN))
+        yield from _source_lines(place, gutter, width, ("^", style) if place is at else ("-", _MARGIN))
     more = f"also depends on lines {', '.join(str(place.line) for place in related[MOST_RELATED:][:12])}"
     footers = [
         *(("note", note) for note in finding.notes),
@@ -35,20 +42,24 @@ def diagnostic(finding: Finding, repeats: str = "") -> Iterator[Line]:
     ]
     for name, text in footers:
         if text:
-            yield [(f"{gutter} = ", _MARGIN), (name, "bold"), f": {text}"]
+            line: Line = [(f"{gutter} = ", _MARGIN), (name, "bold"), f": {text}"]
+            yield from terminal.flowed(line, indent=" " * len(f"{gutter} = {name}: "))
     yield []
 
 
-def _source_lines(place: Location, gutter: str, underline: tuple[str, str]) -> Iterator[Line]:
+def _source_lines(place: Location, gutter: str, width: int, underline: tuple[str, str]) -> Iterator[Line]:
     if not place.source.strip():
         return
-    first = place.column - 1 - SOURCE_WIDTH // 2 if place.column > SOURCE_WIDTH - 20 else 0
-    source = place.source[first : first + SOURCE_WIDTH]
+    first = place.column - 1 - width // 2 if place.column > width - 20 else 0
+    source = place.source[first : first + width]
     lead = "..." if first else ""
-    tail = "..." if len(place.source) > first + SOURCE_WIDTH else ""
+    tail = "..." if len(place.source) > first + width else ""
     yield [(f"{place.line:>{len(gutter)}} | ", _MARGIN), lead + source + tail]
     mark, style = underline
     if mark == "^" or place.label:
         start, end = place.column - 1 - first, place.end_column - 1 - first
-        indent, width = len(inert(lead + source[:start])), max(len(inert(source[start:end])), 1)
-        yield [(f"{gutter} | ", _MARGIN), " " * indent, (f"{mark * width} {place.label}".rstrip(), style)]
+        indent, marks = len(inert(lead + source[:start])), mark * max(len(inert(source[start:end])), 1)
+        beside = indent + len(marks) + len(place.label) < width + len("......")
+        yield [(f"{gutter} | ", _MARGIN), " " * indent, (f"{marks} {place.label if beside else ''}".rstrip(), style)]
+        if place.label and not beside:
+            yield [(f"{gutter} | ", _MARGIN), (place.label, style)]

@@ -1,16 +1,13 @@
 """Every finding as one JSON object, written as it is placed."""
 
 import json
-from functools import lru_cache
-from itertools import islice
 from typing import TextIO
 
 from ..findings import Finding
-from ..results import DerivedSolution, Report
+from ..results import DerivedSolution, Listing, Report
 from .inert import inert_json
 
 VERSION = 1
-_BATCH = 1000
 
 _encode = json.JSONEncoder(check_circular=False, default=str).encode
 
@@ -22,36 +19,39 @@ def write_json(report: Report, stream: TextIO) -> None:
         "mismatches": [row._asdict() for row in report.mismatches],
     }
     stream.write(inert_json(_encode(head))[:-1] + ', "findings": [')
-    findings, separator = report.findings(), "\n"
-    while batch := list(islice(findings, _BATCH)):
-        stream.write(separator + inert_json(",\n".join(map(_encoded, batch))))
-        separator = ",\n"
+    for at, text in enumerate(report.formatted(_objects)):
+        stream.write(",\n" if at else "\n")
+        stream.write(text)
     stream.write("\n]}\n")
 
 
-def _encoded(finding: Finding) -> str:
-    at = finding.location
-    shared = _shared_fields(
-        finding.rule, finding.severity, at.path, finding.key, finding.message, finding.help, finding.fixable
+def _objects(listing: Listing) -> str:
+    opened = list(map(_open_object, listing.findings))
+    return ",\n".join(
+        [
+            f'{opened[at]}, "line": {line}, "column": {column}, "solution": {"null" if of is None else of}}}'
+            for line, column, at, of in listing.places
+        ]
     )
-    solution = "null" if finding.solution is None else finding.solution
-    text = f'{shared}, "line": {at.line}, "column": {at.column}, "solution": {solution}, "related": '
-    related = [{"path": p.path, "line": p.line, "column": p.column, "label": p.label} for p in finding.related]
-    text += _encode(related) if related else "[]"
-    if finding.breaks_load is not None:
-        text += f', "breaks_load": {str(finding.breaks_load).lower()}'
+
+
+def _open_object(finding: Finding) -> str:
+    """All but the place and the solution, and the closing brace."""
+    fields = {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.location.path,
+        "key": finding.key,
+        "message": finding.message,
+        "help": finding.help,
+        "fixable": finding.fixable,
+        "related": [{"path": p.path, "line": p.line, "column": p.column, "label": p.label} for p in finding.related],
+    }
+    more: dict[str, object] = {} if finding.breaks_load is None else {"breaks_load": finding.breaks_load}
     if finding.reject:
         suggestions = [{"key": key, "value": value} for key, value in finding.suggestions]
-        text += ", " + _encode({"reject": finding.reject, "notes": finding.notes, "suggestions": suggestions})[1:-1]
-    return text + "}"
-
-
-@lru_cache(maxsize=256)
-def _shared_fields(*values: object) -> str:
-    """An open object. A file's findings repeat these hundreds of times."""
-    return _encode(dict(zip(("rule", "severity", "path", "key", "message", "help", "fixable"), values, strict=True)))[
-        :-1
-    ]
+        more.update(reject=finding.reject, notes=finding.notes, suggestions=suggestions)
+    return inert_json(_encode({**fields, **more}))[:-1]
 
 
 def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:

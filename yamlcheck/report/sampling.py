@@ -16,6 +16,27 @@ class Kind(NamedTuple):
     members: list[tuple[FileReport, Defect]]
 
     @property
+    def is_fixable(self) -> bool:
+        return self.members[0][1].fix is not None
+
+    @property
+    def breaks_load(self) -> bool:
+        clash = self.members[0][1].clash
+        return bool(clash and clash.breaks_load)
+
+    @property
+    def is_routine(self) -> bool:
+        """Old trees are full of these, and --fix repairs them."""
+        return self.is_fixable and not self.breaks_load
+
+    @property
+    def urgency(self) -> tuple[int, ...]:
+        """The least is the most urgent."""
+        rule = self.rule
+        within = (rule != INTERNAL_ERROR, not self.breaks_load, rule != "rejected-solution", rule == "wrong-type")
+        return SEVERITIES.index(self.severity), *within
+
+    @property
     def size(self) -> int:
         return sum(defect.finding_count for _, defect in self.members)
 
@@ -29,19 +50,18 @@ class Kind(NamedTuple):
 
 def kinds_of(report: Report) -> list[Kind]:
     """By severity; within one, each rule has its first kind before any has its second."""
-    members: dict[tuple[Severity, str, str, bool], list[tuple[FileReport, Defect]]] = {}
+    members: dict[tuple[Severity, str, str, bool, bool], list[tuple[FileReport, Defect]]] = {}
     for file in report.files:
         for defect in file.defects:
             breaks_load = bool(defect.clash and defect.clash.breaks_load)
-            key = defect.severity, defect.rule, defect.reject or defect.key or "", breaks_load
+            key = defect.severity, defect.rule, defect.reject or defect.key or "", breaks_load, defect.fix is None
             members.setdefault(key, []).append((file, defect))
     ranked: list[tuple[tuple[object, ...], Kind]] = []
     turns: dict[tuple[Severity, str], int] = {}
     for key in sorted(members, key=lambda key: (not key[3], -len(members[key]), key)):
-        severity, rule, _, breaks_load = key
-        turn = turns[severity, rule] = turns.get((severity, rule), -1) + 1
-        urgency = (rule != INTERNAL_ERROR, not breaks_load, rule != "rejected-solution", rule == "wrong-type")
-        ranked.append(((SEVERITIES.index(severity), turn, urgency, len(ranked)), Kind(severity, rule, members[key])))
+        kind = Kind(*key[:2], members[key])
+        turn = turns[key[:2]] = turns.get(key[:2], -1) + 1
+        ranked.append(((SEVERITIES.index(kind.severity), turn, kind.urgency, len(ranked)), kind))
     return [kind for _, kind in sorted(ranked, key=lambda pair: pair[0])]
 
 

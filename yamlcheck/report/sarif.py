@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
@@ -33,11 +35,11 @@ def write_sarif(report: Report, stream: TextIO) -> None:
             }
         ],
         "columnKind": "unicodeCodePoints",
-        "results": list(map(_result, findings)),
+        "results": list(map(_result, findings, _fingerprints(findings))),
         "properties": {"summary": report.summary._asdict()},
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    stream.write(inert_json(json.dumps(log, indent=1)) + "\n")
+    stream.write(inert_json(json.dumps(log)) + "\n")
 
 
 def _rule(info: RuleInfo) -> dict[str, Any]:
@@ -57,7 +59,16 @@ def _message(text: str, links: str = "") -> dict[str, str]:
     return {"text": inert(text).translate(str.maketrans(escapes)) + links}
 
 
-def _result(finding: Finding) -> dict[str, Any]:
+def _fingerprints(findings: list[Finding]) -> Iterator[dict[str, str]]:
+    """GitHub reads only `primaryLocationLineHash`. Its own hash of the nearby text is alike in many solutions."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for finding in findings:
+        digest = hashlib.sha256(ascii(finding.fingerprint).encode()).hexdigest()[:16]
+        seen[finding.location.path, digest] += 1
+        yield {"primaryLocationLineHash": f"{digest}:{seen[finding.location.path, digest]}", "yamlcheck/v1": digest}
+
+
+def _result(finding: Finding, fingerprints: dict[str, str]) -> dict[str, Any]:
     related = list(enumerate(finding.related[:MOST_RELATED], 1))
     links = ", ".join(f"[line {place.line}]({id})" for id, place in related)
     return {
@@ -68,7 +79,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         "relatedLocations": [
             {"id": id, **_location(place), "message": _message(place.label or "related")} for id, place in related
         ],
-        "partialFingerprints": {"yamlcheck/v1": hashlib.sha256(ascii(finding.fingerprint).encode()).hexdigest()[:16]},
+        "partialFingerprints": fingerprints,
         "properties": {"solution": finding.solution, "key": finding.key, "reject": finding.reject},
     }
 

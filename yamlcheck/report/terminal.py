@@ -4,8 +4,9 @@ import io
 import os
 import re
 import shutil
-import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import TextIO
 
 from .inert import inert
@@ -15,6 +16,12 @@ Piece = str | tuple[str, str]
 Line = Sequence[Piece]
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+
+_USUAL_SIZE = (80, 48)
+# A list of numbers, a key with its value and a flag with its argument each stay on one line.
+_WORD = re.compile(
+    r" *(?:\[[-\d, ]{,60}\]|\b[A-Z]\w*: (?=[-\w[]+(?:[,;]|$| and | or ))|--[-a-z]+ (?=[A-Z]+\b)|[^ ])+| +"
+)
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -26,11 +33,29 @@ def wants_colour(stream: TextIO) -> bool:
     return console.color_system is not None and not console.legacy_windows
 
 
+def wrap(line: Line, width: int, indent: str = "") -> list[Line]:
+    """Breaks a line at spaces, so never inside a key, a path or a name. Later lines start with `indent`."""
+    lines: list[list[tuple[str, str]]] = [[]]
+    used = 0
+    for piece in line:
+        text, style = (piece, "none") if isinstance(piece, str) else piece
+        for word in _WORD.findall(inert(text)):
+            if word.startswith(" ") and word.strip() and used + len(word) > width and used > len(indent):
+                lines.append([(indent, "none")])
+                word, used = word.lstrip(" "), len(indent)
+            lines[-1].append((word.replace("\xa0", " "), style))
+            used += len(word)
+    return [[("".join(t for t, _ in run), style) for style, run in groupby(each, itemgetter(1))] for each in lines]
+
+
 class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._colour = wants_colour(stream)
-        self.width = max(shutil.get_terminal_size().columns, 40) if stream.isatty() else 80
+        # A pipe has no edge, unless COLUMNS gives it one.
+        self.has_edge = stream.isatty() or "COLUMNS" in os.environ
+        size = shutil.get_terminal_size(_USUAL_SIZE) if self.has_edge else _USUAL_SIZE
+        self.width, self.height = max(size[0], 40), max(size[1], 24)
 
     def print(self, *pieces: Piece) -> None:
         if self._colour:
@@ -47,12 +72,16 @@ class Terminal:
 
     def print_wrapped(self, text: str, label: tuple[str, str] = ("", "none")) -> None:
         """Later lines start below the text. Paths and names are never split, nor is anything at a no-break space."""
-        margin = " " * len(label[0])
-        whole_lists = re.sub(r"\[[-\d, ]*\]", lambda found: found[0].replace(" ", "\xa0"), text)
-        lines = textwrap.wrap(
-            whole_lists, max(self.width - len(margin), 20), break_long_words=False, break_on_hyphens=False
-        )
-        self.print_lines([margin if at else label, line.replace("\xa0", " ")] for at, line in enumerate(lines))
+        self.print_lines(wrap([label, text], self.width, " " * len(label[0])) if text else ())
+
+    def flowed(self, line: Line, indent: str = "  ") -> list[Line]:
+        """Wrapped on a screen. In a pipe it stays one line, which a script can search."""
+        return wrap(line, self.width, indent) if self.has_edge else [line]
+
+    def rows(self, lines: Iterable[Line]) -> int:
+        """How much of the screen's height the lines take."""
+        lengths = (sum(len(piece if isinstance(piece, str) else piece[0]) for piece in line) for line in lines)
+        return sum(max(-(-length // self.width), 1) if self.has_edge else 1 for length in lengths)
 
     def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()) -> None:
         from rich.console import Console

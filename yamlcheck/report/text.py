@@ -1,75 +1,100 @@
-"""The report for people: a few diagnostics, worst first, then tables that count the rest."""
+"""The report for people. What matters most comes last, since that is what stays on the screen."""
 
+from collections.abc import Iterator
 from typing import TextIO
 
-from ..findings import NOTE, SEVERITIES, counted
+from ..findings import ERROR, NOTE, SEVERITIES, counted
 from ..results import Report, occurrences
 from .excerpt import diagnostic
+from .last_screen import Example, is_rare, last_screen
 from .sampling import Kind, kinds_of, sample
-from .terminal import Terminal
-from .wording import MISMATCH_HEADINGS, RULE_HEADINGS, context, mismatch_row, rule_rows, total_findings, totals
+from .terminal import Line, Terminal
+from .wording import MISMATCH_HEADINGS, context, mismatch_row, total_findings, totals
 
-SCREENFUL = 96  # lines, for the whole report
 FEW = 8  # up to this many findings are shown one by one
-LINES_A_DIAGNOSTIC = 6
+MOST_RARE_KINDS = 12
 MOST_MISMATCH_ROWS = 30
+EXAMPLE_LINES = 48  # for the examples of common findings, together
 
 
 def write_text(report: Report, stream: TextIO, *, everything: bool = False) -> None:
     terminal = Terminal(stream)
-    kinds = kinds_of(report)
-    mismatches = report.mismatches if everything else report.mismatches[:MOST_MISMATCH_ROWS]
+    closing = list(_closing_lines(report, terminal))
+    _print_mismatches(report, terminal, None if everything else MOST_MISMATCH_ROWS)
     if everything:
-        listed = _print_all(report, terminal)
+        _print_all(report, terminal)
     else:
-        listed = _print_some(report, kinds, terminal, SCREENFUL - len(mismatches) - len(rule_rows(kinds)) - 10)
-    if listed < total_findings(report):
-        terminal.print_table(RULE_HEADINGS, rule_rows(kinds), numeric=("findings", "files"))
-        terminal.print(
-            (
-                f"{total_findings(report) - listed:,} more not shown: use --all, or --select RULE",
-                "dim",
-            )
-        )
-        terminal.print()
-    if mismatches:
-        terminal.print_table(MISMATCH_HEADINGS, map(mismatch_row, mismatches), numeric=("solutions", "files"))
-        if len(mismatches) < len(report.mismatches):
-            terminal.print((f"and {counted(len(report.mismatches) - len(mismatches), 'more row')}", "dim"))
-        terminal.print()
-    terminal.print_lines([(line, "dim")] for line in context(report))
-    terminal.print((totals(report), "bold red" if report.exit_code else "bold green"))
+        _print_some(report, terminal, terminal.height - len(closing) - 1)
+    terminal.print_lines(closing)
 
 
-def _print_all(report: Report, terminal: Terminal) -> int:
-    for severity in SEVERITIES:
+def write_closing(report: Report, stream: TextIO) -> None:
+    """The revision, the notices and the totals."""
+    terminal = Terminal(stream)
+    terminal.print_lines(_closing_lines(report, terminal))
+
+
+def _closing_lines(report: Report, terminal: Terminal) -> Iterator[Line]:
+    for line in context(report):
+        yield from terminal.flowed([(line, "dim")])
+    yield from terminal.flowed([(totals(report), "bold red" if report.exit_code else "bold green")])
+
+
+def _print_mismatches(report: Report, terminal: Terminal, most: int | None) -> None:
+    rows = [MISMATCH_HEADINGS, *map(mismatch_row, report.mismatches[:most])]
+    if len(rows) == 1:
+        return
+    if terminal.has_edge and sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) > terminal.width:
+        values = MISMATCH_HEADINGS.index("values")
+        rows = [row[:values] + row[values + 1 :] for row in rows]
+    terminal.print_table(rows[0], rows[1:], numeric=("solutions", "files"))
+    if hidden := len(report.mismatches) - len(rows[1:]):
+        terminal.print((f"and {counted(hidden, 'more row')}", "dim"))
+    terminal.print()
+
+
+def _print_all(report: Report, terminal: Terminal) -> None:
+    for severity in reversed(SEVERITIES):
         for file in report.files:
             chosen = [
                 each for defect in file.defects if defect.severity == severity for each in occurrences(file, defect)
             ]
             for finding in sorted(report.place(chosen), key=lambda finding: finding.location[1:3]):
-                terminal.print_lines(diagnostic(finding))
-    return total_findings(report)
+                terminal.print_lines(diagnostic(finding, terminal))
 
 
-def _print_some(report: Report, kinds: list[Kind], terminal: Terminal, room: int) -> int:
+def _print_some(report: Report, terminal: Terminal, room: int) -> None:
     """Notes get a diagnostic only while there are few findings."""
+    kinds = kinds_of(report)
     serious = [kind for kind in kinds if kind.severity != NOTE]
-    for few in (kinds, serious):
-        if sum(kind.size for kind in few) <= FEW:
-            findings = report.place(sample(few, FEW))
-            for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-                terminal.print_lines(diagnostic(finding))
-            return len(findings)
-    listed = 0
-    for kind in serious:
-        if listed and room < LINES_A_DIAGNOSTIC:
-            break
-        (finding,) = report.place([next(kind.occurrences())])
-        repeats = f"{kind.size:,} like this in {counted(len(kind.paths), 'file')}" if kind.size > 1 else ""
-        lines = list(diagnostic(finding, repeats))
-        if listed and len(lines) > room:
-            break
-        terminal.print_lines(lines)
-        room, listed = room - len(lines), listed + 1
-    return listed
+    few = kinds if total_findings(report) <= FEW else serious
+    if sum(kind.size for kind in few) <= FEW:
+        for kind in sorted(few, key=lambda kind: kind.urgency, reverse=True):
+            for finding in report.place(sample([kind], FEW)):
+                terminal.print_lines(diagnostic(finding, terminal))
+        terminal.print_lines(last_screen([], kinds[len(few) :], terminal, room))
+        return
+    rare = [kind for kind in kinds if is_rare(kind)][:MOST_RARE_KINDS]
+    others = [kind for kind in kinds if not any(kind is each for each in rare)]
+    examples = [_example(report, kind, terminal) for kind in rare]
+    for example in reversed([*examples, *_common_examples(report, others, terminal)]):
+        terminal.print_lines(example.lines)
+    terminal.print_lines(last_screen(examples, others, terminal, room))
+
+
+def _common_examples(report: Report, kinds: list[Kind], terminal: Terminal) -> Iterator[Example]:
+    """One for each rule, while there is room. What --fix repairs comes after the other errors."""
+    firsts = {(kind.severity, kind.rule): kind for kind in reversed(kinds) if kind.severity != NOTE}
+    ranked = sorted(firsts.values(), key=lambda kind: (kind.severity != ERROR, kind.is_routine, kind.urgency))
+    room = EXAMPLE_LINES
+    for kind in ranked:
+        if room <= 0:
+            return
+        yield (example := _example(report, kind, terminal))
+        room -= len(example.lines)
+
+
+def _example(report: Report, kind: Kind, terminal: Terminal) -> Example:
+    (finding,) = report.place([next(kind.occurrences())])
+    repeats = f"{kind.size:,} like this in {counted(len(kind.paths), 'file')}" if kind.size > 1 else ""
+    return Example(kind, finding, list(diagnostic(finding, terminal, repeats)))

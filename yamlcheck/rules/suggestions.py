@@ -1,37 +1,104 @@
-"""Nearby values that the derivation is known to accept."""
+"""Nearby values that the derivation is known to accept, and what stands in the way of the obvious ones."""
 
-from collections.abc import Iterator
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
+from ..derive import Derived, Failure
+from ..findings import both, either, shown
 from ..schema.revisions import base_revision
 from .checked_file import CheckedFile
 from .registers import overflow
 
-BUDGET = 80  # derivations for one solution
+BUDGET = 80  # derivations for one solution's suggestions
 TRIES_A_KEY = 10
 OFFERS_A_KEY = 2
 MOST_KEYS = 3
+MOST_OBVIOUS_EDITS = 3
 # Changing one of these alone would hide the reject, or contradict the keys that describe the instruction.
 _NEVER = ("NoReject", "WavefrontSize", "KernelLanguage", "MaxLDS", "WorkGroupMappingXCC")
 
 
-def suggestions(file: CheckedFile, position: int) -> tuple[tuple[str, Any], ...]:
-    """(key, value) pairs, each of which alone gets the solution accepted."""
-    failure = file.derive_with(position, {}).failure
-    keys = [culprit.key for culprit in failure.culprits if not culprit.in_problem] if failure else []
+class Advice(NamedTuple):
+    suggestions: tuple[tuple[str, Any], ...]  # (key, value) pairs, each of which alone gets the solution accepted
+    sentences: tuple[str, ...]  # to follow the reject's own help
+
+
+def advice_for(file: CheckedFile, position: int) -> Advice:
+    rejected = file.derive_with(position, {})
+    offers = _offers(file, position, rejected)
+    accepted = [f"accepted with {key}: {either(values)}" for key, values in offers.items()]
+    suggestions = tuple((key, value) for key, values in offers.items() for value in values)
+    return Advice(suggestions, (*_after_the_obvious_edit(file, position, rejected, offers), *accepted))
+
+
+def _obstacle(file: CheckedFile, derived: Derived) -> str | None:
+    """What keeps a build from making a kernel of it, if anything is known to."""
+    found = derived.failure or (None if derived.hand_written else overflow(derived.state, file.deriver))
+    return found.message if found else None
+
+
+def _keys(derived: Derived) -> list[str]:
+    return [culprit.key for culprit in derived.failure.culprits if not culprit.in_problem] if derived.failure else []
+
+
+def _offers(file: CheckedFile, position: int, rejected: Derived) -> dict[str, list[Any]]:
     offers: dict[str, list[Any]] = {}
     budget = BUDGET
-    for key in keys:
+    for key in _keys(rejected):
         for value in _candidates(file, position, key):
             if budget == 0 or len(offers.get(key, ())) == OFFERS_A_KEY:
                 break
             budget -= 1
-            derived = file.derive_with(position, {key: value})
-            if derived.outcome == "accepted" and (derived.hand_written or not overflow(derived.state, file.deriver)):
+            if _obstacle(file, file.derive_with(position, {key: value})) is None:
                 offers.setdefault(key, []).append(value)
         if len(offers) == MOST_KEYS:
             break
-    return tuple((key, value) for key, values in offers.items() for value in sorted(values))
+    return {key: sorted(values) for key, values in offers.items()}
+
+
+def _after_the_obvious_edit(
+    file: CheckedFile, position: int, rejected: Derived, offers: Mapping[str, Any]
+) -> Iterator[str]:
+    """Does what the reject's help says, for A and then for B if need be, and tells what comes of it."""
+    edits: dict[str, Any] = {}
+    derived = rejected
+    while derived.failure and rejected.failure and derived.failure.reason == rejected.failure.reason:
+        step = _obvious_edit(file, position, edits, derived) if len(edits) < MOST_OBVIOUS_EDITS else None
+        if step is None:
+            return
+        edits, derived = step
+    if not edits or derived.outcome == "unconfirmed" or (len(edits) == 1 and edits.keys() <= offers.keys()):
+        return
+    written = both([f"{key}: {shown(value)}" for key, value in edits.items()])
+    obstacle = _obstacle(file, derived)
+    yield f"but even with {written}, {obstacle}" if obstacle else f"accepted with {written}"
+
+
+def _obvious_edit(
+    file: CheckedFile, position: int, edits: dict[str, Any], stopped: Derived
+) -> tuple[dict[str, Any], Derived] | None:
+    """A value that gets past the reject, for a key that its help names: one that it names too, else the nearest."""
+    failure = stopped.failure
+    if failure is None:
+        return None
+    words = re.findall(r"-?\w+", failure.help)
+    named = [word for word in words if word in _keys(stopped) and word not in edits]
+    for key in list(dict.fromkeys(named))[:2]:
+        following = words[words.index(key) :]
+        for value in sorted(_candidates(file, position, key), key=lambda value: shown(value) not in following):
+            tried = {**edits, key: value}
+            derived = file.derive_with(position, tried)
+            after = derived.failure
+            # A failure that blames this key again has only been exchanged for another of its own.
+            if after is None or (derived.outcome != "crashed" and not _is_about(after, key, failure)):
+                return tried, derived
+    return None
+
+
+def _is_about(after: Failure, key: str, before: Failure) -> bool:
+    blamed = [culprit.key for culprit in after.culprits]
+    return key in (blamed if after.reason == before.reason else blamed[:1])
 
 
 def _candidates(file: CheckedFile, position: int, key: str) -> Iterator[Any]:

@@ -2,60 +2,121 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
 
 from ..files import read_bytes
-from ..findings import Defect, Finding, either
+from ..findings import EACH, Defect, Finding, Spot
 from ..logic.errors import ReadError
 from ..logic.locate import Locator
+from ..logic.solution_lines import SolutionLines
 from ..logic.text import decode_for_display
-from ..results import FileReport, Occurrence
-from ..rules.suggestions import suggestions
+from ..results import FileReport, Formatter, Listing, Occurrence, occurrences
+from ..rules.suggestions import Advice, advice_for
 from .execute.file_checker import FileChecker
+from .execute.workers import Failed, run_all
 from .filter.format_1 import what_it_is
 from .job import Job
 
-MOST_SOLUTIONS_WITH_SUGGESTIONS = 500  # in one file
+MOST_SOLUTIONS_WITH_ADVICE = 500  # in one file
+FILES_WORTH_A_WORKER = 8
 
-Suggestions = tuple[tuple[str, Any], ...]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class FindingLocator:
-    def __init__(self, checker: FileChecker, jobs: Sequence[Job]) -> None:
+    """One file is open at a time in each process."""
+
+    def __init__(self, checker: FileChecker, jobs: Sequence[Job], workers: int = 1) -> None:
         self._checker = checker
         self._jobs = {job.path: job for job in jobs}
+        self._workers = workers
 
     def __call__(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
-        """In the order given. One file is open at a time."""
+        """In the order given."""
         by_path = defaultdict(list)
-        for order, occurrence in enumerate(occurrences):
-            by_path[occurrence.file.path].append(order)
-        placed: dict[int, Finding] = {}
-        for orders in by_path.values():
-            placed.update(zip(orders, self._in_one_file([occurrences[order] for order in orders]), strict=True))
-        return [placed[order] for order in range(len(occurrences))]
+        for occurrence in occurrences:
+            by_path[occurrence.file.path].append(occurrence)
+        placed = dict(zip(by_path, map(iter, self._in_order(self._findings, list(by_path.values()))), strict=True))
+        return [next(placed[occurrence.file.path]) for occurrence in occurrences]
 
-    def _in_one_file(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
+    def formatted(self, files: Sequence[FileReport], formatter: Formatter) -> Iterator[str]:
+        return self._in_order(partial(self._formatted, formatter), files)
+
+    def _in_order(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        workers = min(self._workers, 1 + len(items) // FILES_WORTH_A_WORKER)
+        early: dict[int, Result] = {}
+        turn = 0
+        for at, result in run_all(partial(_on_item, work, items), range(len(items)), workers):
+            if isinstance(result, Failed):
+                raise RuntimeError(f"looking up lines: {result.cause}")
+            early[at] = result
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1
+
+    def _formatted(self, formatter: Formatter, file: FileReport) -> str:
+        source = _source(file.path)
+        locator = Locator(file.path, decode_for_display(source), file.result.is_shaped)
+        lines = SolutionLines(locator, file.result.solutions) if any(map(_is_repetitive, file.defects)) else None
+        singly: list[Occurrence] = []
+        in_bulk: list[tuple[int, int, int, int]] = []  # offset, column, the finding that it repeats, solution
+        for defect in file.defects:
+            if lines is None or not _is_repetitive(defect):
+                singly += occurrences(file, defect)
+                continue
+            (first, *others), key = defect.solutions, defect.at.path[2]
+            model, column = len(singly), lines.column(key)
+            singly.append(Occurrence(file, defect, first))
+            for position, offset in zip(others, lines.offsets(key, others), strict=True):
+                if offset is None:
+                    singly.append(Occurrence(file, defect, position))
+                else:
+                    in_bulk.append((offset, column, model, position))
+        findings = self._placed(singly, source, locator)
+        places = [(f.location.line, f.location.column, at, f.solution) for at, f in enumerate(findings)]
+        if lines:
+            in_bulk.sort()
+            numbers = lines.line_numbers([offset for offset, _, _, _ in in_bulk])
+            places += [(line, *place[1:]) for line, place in zip(numbers, in_bulk, strict=True)]
+        return formatter(Listing(findings, sorted(places)))
+
+    def _findings(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
         file = occurrences[0].file
         source = _source(file.path)
-        own = Locator(file.path, decode_for_display(source), file.result.is_shaped)
+        return self._placed(occurrences, source, Locator(file.path, decode_for_display(source), file.result.is_shaped))
+
+    def _placed(self, occurrences: Sequence[Occurrence], source: bytes, own: Locator) -> list[Finding]:
+        file = occurrences[0].file
         locators = {None: own, file.path: own}
         for path in {spot.file for _, defect, _ in occurrences for spot in defect.related}.difference(locators):
             locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(_source(str(path))))
         rejected = [at for _, defect, at in occurrences if defect.rule == "rejected-solution" and at is not None]
-        offers = self._suggestions(file, source, rejected[:MOST_SOLUTIONS_WITH_SUGGESTIONS]) if rejected else {}
+        advice = self._advice(file, source, rejected[:MOST_SOLUTIONS_WITH_ADVICE]) if rejected else {}
         return [
-            _finding(file, defect, at, locators, offers.get(at, ()) if defect.rule == "rejected-solution" else ())
+            _finding(file, defect, at, locators, advice.get(at) if defect.rule == "rejected-solution" else None)
             for _, defect, at in occurrences
         ]
 
-    def _suggestions(self, file: FileReport, source: bytes, positions: Sequence[int]) -> dict[int | None, Suggestions]:
+    def _advice(self, file: FileReport, source: bytes, positions: Sequence[int]) -> dict[int | None, Advice]:
         with contextlib.suppress(ReadError):
             opened = self._checker.open(self._jobs[file.path], source)
             if opened and len(opened.logic.solutions) == file.result.solutions:
-                return {position: suggestions(opened, position) for position in positions}
+                return {position: advice_for(opened, position) for position in positions}
         return {}
+
+
+def _on_item(work: Callable[[Item], Result], items: Sequence[Item], at: int) -> Result:
+    return work(items[at])
+
+
+def _is_repetitive(defect: Defect) -> bool:
+    """Whether its findings differ in nothing but their solution, and stand at the value of one key."""
+    at = defect.at
+    is_at_a_value = len(at.path) == 3 and at == Spot(("Solutions", EACH, str(at.path[2])))
+    return len(defect.solutions) > 1 and is_at_a_value and not (defect.once or defect.related or defect.reject)
 
 
 def _source(path: str) -> bytes:
@@ -66,7 +127,11 @@ def _source(path: str) -> bytes:
 
 
 def _finding(
-    file: FileReport, defect: Defect, solution: int | None, locators: Mapping[str | None, Locator], offers: Suggestions
+    file: FileReport,
+    defect: Defect,
+    solution: int | None,
+    locators: Mapping[str | None, Locator],
+    advice: Advice | None,
 ) -> Finding:
     location = locators[None].locate(defect.at.for_solution(solution))
     example = defect.solutions[0] if solution is None and defect.solutions else solution
@@ -76,7 +141,7 @@ def _finding(
         defect.rule,
         defect.severity,
         defect.message,
-        f"{defect.help}; {_as_help(offers)}" if offers else defect.help,
+        "; ".join(filter(None, (defect.help, *advice.sentences))) if advice else defect.help,
         location,
         solution,
         defect.key,
@@ -85,13 +150,6 @@ def _finding(
         defect.reject,
         defect.clash.breaks_load if defect.clash else None,
         defect.fix is not None,
-        offers,
+        advice.suggestions if advice else (),
         f"{what_it_is(defect)} {identity}",
     )
-
-
-def _as_help(offers: Suggestions) -> str:
-    values = defaultdict(list)
-    for key, value in offers:
-        values[key].append(value)
-    return "; ".join(f"accepted with {key}: {either(choices)}" for key, choices in values.items())

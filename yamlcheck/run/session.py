@@ -43,8 +43,8 @@ class Session:
         self.diffs: list[str] = []
         self._progress = progress
         self._filter = FindingFilter(self.selection, settings, configs)
-        workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
-        self._scheduler = Scheduler(self.checker, cache, workers)
+        self._workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
+        self._scheduler = Scheduler(self.checker, cache, self._workers)
         self._notices = list(self.selection.notices)
         self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
 
@@ -64,7 +64,7 @@ class Session:
         self._tallies["waived"] = self._filter.waived
         return Report(
             [*files, *self._derivation_changes(), *self._filter.waiver_reports()],
-            FindingLocator(self.checker, self.selection.jobs),
+            FindingLocator(self.checker, self.selection.jobs, self._workers),
             rule_infos,
             strict=self.settings.strict,
             tallies=self._tallies,
