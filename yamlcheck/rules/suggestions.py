@@ -14,7 +14,7 @@ BUDGET = 80  # derivations for one solution's suggestions
 TRIES_A_KEY = 10
 OFFERS_A_KEY = 2
 MOST_KEYS = 3
-MOST_OBVIOUS_EDITS = 3
+MOST_OBVIOUS_EDITS = 5
 # Changing one of these alone would hide the reject, or contradict the keys that describe the instruction.
 _NEVER = ("NoReject", "WavefrontSize", "KernelLanguage", "MaxLDS", "WorkGroupMappingXCC")
 
@@ -42,6 +42,11 @@ def _keys(derived: Derived) -> list[str]:
     return [culprit.key for culprit in derived.failure.culprits if not culprit.in_problem] if derived.failure else []
 
 
+def _named_in_help(derived: Derived) -> list[str]:
+    words = re.findall(r"\w+", derived.failure.help if derived.failure else "")
+    return [word for word in dict.fromkeys(words) if word in _keys(derived)]
+
+
 def _offers(file: CheckedFile, position: int, rejected: Derived) -> dict[str, list[Any]]:
     offers: dict[str, list[Any]] = {}
     budget = BUDGET
@@ -60,15 +65,23 @@ def _offers(file: CheckedFile, position: int, rejected: Derived) -> dict[str, li
 def _after_the_obvious_edit(
     file: CheckedFile, position: int, rejected: Derived, offers: Mapping[str, Any]
 ) -> Iterator[str]:
-    """Does what the reject's help says, for A and then for B if need be, and tells what comes of it."""
+    """Does what the reject's help says, for A and then for B if need be, and tells what comes of it.
+
+    If some key alone would do, it also follows the help of later rejects, up to the one that this key is the cure for.
+    """
     edits: dict[str, Any] = {}
-    derived = rejected
-    while derived.failure and rejected.failure and derived.failure.reason == rejected.failure.reason:
-        step = _obvious_edit(file, position, edits, derived) if len(edits) < MOST_OBVIOUS_EDITS else None
+    derived, first = rejected, rejected.failure
+    for _ in range(MOST_OBVIOUS_EDITS):
+        if first is None or derived.failure is None:
+            break
+        is_another = derived.failure.reason != first.reason
+        if is_another and (not offers or offers.keys() & _named_in_help(derived)[:1]):
+            break
+        step = _obvious_edit(file, position, edits, derived)
         if step is None:
-            return
+            break
         edits, derived = step
-    if not edits or derived.outcome == "unconfirmed" or (len(edits) == 1 and edits.keys() <= offers.keys()):
+    if not edits or derived.outcome == "unconfirmed" or edits.keys() & offers.keys():
         return
     written = both([f"{key}: {shown(value)}" for key, value in edits.items()])
     obstacle = _obstacle(file, derived)
@@ -83,8 +96,7 @@ def _obvious_edit(
     if failure is None:
         return None
     words = re.findall(r"-?\w+", failure.help)
-    named = [word for word in words if word in _keys(stopped) and word not in edits]
-    for key in list(dict.fromkeys(named))[:2]:
+    for key in _named_in_help(stopped)[:2]:
         following = words[words.index(key) :]
         for value in sorted(_candidates(file, position, key), key=lambda value: shown(value) not in following):
             tried = {**edits, key: value}
