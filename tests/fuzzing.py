@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import sys
 import tempfile
 import time
@@ -29,6 +30,19 @@ FRAGMENTS = [
     *("- ", ": ", " #c", "\n\n", "\n  ", "\n    ", "\n- ", "\n  - ", "\n# c\n", "\n    # c\n", "---\n", "\n...\n"),
     *("null", "true", "'4'", "1e3", "010", "0x10", "1_0", "-0", "+1", "1.", ".5", "nan", "9" * 25, "a b", "[]", "{}"),
     *("&a ", "*a", "!!str ", "{a: 1, a: 2}", "[a,\n      b c]", "[[1, 2], {x: y}]", "k: v", "''", "'it''s'", "<<: "),
+    *(
+        "!!map",
+        "!t",
+        "? ",
+        "|\n      ",
+        ">-\n      ",
+        "\n    ]",
+        "\n]",
+        '"k": ',
+        "'k': ",
+        "--- # c\n",
+        "%YAML 1.1\n---\n",
+    ),
 ]
 WRONG_VALUES = [
     *(None, True, False, 0, 1, -1, -2, 2, 3, 4, 7, 16, 64, 1000, 2**20, 2**31, 2**62, -(2**63), 2**64 - 1, 10**40),
@@ -46,9 +60,38 @@ def exactly(value):
     return [exactly(item) for item in value] if isinstance(value, list) else repr(value)
 
 
+# What people and their tools do to a line, without changing what it means.
+TOUCHES = {
+    "a comment after a dash": (r"^([ -]*- )(?=\w+: )", lambda m: f"{m[1]}# why\n{' ' * len(m[1])}"),
+    "a bare dash": (r"^([ -]*-) (?=\w+: )", lambda m: f"{m[1]}\n{' ' * len(m[1])} "),
+    "a tag on a solution": (r"^([ -]*- )(?=\w+: )", lambda m: f"{m[1]}!!map\n{' ' * len(m[1])}"),
+    "a quoted key": (r"^( +)(\w+): ", r'\1"\2": '),
+    "a space before a colon": (r"^( +\w+): ", r"\1 : "),
+    "a tag": (r"^( +\w+: )(\d+)$", r"\1!!int \2"),
+    "a value on the next line": (r"^( +)(\w+:) (\S.*)$", r"\1\2\n\1  \3"),
+    "a block scalar": (r"^( +)(\w+:) ([A-Z]\w+)$", r"\1\2 |-\n\1  \3"),
+    "a list closed on its own line": (r"^( +)(\w+: \[.*)\]$", r"\1\2\n\1]"),
+    "a list with its items at the key's column": (r"^( +)(\w+: \[)(.+\])$", r"\1\2\n\1\3"),
+    "a comment on a row": (r"^( +- \[\d+, [\d.]+\])$", r"\1  # measured"),
+    "a comment after the start": (r"\A", "--- # text\n"),
+}
+
+
+def touched(text, rng, touch=None):
+    pattern, replacement = TOUCHES[touch or rng.choice(list(TOUCHES))]
+    places = list(re.finditer(pattern, text, re.MULTILINE))
+    if not places:
+        return text
+    place = rng.choice(places)
+    new = replacement(place) if callable(replacement) else place.expand(replacement)
+    return text[: place.start()] + new + text[place.end() :]
+
+
 def mangled(text, rng):
+    for _ in range(rng.choice([0, 1, 2, 5])):
+        text = touched(text, rng)
     lines = text.split("\n")
-    for _ in range(rng.choice([1, 1, 1, 2, 3])):
+    for _ in range(rng.choice([0, 1, 1, 1, 2, 3])):
         at, roll = rng.randrange(len(lines)), rng.random()
         line = lines[at]
         column = rng.choice([rng.randint(0, len(line)), len(line), line.find(":") + 2, len(line) - len(line.lstrip())])
@@ -90,9 +133,24 @@ def fuzz_reader(texts, rng):
     assert unsupported is None and exactly(documents) == exactly([fast]), text
     path = random_path(fast, rng)
     if all(str(step) in text for step in path if not isinstance(step, int)) and path[0] != "CUCount":
-        spot = Spot(path, on_key=True)
-        assert Locator("", text, True).locate(spot).line == Locator("", text, False).locate(spot).line, (path, text)
+        spot, ours, theirs = Spot(path, on_key=True), Locator("", text, True), Locator("", text, False)
+        assert ours.locate(spot).line == theirs.locate(spot).line or _has_properties(text), (path, text)
+        if len(path) == 3 and path[0] in ("Solutions", 5) and isinstance(path[2], str) and type(path[1]) is int:
+            assert ours.values_of(path[1], [path[2]]) == [ours.locate(Spot(("Solutions", *path[1:])))[1:4]], (
+                path,
+                text,
+            )
     return True
+
+
+def _has_properties(text):
+    """A parser starts a block at its tag or anchor, and we at its first key or dash."""
+    return re.search(r"[!&]\w+ *(#.*)?\n", text)
+
+
+def in_every_style(text):
+    document = yaml.safe_load(text)
+    return [text, *(yaml.dump(document, Dumper=Dumper, indent=indent, sort_keys=False) for indent in (2, 4))]
 
 
 class Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
@@ -141,7 +199,7 @@ def fuzz_values(files, rng, folder):
 
 def main(which, minutes, *folders):
     files = sorted(file for top in (FIXTURES, *map(Path, folders)) for file in top.rglob("*.yaml"))
-    texts = [file.read_text() for file in files]
+    texts = [styled for file in files for styled in in_every_style(file.read_text())]
     first = seed = time.time_ns() // 1000
     deadline, hits, failures = time.monotonic() + float(minutes) * 60, 0, 0
     while (started := time.monotonic()) < deadline:

@@ -35,6 +35,7 @@ CASES = {
     "alias bomb": (BOMB, "limit-exceeded", 7, "aliases"),
     "deep flow": ("a: " + "[" * 100_000, "limit-exceeded", 1, "nesting"),
     "deep block": ("- " * 5_000 + "1", "limit-exceeded", 1, "nesting"),
+    "endless list": (depth("[" + "1," * 400_001 + "]"), "limit-exceeded", DEPTH, "items"),
     "long scalar": (depth("x" * 100_000), "limit-exceeded", DEPTH, "length"),
     "endless scalar": (depth("x" * 3_000_000), "limit-exceeded", DEPTH, "length"),
     "huge number": (depth(10**40), "limit-exceeded", DEPTH, "too large"),
@@ -124,3 +125,10 @@ def test_a_file_without_permission(tree, monkeypatch):
     assert [(f.rule, f.message) for f in tree.findings(cache=False)] == [
         ("unreadable-file", "the file cannot be read: Permission denied")
     ]
+
+
+def test_huge_junk_is_judged_by_its_start(tree):
+    junk = "- [1]\n" * 400_000
+    assert tree.found(tree.write("other.yaml", junk)) == []
+    assert [rule for rule, *_ in tree.found(tree.write("a_Cijk_Ailk.yaml", junk))] == ["broken-skeleton"]
+    assert [rule for rule, *_ in tree.found(tree.write("other.yaml", f"]{junk}"))] == ["syntax-error"]

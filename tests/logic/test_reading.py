@@ -46,7 +46,9 @@ def test_both_readers_type_values_as_a_build_does(text, value):
         assert exactly(read) == exactly({"Key": value})
 
 
-@pytest.mark.parametrize("text", ["a: b\n  c\n", "a: |\n  # b\nc: 1\n", "a: [b\n\n  c]\n", "- - [1], [2]\n  - [3]\n"])
+@pytest.mark.parametrize(
+    "text", ['a: "b\nc: d"\n', "a: [b,\nc]\n", "a: 1\n{b: 2}\n", "a:\n    - 1\n  b: 2\n", "- - [1], [2]\n  - [3]\n"]
+)
 def test_the_fast_reader_declines_what_it_cannot_be_sure_of(text):
     with pytest.raises(NotShaped):
         parse_shaped(text)

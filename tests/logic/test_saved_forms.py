@@ -1,14 +1,37 @@
 """Files as people save them give the findings of the clean file, on the right lines."""
 
+import io
 import os
+import random
 import re
 
 import pytest
 import yaml
+from ruamel.yaml import YAML
 
-from ..support import FAULTY
+from yamlcheck.logic import general
+from yamlcheck.logic.document import parse_logic
+from yamlcheck.logic.errors import ReadError
+
+from ..fuzzing import TOUCHES, exactly, touched
+from ..support import FAULTY, FIXTURES, LISTED
+
+
+def by_ruamel(text, **options):
+    dumper, saved = YAML(**options), io.StringIO()
+    dumper.dump(dumper.load(text), saved)
+    return saved.getvalue()
+
+
+def by_prettier(text):
+    spaced = re.sub(r"\{(.+)\}", r"{ \1 }", text.replace("'", '"'))
+    return re.sub(r"(?m)^( +)(\w+:) \[(\d.*)\]$", r"\1\2\n\1  [\n\1    \3,\n\1  ]", spaced)
+
 
 FORMS = {
+    "ruamel.yaml": by_ruamel,
+    "ruamel.yaml, safe": lambda text: by_ruamel(text, typ="safe"),
+    "prettier": by_prettier,
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
@@ -70,3 +93,51 @@ def test_other_yaml_is_skipped_and_counted(tree, text):
     tree.write("library/other.yaml", text)
     summary = tree.report().summary
     assert (summary.files, summary.skipped, summary.errors) == (5, 1, 0)
+
+
+def long_file():
+    """Twenty solutions and three hundred rows."""
+    head, rest = (FIXTURES / LISTED).read_text().split("- - SolutionIndex: 0\n")
+    body = rest[: rest.index("- [2, 3, 0, 1]")]
+    solutions = "".join(
+        f"  - SolutionIndex: {at}\n{body.replace('Mapping: 8', f'Mapping: {at + 1}')}" for at in range(20)
+    )
+    rows = "".join(f"  - - [{at + 1}, 64, 1, 512]\n    - [{at % 20}, 0.5]\n" for at in range(300))
+    return f"{head}-{solutions[1:]}- [2, 3, 0, 1]\n-{rows[1:]}- null\n- null\n- DeviceEfficiency\n- Equality\n"
+
+
+@pytest.fixture
+def slowly_read(monkeypatch):
+    """The lengths of the texts that ruamel.yaml is given, without their line ends."""
+    lengths, real = [], YAML.parse
+    monkeypatch.setattr(
+        YAML, "parse", lambda self, text: lengths.append(len(text.replace("\n", ""))) or real(self, text)
+    )
+    return lengths
+
+
+@pytest.mark.parametrize("change", [*TOUCHES, *sorted(FORMS.keys() - {"flow"})])
+def test_no_more_than_one_solution_goes_to_the_slow_reader(slowly_read, change):
+    clean = long_file()
+    text = FORMS[change](clean) if change in FORMS else touched(clean, random.Random(1), change)
+    assert text != clean or change == "ruamel.yaml"
+    logic = parse_logic(text.encode())
+    assert logic.is_shaped and sum(slowly_read) < 1000
+    assert exactly(logic.document) == exactly(general.parse_general(logic.text).documents[0])
+
+
+@pytest.mark.parametrize(
+    ("fault", "rule"),
+    [("DepthU: [64", "syntax-error"), ("DepthU 64", "syntax-error"), ("DepthU: *a", "unsupported-yaml")],
+)
+def test_a_fault_is_looked_for_without_the_sound_solutions_before_it(slowly_read, fault, rule):
+    before, _, after = (long_file() + "\n" * 200_000).rpartition("    DepthU: ")
+    with pytest.raises(ReadError) as raised:
+        parse_logic(f"{before}    {fault}\n{after.partition(chr(10))[2]}".encode())
+    assert (raised.value.fault, raised.value.at.line) == (rule, before.count("\n") + 1)
+    assert max(slowly_read) < len(after.rstrip()) + len(before) / 4
+
+
+def test_findings_on_one_long_line_share_it(tree):
+    text = yaml.dump(yaml.safe_load(tree.text(FAULTY)), default_flow_style=True, width=10**6)
+    assert len({id(finding.location.source) for finding in tree.findings(tree.write(FAULTY, text))}) == 1

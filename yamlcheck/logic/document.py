@@ -10,16 +10,16 @@ from ..findings import Spot
 from ..results import Header
 from ..schema.build import Build
 from ..schema.library import SECTIONS
-from .errors import ReadError, spot_at
-from .inline import NotShaped
+from .errors import CUT_OFF, ReadError, spot_at
 from .locate import Locator
 from .relatives import is_benchmark_data, refuse_classic
-from .shaped import Shaped, doubtful_part, parse_shaped
+from .shaped import Declined, Shaped, parse_shaped
 from .skeleton import check_skeleton
 from .text import decode
 from .values import Entry
 
 _LARGE = 200_000
+_HUGE = 2_000_000
 # Sections that no other YAML of a checkout has at its top level.
 _TELLTALES = frozenset(SECTIONS) - {"ProblemType", "DeviceNames"}
 
@@ -101,20 +101,35 @@ def parse_logic(source: bytes, path: str = "") -> LogicFile | None:
     if is_benchmark_data(source):
         return None
     text = decode(source)
+    if len(text) > _HUGE and not any(word in text for word in ("OperationType", *_TELLTALES)):
+        _without_sections(text, path)
+        return None
     shaped: Shaped | None = None
     try:
         shaped = parse_shaped(text)
         document, unsupported = shaped.value, None
-    except NotShaped:
+    except Declined as declined:
         _refuse_merge_markers(text)
-        if len(text) > _LARGE:
-            # The general reader is slow, so a fault is first looked for where the fast one is in doubt.
-            part = doubtful_part(text)
-            _is_logic(*_parse_any(part), Locator(path, part, is_shaped=False))
+        if len(text) > _LARGE and declined.remainder is not text:
+            # The general reader is slow, so a fault is first looked for without what is known to be sound.
+            _is_logic(*_parse_any(declined.remainder), Locator(path, declined.remainder, is_shaped=False))
         document, unsupported = _parse_any(text)
     if not _is_logic(document, unsupported, Locator(path, text, shaped is not None)):
         return None
     return LogicFile(text, document, shaped, source.startswith(codecs.BOM_UTF8))
+
+
+def _without_sections(text: str, path: str) -> None:
+    """A huge text that names no section of logic is judged by its start. Raises ReadError."""
+    try:
+        _parse_any(text[:_LARGE])
+    except ReadError as error:
+        if error.help != CUT_OFF:
+            raise
+    if "Cijk_" in os.path.basename(path):
+        raise ReadError(
+            "broken-skeleton", "the file has no section of library logic", Spot(line=1), "restore or delete it"
+        )
 
 
 def _is_logic(document: Any, unsupported: ReadError | None, locator: Locator) -> bool:
@@ -132,8 +147,9 @@ def _is_logic(document: Any, unsupported: ReadError | None, locator: Locator) ->
 
 
 def _refuse_merge_markers(text: str) -> None:
-    marker = re.search(r"^(?:[<>|]{7}(?: .*)?|={7})$", text, re.MULTILINE)
-    if marker:
+    if not any(sign * 7 in text for sign in "<=>|"):
+        return
+    if marker := re.search(r"^(?:[<>|]{7}(?: .*)?|={7})$", text, re.MULTILINE):
         message = "a merge conflict marker was left in the file"
         raise ReadError("merge-marker", message, spot_at(text, marker.start()), "finish resolving the conflict")
 

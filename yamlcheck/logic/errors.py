@@ -13,6 +13,7 @@ ReadFault = Literal[
     "broken-skeleton",
     "shifted-list",
 ]
+CUT_OFF = "the file ends too early: is it cut off?"
 
 
 class ReadError(Exception):

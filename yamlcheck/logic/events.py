@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from .errors import ReadError, spot_at
+from .errors import CUT_OFF, ReadError, spot_at
 
 T = TypeVar("T")
 
@@ -42,10 +42,10 @@ def _events(text: str, *, pure: bool) -> Iterator[Any]:
 
 def _syntax_error(text: str, error: MarkedYAMLError) -> ReadError:
     offset = error.problem_mark.index
-    cut_off = offset >= len(text.rstrip())
+    cut_off = not re.compile(r"\S").search(text, offset)
     # These are noticed only after the line that holds the mistake.
     if error.context_mark and (cut_off or "simple key" in error.context or "flow" in error.context):
         offset = error.context_mark.index
     message = f"invalid YAML: {error.problem} {error.context or ''}".rstrip()
     at = spot_at(text, min(offset, max(len(text) - 1, 0)))
-    return ReadError("syntax-error", message, at, "the file ends too early: is it cut off?" if cut_off else "")
+    return ReadError("syntax-error", message, at, CUT_OFF if cut_off else "")

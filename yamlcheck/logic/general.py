@@ -8,9 +8,10 @@ from ruamel.yaml import events
 
 from .errors import ReadError, spot_at
 from .events import consume_events
-from .values import MAX_DEPTH, BeyondLimit, mapping, scalar
+from .values import MAX_DEPTH, MAX_ITEMS, BeyondLimit, is_row, mapping, scalar
 
 MAX_ALIASED_NODES = 1_000_000
+_EVENTS_AFTER_A_REFUSAL = 50_000  # enough to tell whether a file is logic at all, or an alias bomb
 
 _scalar = lru_cache(maxsize=4096)(scalar)
 
@@ -22,20 +23,28 @@ class General(NamedTuple):
     unsupported: ReadError | None
 
 
-def parse_general(text: str) -> General:
-    return consume_events(text, partial(_build, text))
+def parse_general(text: str, depth: int = 0) -> General:
+    """`depth` counts the collections around a text that was cut out of a larger one."""
+    return consume_events(text, partial(_build, text, depth))
 
 
-def _build(text: str, stream: Iterator[Any]) -> General:
-    builder = _Builder(text)
+def _build(text: str, depth: int, stream: Iterator[Any]) -> General:
+    builder = _Builder(text, depth)
+    patience = _EVENTS_AFTER_A_REFUSAL
     for event in stream:
         builder.take(event)
+        patience -= builder.unsupported is not None
+        if not patience:
+            builder.close_all()
+            break
     return General(builder.open[0], builder.unsupported)
 
 
 class _Builder:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, depth: int) -> None:
         self.text = text
+        self.depth = depth
+        self.rows = [0]  # among the items of each open collection
         self.open: list[list[Any]] = [[]]
         self.starts: list[tuple[Any, int]] = []
         self.unsupported: ReadError | None = None
@@ -48,9 +57,10 @@ class _Builder:
         if isinstance(event, events.ScalarEvent):
             self._add(self._typed(event), event)
         elif isinstance(event, events.CollectionStartEvent):
-            if len(self.open) > MAX_DEPTH:
+            if self.depth + len(self.open) > MAX_DEPTH:
                 raise self._beyond_limit(f"nesting passes the limit of {MAX_DEPTH} levels", event)
             self.open.append([])
+            self.rows.append(0)
             self.starts.append((event, self.nodes))
         elif isinstance(event, events.CollectionEndEvent):
             self._close()
@@ -59,15 +69,24 @@ class _Builder:
         elif isinstance(event, events.DocumentStartEvent) and self.open[0]:
             self._refuse("a second YAML document, which a build cannot read", event, "remove the `---` line")
 
+    def close_all(self) -> None:
+        while self.starts:
+            self._close()
+
     def _add(self, value: Any, event: Any) -> None:
         items = self.open[-1]
         if value is None or isinstance(value, list | dict):
-            in_mapping = self.starts and isinstance(self.starts[-1][0], events.MappingStartEvent)
-            if in_mapping and len(items) % 2 == 0:
+            self.rows[-1] += len(self.open) + self.depth > 2 and is_row(value)
+            if self._is_in_mapping() and len(items) % 2 == 0:
                 self._refuse("a key that is null or not a scalar, which a build cannot read", event)
                 value = ""
         items.append(value)
         self.nodes += 1
+        if len(items) > MAX_ITEMS and len(items) > MAX_ITEMS + (MAX_ITEMS if self._is_in_mapping() else self.rows[-1]):
+            raise self._beyond_limit(f"a list or a mapping passes the limit of {MAX_ITEMS:,} items", event)
+
+    def _is_in_mapping(self) -> bool:
+        return bool(self.starts) and isinstance(self.starts[-1][0], events.MappingStartEvent)
 
     def _typed(self, event: Any) -> Any:
         try:
@@ -80,11 +99,12 @@ class _Builder:
 
     def _close(self) -> None:
         items = self.open.pop()
+        self.rows.pop()
         start, nodes_before = self.starts.pop()
         if start.anchor:
             self.anchor_sizes[start.anchor] = self.nodes - nodes_before
         if isinstance(start, events.MappingStartEvent):
-            self._add(mapping(list(zip(items[::2], items[1::2], strict=True))), start)
+            self._add(mapping(list(zip(items[::2], items[1::2], strict=False))), start)
         else:
             self._add(items, start)
 

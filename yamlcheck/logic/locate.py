@@ -1,19 +1,20 @@
 """Key paths to lines and columns."""
 
 import re
-from functools import cached_property
+from collections.abc import Sequence
+from typing import Final
 
 from ..findings import KeyPath, Location, Spot
 from ..schema.library import SECTIONS
 from .errors import ReadError
 from .inline import NotShaped
-from .nodes import Node, ParsedNode, ShapedNode, Span, parsed_node
+from .lines import Lines
+from .nodes import BlockNode, Node, Span, parsed_node
 from .shaped import parse_shaped
 
 _IN_LIST_LAYOUT: dict[str, KeyPath] = {name: (at,) for at, name in enumerate(SECTIONS)}
 _IN_LIST_LAYOUT.update(ArchitectureName=(2, "Architecture"), CUCount=(2, "CUCount"))
-_MILESTONE_GAP = 2048
-_MOST_SHOWN = 2000
+_ONE_WORD: Final = re.compile(r" ([-\w.]+)\n *[\w-]")
 
 
 class Locator:
@@ -24,7 +25,7 @@ class Locator:
         self.text = text
         self._is_shaped = is_shaped
         self._nodes: dict[KeyPath, Node | None] = {}
-        self._milestone_lines = [1]  # the line at every _MILESTONE_GAP characters
+        self._lines = Lines(text)
 
     @classmethod
     def of_unknown_shape(cls, path: str, text: str) -> "Locator":
@@ -36,18 +37,32 @@ class Locator:
 
     def locate(self, spot: Spot) -> Location:
         if spot.line or not spot.path:
-            start = self._line_start(spot.line or 1) + spot.column - 1
-            span = start, len(self.text)
+            span = self._lines.start_of(spot.line or 1) + spot.column - 1, len(self.text)
         else:
             key, value, _ = self.spans(spot)
             span = key if key and (spot.on_key or value[0] == value[1]) else value
         start = min(span[0], len(self.text))
-        line_start = self.text.rfind("\n", 0, start) + 1
-        line_end = self.text.find("\n", start)
-        source = self.text[line_start : min(line_end if line_end >= 0 else len(self.text), start + _MOST_SHOWN)]
+        line, line_start = self._lines.at(start)
+        source = self._lines.text_from(line_start)
         column = start - line_start + 1
         end_column = max(min(span[1] - line_start, len(source)) + 1, column + 1)
-        return Location(self.path, self._line_of(start), column, end_column, spot.label, source)
+        return Location(self.path, line, column, end_column, spot.label, source)
+
+    def values_of(self, solution: int, keys: Sequence[str]) -> list[tuple[int, int, int]]:
+        """(line, column, end column) of each key's value in one solution: as from `locate`, but much faster."""
+        parent = self._node(self._physical(("Solutions",)))
+        found = _child(parent, solution, -1)
+        node, text, places = found[1] if found else None, self.text, []
+        for key in keys:
+            if isinstance(node, BlockNode) and (start := node.plain_key(key)) >= 0:
+                after_key = start + len(key) + 1
+                word = _ONE_WORD.match(text, after_key)
+                if word and word.end() - word.end(1) - 2 <= node.indent:
+                    column = node.indent + len(key) + 3
+                    places.append((self._lines.at(start)[0], column, column + len(word[1])))
+                    continue
+            places.append(self.locate(Spot(("Solutions", solution, key)))[1:4])
+        return places
 
     def pinned(self, spot: Spot) -> Spot:
         """The same place by line and column, for a file that will not be parsed again."""
@@ -60,24 +75,21 @@ class Locator:
         for length in range(len(path), 0, -1):
             parent = self._node(path[: length - 1])
             whole = length == len(path)
-            found = parent and parent.child(path[length - 1], spot.occurrence if whole else -1)
+            found = _child(parent, path[length - 1], spot.occurrence if whole else -1)
             if found:
                 return found[0], found[1].span, whole
         return None, (0, len(self.text)), False
 
     def _physical(self, path: KeyPath) -> KeyPath:
         section = path[0]
-        return _IN_LIST_LAYOUT[section] + path[1:] if section in _IN_LIST_LAYOUT and self._is_list else path
-
-    @cached_property
-    def _is_list(self) -> bool:
-        return self._node((0,)) is not None
+        is_listed = section in _IN_LIST_LAYOUT and self._node((0,)) is not None
+        return _IN_LIST_LAYOUT[section] + path[1:] if is_listed else path
 
     def _node(self, path: KeyPath) -> Node | None:
         if path not in self._nodes:
             if path:
                 parent = self._node(path[:-1])
-                found = parent and parent.child(path[-1], -1)
+                found = _child(parent, path[-1], -1)
                 self._nodes[path] = found[1] if found else None
             else:
                 self._nodes[path] = self._root()
@@ -85,18 +97,13 @@ class Locator:
 
     def _root(self) -> Node:
         try:
-            return ShapedNode.root(self.text) if self._is_shaped else parsed_node(self.text)
+            return BlockNode.root(self.text) if self._is_shaped else parsed_node(self.text)
         except ReadError:  # the file has changed since it was checked
-            return ParsedNode((0, 0))
+            return Node(0, 0)
 
-    def _line_of(self, offset: int) -> int:
-        lines, milestone = self._milestone_lines, offset // _MILESTONE_GAP
-        for known in range(len(lines) - 1, milestone):
-            lines.append(lines[-1] + self.text.count("\n", known * _MILESTONE_GAP, (known + 1) * _MILESTONE_GAP))
-        return lines[milestone] + self.text.count("\n", milestone * _MILESTONE_GAP, offset)
 
-    def _line_start(self, line: int) -> int:
-        start = 0
-        for _, line_end in zip(range(line - 1), re.finditer("\n", self.text), strict=False):
-            start = line_end.end()
-        return start
+def _child(parent: Node | None, step: object, occurrence: int) -> tuple[Span | None, Node] | None:
+    try:
+        return parent.child(step, occurrence) if parent else None
+    except ReadError:  # likewise
+        return None

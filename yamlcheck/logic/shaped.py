@@ -1,28 +1,21 @@
 """The fast reader, for text in the block style that upstream's tools write.
 
-A tree has few distinct `key: value` entries, so each is parsed once and remembered. Whatever
-this reader accepts, ruamel.yaml reads to the same values; for the rest it raises NotShaped.
+It walks the top level and its long lists in place, and leaves each small piece to `pieces.py`. Whatever it accepts,
+ruamel.yaml reads to the same values; for the rest it raises NotShaped.
 """
 
-import json
-import re
-from collections.abc import Callable
-from functools import cache, lru_cache
-from sys import intern
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any, Final, NamedTuple
 
-from .errors import ReadError
-from .inline import COMMENT, NotShaped, inline_value, is_blank
-from .values import Entry, mapping, scalar
+from .blocks import DASH, KEY, column_of, document_start, is_document_end, piece_end, piece_of, value_start
+from .inline import NotShaped
+from .pieces import BeyondReach, block_indent, key_at, read_entry, read_item
+from .rows import ROW_START, read_rows
+from .solutions import SolutionReader
+from .values import MAX_ITEMS, Entry, is_row, mapping
 
-MAX_INDENT = 24  # with the depth of a flow, this keeps nesting within the general limit
-MEMO_BYTES = 16 * 2**20
-ENTRY_OVERHEAD = 250
-FEW_ROWS_BYTES = 20_000
-
-KEY = re.compile(r"(\w[\w.]{0,200}):(?: +|(?=\n)|\Z)", re.ASCII)
-_NOT_IN_ROWS = str.maketrans("", "", "0123456789[],. -+e")
-_DIGITS_AS_ZERO = str.maketrans("123456789", "000000000")
+_LONGEST_LIKE_LAST: Final = 1 << 16
+_ROWS_AT_ONCE: Final = 1 << 15  # characters; one odd row slows down only so many
 
 
 class Shaped(NamedTuple):
@@ -33,208 +26,121 @@ class Shaped(NamedTuple):
     covered: set[int]
 
 
+class Declined(NotShaped):
+    """`remainder` is the text without the items that were found sound before the trouble. Lines keep their numbers."""
+
+    def __init__(self, remainder: str) -> None:
+        super().__init__()
+        self.remainder = remainder
+
+
 def parse_shaped(text: str) -> Shaped:
+    reader = _DocumentReader(text)
     try:
-        return _parse(text)
-    except NotShaped:
-        tidied = _without_asides(text)
-        if len(tidied) == len(text):
-            raise
-        return _parse(tidied)
+        value = reader.document()
+    except (NotShaped, BeyondReach):
+        raise Declined(reader.remainder()) from None
+    solutions = reader.solutions
+    return Shaped(value, solutions.entries, solutions.covered)
 
 
-def _parse(text: str) -> Shaped:
-    reader = _SectionReader()
-    value = reader.document(text.rstrip("\n"))
-    entries = [entry for memo in reader.items.memos.values() for entry in memo.values()]
-    return Shaped(value, entries, reader.items.covered)
+class _DocumentReader:
+    def __init__(self, text: str) -> None:
+        self.solutions = SolutionReader()
+        self._text = text
+        self._end = 0  # of the last piece read
+        self._odd_rows_until = 0
+        self._sound: list[list[int]] = []  # for each list, the lines from its second item up to its last sound one
 
+    def remainder(self) -> str:
+        parts, copied = [], 0
+        for start, end in self._sound:
+            parts += [self._text[copied:start], "\n" * self._text.count("\n", start, end)]
+            copied = end
+        return "".join([*parts, self._text[copied:]]) if parts else self._text
 
-def doubtful_part(text: str) -> str:
-    """The text without the solutions and rows that are plainly sound. Every other line keeps its number."""
-    dash, indent = ("\n- ", 2) if "\nSolutions:" in text else ("\n  - ", 4)
-    reader, row = _ItemReader(), re.compile(rf"- \[[0-9, ]+\]\n {{{indent}}}- \[[0-9]+, [0-9.]+\]")
+    def document(self) -> Any:
+        text = self._text
+        start = document_start(text)
+        is_list = DASH.match(text, start) is not None
+        if not (is_list or KEY.match(text, start)):
+            raise NotShaped()
+        indent = column_of(text, start)
+        sections: list[Any] = []
+        while len(sections) < MAX_ITEMS:
+            sections.append(self._section(start, indent, is_list))
+            if is_document_end(text, self._end):
+                return sections if is_list else mapping(sections)
+            start = self._end + indent
+            is_level = text.count(" ", self._end, start) == indent and not text.startswith(" ", start)
+            if not is_level or is_list != (DASH.match(text, start) is not None):
+                break
+        raise NotShaped()
 
-    def is_sound(item: str) -> bool:
-        try:
-            return bool((len(item) < 100 and row.fullmatch(item)) or (KEY.match(item) and reader.block(item, indent)))
-        except NotShaped:
-            return False
+    def _section(self, start: int, indent: int, is_item: bool) -> Any:
+        """An item of the top level, or an entry as (key, value)."""
+        text = self._text
+        if is_item or KEY.match(text, start):
+            key, after_head = (None, start + 1) if is_item else key_at(text, start)
+            inner = value_start(text, after_head)
+            column = block_indent(text, after_head, inner, indent, not is_item)
+            if column >= 0 and text[inner] == "-":
+                items = self._list(inner, column)
+                return items if is_item else (key, items)
+        self._end = piece_end(text, start, indent, not is_item)
+        piece = piece_of(text, start, self._end, indent)
+        return read_item(piece, indent, 0) if is_item else read_entry(piece, indent, 0)
 
-    head, *items = text.split(dash)
-    sound = [False, *map(is_sound, items), False]
-    # The neighbours of a doubtful item stay, so that it is read in the context that it had.
-    kept = ("\n" * (item.count("\n") + 1) if all(sound[at : at + 3]) else dash + item for at, item in enumerate(items))
-    return head + "".join(kept)
+    def _list(self, start: int, indent: int) -> list[Any]:
+        text = self._text
+        items: list[Any] = []
+        others = 0
+        while True:
+            rows = self._rows(start, indent) if items else None
+            if rows is not None:
+                items += rows
+            else:
+                items.append(self._item(start, indent))
+                others += not is_row(items[-1])
+            if len(items) == 1:
+                self._sound.append([self._end, self._end])
+            elif others > MAX_ITEMS:
+                self._sound.pop()  # so that the general reader counts them too
+                raise BeyondReach()
+            else:  # the last sound item stays, so that what follows it is read in the context that it had
+                self._sound[-1][1] = start - indent
+            start = self._end + indent
+            if text.count(" ", self._end, start) != indent or not DASH.match(text, start):
+                return items
 
+    def _rows(self, start: int, indent: int) -> list[Any] | None:
+        text = self._text
+        if start < self._odd_rows_until or not ROW_START.match(text, start):
+            return None
+        margin = "\n" + " " * indent
+        # The last row of the list is left out, since something else may follow it within reach.
+        stretch = text[start : start + _ROWS_AT_ONCE]
+        stretch = stretch[: piece_end(stretch, 0, indent - 1, False) if indent else piece_end(stretch, 0, 0, True)]
+        length = stretch.rfind(f"{margin}- - ") + 1
+        rows = read_rows(stretch[:length], indent) if length else None
+        if rows is None:
+            self._odd_rows_until = start + len(stretch)
+        else:
+            self._end = start + length
+        return rows
 
-def _without_asides(text: str) -> str:
-    """Drop document markers, and the comments and blank lines that stand before an entry or an item."""
-    aside = f" *(?:{COMMENT})?\n"
-    text = re.sub(rf"\A(?:{aside})*(?:--- *\n(?:{aside})*)?", "", text + "\n", count=1)
-    text = re.sub(rf"\n(?:{aside})+", _unless_in_scalar, text)
-    return text.rstrip("\n").removesuffix("\n...")
-
-
-def _unless_in_scalar(gap: re.Match[str]) -> str:
-    return "\n" if _AFTER_ASIDE.match(gap.string, gap.end()) else gap[0]
-
-
-_AFTER_ASIDE = re.compile(r" *(?:- |[\w.]+:)|(?:\.\.\.\n*)?\Z")
-
-
-@cache
-def _entry_splitter(indent: int) -> Callable[[str], list[str]]:
-    return re.compile(f"\n{' ' * indent}(?![ -])").split
-
-
-class _Reader:
-    """`text` always starts at column `indent`, with that much indentation left off its first line only."""
-
-    def block(self, text: str, indent: int) -> Any:
-        if indent > MAX_INDENT:
-            raise NotShaped
-        if text.startswith("- "):
-            return self.sequence(text, indent)
-        if KEY.match(text):
-            return self.mapping(_entry_splitter(indent)(text), indent)
-        return _inline(text)
-
-    def sequence(self, text: str, indent: int) -> list[Any]:
-        rows = _table_rows(text, indent) if text.startswith("- - [") else None
-        if rows is not None:
-            return rows
-        dash = f"\n{' ' * indent}- "
-        middle = text.find(dash, len(text) // 2) if text.startswith("- - [") and len(text) > FEW_ROWS_BYTES else -1
-        if middle >= 0:  # one odd row should not slow down the rest
-            return self.sequence(text[:middle], indent) + self.sequence(text[middle + len(dash) - 2 :], indent)
-        items = []
-        for item in text[2:].split(dash):
-            content = item.lstrip(" ")
-            items.append(self.block(content, indent + 2 + len(item) - len(content)))
-        return items
-
-    def mapping(self, entries: list[str], indent: int) -> dict[Any, Any]:
-        return mapping([_MEMO[entry, indent] for entry in entries])
-
-    def entry(self, text: str, indent: int) -> Entry:
-        start = KEY.match(text)
-        if start is None:
-            raise NotShaped
-        key = _key(start[1])
-        rest = text[start.end() :]
-        if rest and rest[0] not in "\n#":
-            return key, _inline(rest)
-        same_line, newline, below = rest.partition("\n")
-        if not is_blank(" " + same_line):
-            raise NotShaped
-        if not newline:
-            return key, None
-        content = below.lstrip(" ")
-        inner = len(below) - len(content)
-        if not (inner >= indent if content.startswith("- ") else inner > indent and KEY.match(content)):
-            raise NotShaped
-        return key, self.block(content, inner)
-
-
-class _SectionReader(_Reader):
-    """Reads the top level, whose entries are too large to remember, and hands the lists in it to `items`."""
-
-    def __init__(self) -> None:
-        self.items = _ItemReader()
-
-    def document(self, text: str) -> Any:
-        if text.startswith("- "):
-            return super().sequence(text, 0)
-        return mapping([self.entry(entry, 0) for entry in _entry_splitter(0)(text)])
-
-    def sequence(self, text: str, indent: int) -> list[Any]:
-        return self.items.sequence(text, indent)
-
-
-class _ItemReader(_Reader):
-    """Reads the solutions of one file, and keeps the distinct entries that it meets."""
-
-    def __init__(self) -> None:
-        self.memos: dict[int, _FileMemo] = {}
-        self.covered: set[int] = set()
-
-    def mapping(self, entries: list[str], indent: int) -> dict[Any, Any]:
-        if indent not in self.memos:
-            self.memos[indent] = _FileMemo(indent)
-        built = mapping(list(map(self.memos[indent].__getitem__, entries)))
-        self.covered.add(id(built))
-        return built
-
-
-class _FileMemo(dict[str, Entry]):
-    def __init__(self, indent: int) -> None:
-        self.indent = indent
-
-    def __missing__(self, text: str) -> Entry:
-        entry = self[text] = _MEMO[text, self.indent]
-        return entry
-
-
-class _ProcessMemo(dict[tuple[str, int], Entry]):
-    """Entries of earlier files too. It starts over when full, which costs little."""
-
-    size = 0
-
-    def __missing__(self, key: tuple[str, int]) -> Entry:
-        entry = _NESTED.entry(*key)
-        self.size += len(key[0]) + ENTRY_OVERHEAD
-        if self.size > MEMO_BYTES:
-            self.clear()
-            self.size = 0
-        self[key] = entry
-        return entry
-
-
-_NESTED = _Reader()
-_MEMO = _ProcessMemo()
-
-
-@lru_cache(maxsize=4096)
-def _key(text: str) -> Any:
-    try:
-        key = scalar(text)
-    except ValueError:
-        raise NotShaped from None
-    if key is None:
-        raise NotShaped
-    # One object for each name makes every later lookup a pointer comparison.
-    return intern(key) if isinstance(key, str) else key
-
-
-def _inline(text: str) -> Any:
-    try:
-        return inline_value(text)
-    except NotShaped:
-        # Only a whole line that starts no block and no reference means the same alone as in its place.
-        if "\n" in text or not (text[:1].isalnum() or text.startswith(("'", '"'))) or re.search(r":(\s|$)", text):
-            raise
-    from .general import parse_general
-
-    try:
-        documents, unsupported = parse_general(f"- {text}")
-    except ReadError:
-        raise NotShaped from None
-    if unsupported or re.search("[\x85\u2028\u2029]", text):
-        raise NotShaped
-    return documents[0][0]
-
-
-def _table_rows(text: str, indent: int) -> list[Any] | None:
-    """Rows of `[size, [solution, speed]]`, which are JSON but for the dashes."""
-    margin = " " * indent
-    flat = text[4:].replace(f"]\n{margin}  - [", "],[").replace(f"]\n{margin}- - [", "]],[[")
-    lines = text.count("\n") + 1
-    one_list_a_line = text.count("[") == lines == text.count("]") and text.endswith("]")
-    if not one_list_a_line or flat.translate(_NOT_IN_ROWS) or "0" * 20 in flat.translate(_DIGITS_AS_ZERO):
-        return None
-    try:
-        rows: list[Any] = json.loads(f"[[{flat}]]")
-    except ValueError:
-        return None
-    return rows
+    def _item(self, start: int, indent: int) -> Any:
+        text = self._text
+        inner = value_start(text, start + 1)
+        column = block_indent(text, start + 1, inner, indent, False)
+        is_mapping = column >= 0 and text[inner] != "-"
+        # The next dash is quick to find, and is the item's end if what comes before it is a solution like the last.
+        if is_mapping and (end := text.find(f"\n{' ' * indent}-", inner, inner + _LONGEST_LIKE_LAST)) >= 0:
+            self._end = end + 1
+            if (solution := self.solutions.like_last(text[inner:end], column)) is not None:
+                return solution
+        self._end = piece_end(text, start, indent, False)
+        if is_mapping and text[self._end - 1] == "\n":
+            with suppress(NotShaped):
+                return self.solutions.afresh(text[inner : self._end - 1], column)
+        return read_item(piece_of(text, start, self._end, indent), indent, 1)

@@ -1,5 +1,6 @@
 """Holds a file's outline against the JSON Schema that is also published for editors."""
 
+from functools import cache
 from typing import Any
 
 from ..findings import Spot, shown
@@ -13,13 +14,9 @@ _LIBRARY_TYPE_POSITION = SECTIONS.index("LibraryType")
 
 def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> None:
     """Raises ReadError, with its line."""
-    from jsonschema import Draft202012Validator  # late, since a run that the cache answers needs none
-
     if isinstance(document, list):
         _check_not_shifted(document, locator)
-    definitions = table("logic.schema")["$defs"]
-    rooted = {**definitions["list-layout" if isinstance(document, list) else "mapping-layout"], "$defs": definitions}
-    for error in Draft202012Validator(rooted).iter_errors(document):
+    for error in _validator("list-layout" if isinstance(document, list) else "mapping-layout").iter_errors(document):
         at = Spot(tuple(error.absolute_path))
         described: Any = error.schema
         if error.validator == "required":
@@ -32,6 +29,14 @@ def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> No
         else:
             message = f"{described['title']} cannot be {shown(error.instance, 30)}"
         raise ReadError("broken-skeleton", message, locator.pinned(at), described["description"])
+
+
+@cache
+def _validator(layout: str) -> Any:
+    from jsonschema import Draft202012Validator  # late, since a run that the cache answers needs none
+
+    definitions = table("logic.schema")["$defs"]
+    return Draft202012Validator({**definitions[layout], "$defs": definitions})
 
 
 def _check_not_shifted(items: list[Any], locator: Locator) -> None:

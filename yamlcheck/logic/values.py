@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 MAX_DEPTH = 32
+MAX_ITEMS = 400_000  # of one list or mapping, not counting the rows of a table
 MAX_SCALAR_LENGTH = 65_536
 MAX_INTEGER = 2**64 - 1  # the most that msgpack can write
 
@@ -25,6 +26,10 @@ class RepeatedKeys(dict[Any, Any]):
 def mapping(entries: Sequence[Entry]) -> dict[Any, Any]:
     built = dict(entries)
     return built if len(built) == len(entries) else RepeatedKeys(entries)
+
+
+def is_row(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 2 and isinstance(value[0], list)
 
 
 def kind_of(value: object) -> type:

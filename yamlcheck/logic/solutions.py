@@ -1,0 +1,124 @@
+"""Reads the mappings of a long list, each by how it differs from the one before.
+
+Neighbouring solutions have the same keys on the same lines, and most of the same values. So only the lines that differ
+are looked up. A tree has few distinct entries, so each is parsed once and remembered, across files too.
+"""
+
+from typing import Any, Final
+
+from .blocks import piece_end
+from .inline import NotShaped
+from .pieces import ENTRY_OVERHEAD, MEMO_BYTES, BeyondReach, parse_entry
+from .values import MAX_ITEMS, Entry, mapping
+
+_DEPTH: Final = 2  # within the document and its list
+_CONTINUES: Final = " \n#]}-"  # a line that begins with one of these is part of the entry before it
+
+
+class _Known:
+    def __init__(self, entry: Entry, indent: int) -> None:
+        self.entry = entry
+        self.key = entry[0]
+        self.value = entry[1]
+        self.indent = indent
+        self.listed_for: object = None  # the token of the last reader that listed it
+
+
+class _Memo:
+    """By the entry's text, without its first margin and its last line end. It starts over when full."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, _Known] = {}
+        self.size = 0
+
+    def learn(self, text: str, indent: int) -> _Known:
+        piece = f"{' ' * indent}{text}\n"
+        if text[:1] in _CONTINUES or ("\n" in text and piece_end(piece, 0, indent, True) < len(piece)):
+            raise NotShaped()
+        known = _Known(parse_entry(piece, indent, _DEPTH), indent)
+        self.size += len(text) + ENTRY_OVERHEAD
+        if self.size > MEMO_BYTES:
+            self.known.clear()
+            self.size = 0
+        self.known[text] = known
+        return known
+
+
+_MEMO: Final = _Memo()
+
+
+class _Place:
+    """The lines of an entry, as a range."""
+
+    def __init__(self, key: Any, first: int, end: int) -> None:
+        self.key = key
+        self.first = first
+        self.end = end
+
+
+class SolutionReader:
+    """Its texts begin at a mapping's first key, in column `indent`, and lack their last line end."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []  # every distinct entry of the mappings whose id is in `covered`
+        self.covered: set[int] = set()
+        self._token = object()
+        # Of the last mapping that was read, unless it repeats a key:
+        self._indent = -1
+        self._lines: list[str] = []
+        self._places: list[_Place] = []  # one for each line
+        self._mapping: dict[Any, Any] = {}
+
+    def like_last(self, text: str, indent: int) -> dict[Any, Any] | None:
+        """None unless the text has the keys of the last mapping, on the same lines."""
+        if indent != self._indent:
+            return None
+        margin = "\n" + " " * indent
+        lines, last, places = text.split(margin), self._lines, self._places
+        if len(lines) != len(last):
+            return None
+        built = self._mapping.copy()
+        try:
+            for at, line in enumerate(lines):
+                if line != last[at]:
+                    place = places[at]
+                    whole = line if place.end - place.first == 1 else margin.join(lines[place.first : place.end])
+                    known = self._known(whole, indent)
+                    if known.key is not place.key:
+                        return None
+                    built[known.key] = known.value
+        except NotShaped:
+            return None
+        self._lines, self._mapping = lines, built
+        self.covered.add(id(built))
+        return built
+
+    def afresh(self, text: str, indent: int) -> dict[Any, Any]:
+        margin = "\n" + " " * indent
+        lines = text.split(margin)
+        if len(lines) > MAX_ITEMS:
+            raise BeyondReach()
+        entries: list[Entry] = []
+        places: list[_Place] = []
+        first = 0
+        for end in range(1, len(lines) + 1):
+            if end < len(lines) and lines[end][:1] in _CONTINUES:
+                continue
+            known = self._known(lines[first] if end - first == 1 else margin.join(lines[first:end]), indent)
+            entries.append(known.entry)
+            places += [_Place(known.key, first, end)] * (end - first)
+            first = end
+        built = mapping(entries)
+        if len(built) == len(entries):
+            self._indent, self._lines, self._places, self._mapping = indent, lines, places, built
+        self.covered.add(id(built))
+        return built
+
+    def _known(self, text: str, indent: int) -> _Known:
+        known = _MEMO.known.get(text)
+        if known is None or known.indent != indent:
+            known = _MEMO.learn(text, indent)
+        if known.listed_for is not self._token:
+            known.listed_for = self._token
+            self.entries.append(known.entry)
+        return known
