@@ -65,7 +65,8 @@ def problem_of(logic: LogicFile, revision: Revision) -> dict[str, Any]:
     latest = latest_revision()
     ignored = {*table("keys")["problem_type"]["stored"], *retired_keys("problem_type")}
     values = {**latest.problem_defaults, **logic.problem_type}
-    if problem := Deriver(logic.problem_type, logic.header.architecture, {}, revision).problem:
+    written = revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
+    if problem := Deriver(written, logic.header.architecture, {}, revision).problem:
         values = {key: value for key, value in values.items() if key not in ignored} | problem.values
     return {str(key): plain_value(value, latest.problem_parameters.get(key)) for key, value in values.items()}
 
