@@ -17,10 +17,10 @@ _OPT_OUTS = {"UseBias": "SupportsBias", "Activation": "SupportsActivation", "Use
 
 @rule("custom-kernel", ERROR)
 def custom_kernel(file: CheckedFile) -> Iterator[Defect]:
-    """A hand-written kernel has no source, or a config that a build refuses.
+    """A hand-written kernel has no source file, or has a config that a build refuses.
 
-    Depending on the revision, the build stops or drops the solution. Kernels are looked for in the
-    checkout, or in the folder given with `--custom-kernels`.
+    An older build stops at this, and a newer one drops the solution. yamlcheck looks for the source in the
+    checkout's CustomKernels folder, or in the folder given with `--custom-kernels`.
 
     Bad:  CustomKernelName: Custom_Absent
     Good: CustomKernelName: Custom_Gemm

@@ -17,8 +17,8 @@ _WHEN_ENABLED = ("MIBlock", "MIInputPerThread")
 def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     """A solution lacks a key that upstream's gate reads.
 
-    The gate refuses the solution or aborts. It fills in defaults only for the mapping layout, so a list
-    that leaves such a key to its DefaultSolution builds, and gets a warning.
+    The gate then refuses the solution or crashes. In a file that is one list, the gate does not read
+    DefaultSolution, although a build does. A key that stands only there is therefore a warning.
 
     Bad:  IsValid: true
     Good: Valid: true
@@ -49,7 +49,8 @@ def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
 def stored_invalid(file: CheckedFile) -> Iterator[Defect]:
     """A solution is stored with `Valid: false`.
 
-    The tuner had refused it. Upstream's gate fails on it, while a build resets the flag and ships it.
+    This means that the tuner had rejected it. Upstream's gate fails on it. A build resets the flag and tries to
+    ship the solution.
 
     Bad:  Valid: false
     Good: Valid: true
@@ -65,10 +66,10 @@ def stored_invalid(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("solution-isa", ERROR)
 def solution_isa(file: CheckedFile) -> Iterator[Defect]:
-    """A solution's ISA is not the header's.
+    """A solution's ISA is not that of the GPU in the header.
 
-    A build takes the header's, so the solution was tuned on one GPU and runs on another: a warning.
-    Upstream's gate reads the solution's and fails on one that is retired or unknown: an error.
+    A build goes by the header, so the solution was tuned on one GPU and will run on another. That is a warning. It
+    is an error if the solution's ISA is retired or unknown, because upstream's gate fails on it.
 
     Bad:  ISA: [9, 4, 0]
     Good: ISA: [9, 4, 2]

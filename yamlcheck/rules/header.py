@@ -28,10 +28,11 @@ def _is_quoted_mapping(file: CheckedFile) -> bool:
 
 @rule("header-value", ERROR)
 def header_value(file: CheckedFile) -> Iterator[Defect]:
-    """A header field has a value that a build misreads.
+    """A field of the header has a value that a build misreads or cannot use.
 
-    An architecture mapping saved as a string loses its CU count, so the file competes with the full
-    chip's. An unknown library type or performance metric builds, and then the library does not load.
+    If `{Architecture: gfx942, CUCount: 80}` is saved in quotes, a build sees no CU count, and the file competes
+    with those of the full chip. An unknown library type builds, and then the library does not load. An unknown
+    performance metric also builds, and then no GEMM of the whole architecture works.
 
     Bad:  LibraryType: Equalty
     Good: LibraryType: Equality
@@ -97,10 +98,11 @@ def version_warning(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("header-layout", WARNING, needs="chip id gate")
 def header_layout(file: CheckedFile) -> Iterator[Defect]:
-    """A build reads the header, but the text scan of upstream's gate does not.
+    """A build can read the header, but upstream's gate cannot.
 
-    In the list layout the gate wants the four header items on lines 1 to 4, in flow style. A comment,
-    `---` or a byte order mark before them fails the file there. In either layout it wants a device id.
+    The gate scans the header as text. In a file that is one list, it expects the version, the schedule name, the
+    architecture and the devices on lines 1 to 4, one on each line. A comment, a `---` or a byte order mark before
+    them fails the gate. In every file it also expects at least one device id.
 
     Bad:  # tuned by hand ⏎ - {MinimumRequiredVersion: 5.0.0}
     Good: - {MinimumRequiredVersion: 5.0.0}
@@ -128,10 +130,11 @@ def chip_ids(devices: tuple[str, ...]) -> list[str]:
 
 @rule("chip-id", ERROR, needs="chip id gate")
 def chip_id(file: CheckedFile) -> Iterator[Defect]:
-    """A gfx950 file lists no known chip id, or others than its folder names.
+    """A gfx950 file lists no known chip id, or not the one that its folder names.
 
-    gfx950 picks a library by chip id. A file in `gfx950_id75a3` must list 75a3 and not the default 75a0,
-    or its kernels serve other products than they were tuned on. Upstream's gate fails on it.
+    On gfx950 the runtime picks a library by the chip id. A file in the folder `gfx950_id75a3` must list 75a3, and
+    must not list the default id 75a0. Otherwise its kernels serve other products than they were tuned on.
+    Upstream's gate fails on this.
 
     Bad:  DeviceNames: [Device 0049]
     Good: DeviceNames: [Device 75a0]
@@ -160,10 +163,10 @@ def chip_id(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("folder-architecture", ERROR)
 def folder_architecture(file: CheckedFile) -> Iterator[Defect]:
-    """The header names another GPU than the folder.
+    """The header names another GPU than the folder does.
 
-    A build goes by the header alone, so the kernels land in another GPU's library than reviewers think.
-    The `gfx1250v0` overlay must hold exactly the files with that schedule name.
+    A build reads only the header, so the kernels go into another GPU's library than the path suggests. The rule
+    also checks that the folder `gfx1250v0` holds all the files with the schedule name gfx1250v0, and no others.
 
     Bad:  gfx950/Equality/
     Good: aquavanjaram/gfx942/Equality/
@@ -189,10 +192,13 @@ def _is_for(folder: str, name: str) -> bool:
 
 @rule("folder-cu-count", ERROR)
 def folder_cu_count(file: CheckedFile) -> Iterator[Defect]:
-    """The header's CUCount is not the folder's.
+    """The header's CUCount is not the one that the folder names.
 
-    Without a count, kernels tuned for a partition compete with the full chip's. That is an error under
-    `gfx942_80cu`, a warning under `104CU`, and right under `110CU`, the fallback library of gfx90a.
+    A build reads only the header. If that has no count, kernels that were tuned for a part of the chip compete with
+    those of the full chip.
+
+    A missing count is an error in a folder such as `gfx942_80cu`, and a warning in a folder such as `104CU`. It is
+    right in `110CU`, which holds the general library of gfx90a.
 
     Bad:  aquavanjaram/gfx942_80cu/Equality/
     Good: aquavanjaram/gfx942/Equality/
@@ -220,10 +226,11 @@ def folder_cu_count(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("folder-library-type", ERROR)
 def folder_library_type(file: CheckedFile) -> Iterator[Defect]:
-    """The library type is not the one that the folder holds.
+    """The library type is not the one that the folder is named for.
 
-    A build goes by the file, so exact sizes become grid points or the reverse, and other kernels are
-    picked than the folder suggests. `Origami` holds Prediction, and `StreamK` may hold anything.
+    A build goes by the file. So exact sizes become grid points, or the reverse, and the runtime picks other kernels
+    than the folder suggests. A folder called `Origami` is for the type Prediction, and one called `StreamK` may
+    hold any type.
 
     Bad:  aquavanjaram/gfx942/GridBased/
     Good: aquavanjaram/gfx942/Equality/

@@ -32,8 +32,10 @@ class Fault(NamedTuple):
 def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     """The matrix instruction does not exist for the data type, or the keys that describe it disagree.
 
-    The derivation trusts MIBlock and MIInputPerThread, and the generator emits MatrixInstruction. If they
-    disagree, the kernel does not assemble or computes wrong results. Upstream's gate fails on it.
+    A solution repeats its MatrixInstruction in MatrixInstM, MatrixInstN, MatrixInstK, MIBlock and MIInputPerThread.
+    A build reads some of these here and others there. If they disagree, the kernel does not assemble or gives wrong
+    results, and upstream's gate fails. After you change the instruction by hand, the finding lists every key that
+    must follow, with its new value.
 
     Bad:  MIInputPerThread: 8
     Good: MIInputPerThread: 4

@@ -16,11 +16,14 @@ XCC, XCC_GROUP = "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup"
 
 @rule("xcc-mapping", ERROR, needs="XCC check")
 def xcc_mapping(file: CheckedFile) -> Iterator[Defect]:
-    """WorkGroupMappingXCC is not -1 or a power of two that divides the CU count and the XCC group.
+    """WorkGroupMappingXCC has a value with which the runtime never picks the solution.
 
-    The library builds and loads, but the runtime never picks the solution and falls back on a slower
-    one without a word; 0 makes it divide by zero. The CU count is the header's, or else that of a folder
-    such as `gfx942_38cu` or `104CU` anywhere on the file's path.
+    The value must be -1, or a power of two that divides both the number of CUs and WorkGroupMappingXCCGroup. With
+    any other value the library builds and loads, but the runtime silently uses a slower solution. With 0 it divides
+    by zero.
+
+    The number of CUs comes from the header. If the header has none, it comes from a folder such as `gfx942_38cu` or
+    `104CU` on the file's path.
 
     Bad:  WorkGroupMappingXCC: 6
     Good: WorkGroupMappingXCC: 1
@@ -58,9 +61,10 @@ def _whole(value: Any) -> int | None:
 
 @rule("workgroup-size", ERROR)
 def workgroup_size(file: CheckedFile) -> Iterator[Defect]:
-    """WorkGroup is not three positive sides that make 32 to 1024 threads, in steps of 32.
+    """WorkGroup is not a size that a GPU can launch.
 
-    Upstream's gate refuses the solution, and a GPU cannot launch more than 1024 threads.
+    It must be three positive numbers whose product is a multiple of 32, from 32 to 1024. Upstream's gate refuses
+    any other.
 
     Bad:  WorkGroup: [64, 32, 1]
     Good: WorkGroup: [32, 8, 1]
@@ -96,9 +100,10 @@ def _workgroup_fault(shape: list[Any]) -> tuple[str, str]:
 
 @rule("wavefront-size", ERROR)
 def wavefront_size(file: CheckedFile) -> Iterator[Defect]:
-    """WavefrontSize is not one that the GPU has.
+    """WavefrontSize is not a size that the GPU has.
 
-    A wave is 32 or 64 threads, -1 picks the GPU's own, and GPUs before gfx10 have only 64.
+    GPUs before gfx10 run waves of 64 threads. Later ones can also run waves of 32. The value -1 picks the GPU's
+    usual size.
 
     Bad:  WavefrontSize: 16
     Good: WavefrontSize: 64

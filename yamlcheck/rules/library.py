@@ -63,10 +63,10 @@ def _canonical(value: Any) -> str:
 
 @rule("sibling-devices", ERROR, "elsewhere")
 def sibling_devices(header: Header, siblings: Iterable[tuple[str, Header]]) -> Iterator[Defect]:
-    """Files of one name, for one GPU, list different devices.
+    """Two files with the same name and the same GPU list different devices.
 
-    They are parts of one library, so some devices get only part of it. Upstream's gate fails on it.
-    Siblings are found and read even if only one file is checked.
+    Such files, for example in the folders Equality and GridBased, are parts of one library. Upstream's gate fails
+    unless they list the same devices. yamlcheck finds and reads the other files even if you check only one.
 
     Bad:  DeviceNames: [Device 0049]
     Good: DeviceNames: [Device 0049, Device 0050]
@@ -93,10 +93,10 @@ def _device_lists(headers: Iterable[Header]) -> list[str]:
 
 @rule("sibling-range", ERROR, "elsewhere")
 def sibling_range(facts: FileFacts, twin: Member) -> Iterator[Defect]:
-    """A Range file and the Equality file of its name differ in header or ProblemType.
+    """A Range file and the Equality file of the same name differ in their header or ProblemType.
 
-    The two are meant to serve one kind of problem on one GPU, and upstream's gate fails if they do not.
-    Defaults that only one of them writes out make no difference.
+    The two are meant to serve one kind of problem on one GPU, and upstream's gate fails if they do not. It makes no
+    difference if one of them writes out a default value and the other does not.
 
     Bad:  UseBeta: false
     Good: UseBeta: true
@@ -163,10 +163,10 @@ def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tu
 
 @rule("duplicate-uid", ERROR, "elsewhere")
 def duplicate_uid(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
-    """Two solutions have one SolutionUID.
+    """Two solutions have the same SolutionUID.
 
-    The id names a solution across releases, so a user who pins it gets either kernel. It is left behind
-    when a solution is copied. Other files are compared only when a folder is checked.
+    The id is meant to name one solution across releases, so a user who asks for it may get either kernel. This
+    happens when a solution is copied with its id. Different files are compared only when you check a folder.
 
     Bad:  SolutionUID: 0uDemoFirst0
     Good: SolutionUID: 0uDemoSecond

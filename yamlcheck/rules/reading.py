@@ -11,7 +11,8 @@ declare(
     ERROR,
     """The file cannot be opened, or is not UTF-8 text.
 
-    Broken links, pipes, binary files, UTF-16 and Git LFS pointers end up here. A build fails on each.
+    It may be a broken link, a pipe, a binary file, a file saved as UTF-16, or a Git LFS pointer whose content was
+    never fetched. A build fails on each of these.
 
     Bad:  version https://git-lfs.github.com/spec/v1
     Good: MinimumRequiredVersion: 5.0.0
@@ -42,10 +43,11 @@ declare(
 declare(
     "unsupported-yaml",
     ERROR,
-    """The file uses YAML that create-library's reader does not support.
+    """The file uses a YAML feature that a build cannot read.
 
-    That reader works on parser events. It fails or hangs on an alias, a second document and a null key,
-    although upstream's gate reads aliases without complaint.
+    create-library has a YAML reader of its own. That reader fails or hangs if it meets an alias such as `*waves`, a
+    second document, or a key that is null. Upstream's gate uses another reader, so a file with an alias passes
+    there.
 
     Bad:  MIWaveGroup: *waves
     Good: MIWaveGroup: [2, 2]
@@ -54,9 +56,10 @@ declare(
 declare(
     "limit-exceeded",
     ERROR,
-    """The file passes a limit that no real logic file comes near.
+    """The file is too large or too deeply nested for yamlcheck to read.
 
-    The limits are on file size, nesting, scalar length, alias expansion and the size of an integer.
+    yamlcheck limits the size of a file, the depth of nesting, the length of a value, the expansion of aliases and
+    the size of an integer. No real logic file comes near these limits, so the file is probably damaged.
 
     Bad:  DepthU: 10000000000000000000000000000000000000000
     Good: DepthU: 64
@@ -65,10 +68,11 @@ declare(
 declare(
     "broken-skeleton",
     ERROR,
-    """A section is missing or of the wrong kind.
+    """A section of the file is missing, or is of the wrong kind.
 
-    A build needs a header, a ProblemType mapping, a list of solution mappings and a library type.
-    Empty and cut-off files end up here. `yamlcheck schema logic` prints the outline.
+    A build needs a header, a ProblemType, a list of solutions and a library type. An empty file and a file that was
+    cut off both get this error. So does the logic of classic Tensile, as rocBLAS uses it, which yamlcheck does not
+    support.
 
     Bad:  LibraryType: null
     Good: LibraryType: Equality
@@ -77,10 +81,10 @@ declare(
 declare(
     "shifted-list",
     ERROR,
-    """In the list layout, the library type is not the twelfth item.
+    """In a file that is one list, the library type is not the twelfth item.
 
-    Items are known by position alone, so one `- null` too many or too few gives each later item
-    another meaning, and the library does not build or does not load.
+    A build knows the items of such a file only by their position. With one `- null` too many or too few, every
+    later item gets another meaning, and the library fails to build or to load.
 
     Bad:  - null ⏎ - DeviceEfficiency
     Good: - DeviceEfficiency
@@ -98,10 +102,10 @@ declare(
 declare(
     "stale-waiver",
     WARNING,
-    """An entry of a baseline or of `known_bugs.yaml` waives nothing.
+    """An entry of a baseline or of `known_bugs.yaml` is no longer needed.
 
-    The finding is gone, or the file or solution is. Left in place, the entry would hide the same mistake
-    if it came back. `--strict-known-bugs` makes it an error.
+    The finding that it accepted has been mended, or its file or solution is gone. If you leave the entry in place,
+    it will hide the same mistake when that comes back. `--strict-known-bugs` turns this warning into an error.
 
     Bad:  solution_index: 0
     Good: solution_index: 1
@@ -113,7 +117,8 @@ declare(
 def skipped_by_build(file: CheckedFile) -> Iterator[Defect]:
     """The file's name does not end in `.yaml`.
 
-    create-library and upstream's gate look for that ending only, so these kernels are in no library.
+    create-library and upstream's gate read only files with that ending, so the kernels of this file are in no
+    library.
 
     Bad:  gemm.yml
     Good: gemm.yaml

@@ -26,10 +26,11 @@ def malformed_row(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("row-out-of-range", ERROR)
 def row_out_of_range(file: CheckedFile) -> Iterator[Defect]:
-    """A row points past the list of solutions, or is negative.
+    """A row of the size table points at a solution that does not exist.
 
-    A row holds a position in the list, not a SolutionIndex. Past the end, the build fails. A negative
-    one counts from the end without a word, and picks a kernel that nobody chose.
+    A row names its solution by position in the list, counting from 0, and not by SolutionIndex. If the position is
+    past the end, the build fails. If it is negative, the build silently counts from the end, and picks a kernel
+    that nobody chose.
 
     Bad:  [2, 410.5]
     Good: [1, 410.5]
@@ -45,10 +46,11 @@ def row_out_of_range(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("solution-index", ERROR)
 def solution_index(file: CheckedFile) -> Iterator[Defect]:
-    """A SolutionIndex is repeated, differs from the solution's position, or is no integer.
+    """A SolutionIndex is used twice, differs from the solution's position, or is not an integer.
 
-    Rows go by position, and a build renumbers in silence, so rows written with the indices in mind pick
-    other kernels: a warning, or a note where the library has no table. One that is no integer fails the build.
+    The rows of the size table go by position, and a build silently renumbers the solutions. Rows that were written
+    with the indices in mind then pick other kernels. This is a warning, or a note if the library has no size table.
+    An index that is not an integer fails the build, and is an error.
 
     Bad:  SolutionIndex: 0
     Good: SolutionIndex: 1
@@ -71,11 +73,12 @@ def solution_index(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("duplicate-size", ERROR)
 def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
-    """A table has one size twice.
+    """A table has the same size twice.
 
-    An Equality or Range table tries only one of the rows. Where an Equality table gives the size two
-    different solutions, one tuning result is dead and a tie is broken by chance: an error. Otherwise it is a
-    warning. A GridBased table tries both rows, and chance decides between them if both solutions accept.
+    An Equality or Range table tries only one of the two rows. If an Equality table gives the size two different
+    solutions, one of the tuning results is never used, and that is an error. Every other case is a warning.
+
+    A GridBased table tries both rows. If both solutions accept the problem, chance decides between them.
 
     Bad:  [4096, 4096, 1, 4096]
     Good: [1024, 1024, 1, 1024]
@@ -104,10 +107,10 @@ def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("unreachable-range", ERROR)
 def unreachable_range(file: CheckedFile) -> Iterator[Defect]:
-    """A range is empty, or lies within one that the runtime tries first.
+    """A range is empty, or lies within another that the runtime tries first.
 
-    The runtime sorts ranges by their bounds, takes the first that holds the size, and tries no other. An
-    empty range is an error and a shadowed one a warning.
+    The runtime sorts the ranges by their bounds, takes the first one that holds the size, and tries no other. An
+    empty range is an error. A range that lies within an earlier one is a warning.
 
     Bad:  [512, 256, 1, 64, 1, 1, 64, 4096]
     Good: [257, 512, 1, 64, 1, 1, 64, 4096]

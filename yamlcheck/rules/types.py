@@ -24,9 +24,14 @@ _FAILS_BUILD = "it fails the build's type check"
 def wrong_type(file: CheckedFile) -> Iterator[Defect]:
     """A parameter has a value of the wrong type.
 
-    create-library tells `false` from `0` and `1` from `1.0`, and fails without naming a file. Where
-    the value also reaches the `.dat` file, the C++ reader throws std::bad_cast and every solution in that
-    library is lost. Types are checked as written and, if those are clean, again after derivation. In an older
+    create-library checks types exactly: `0` is not `false`, and `1` is not `1.0`. It fails on a mismatch, and does
+    not say in which file it is. `--fix` repairs the mismatches that have one certain meaning.
+
+    Some values are also copied into the built `.dat` file. The C++ reader then throws std::bad_cast, and every
+    solution in that file is lost. If the value is part of the ProblemType and goes into the master file, every GEMM
+    of the architecture is lost.
+
+    Like a build, yamlcheck checks the types as they are written, and again after the derivation. In an older
     checkout whose build checks no types, only a value that breaks the `.dat` file is reported.
 
     Bad:  SourceSwap: 1
@@ -145,8 +150,9 @@ def same_meaning(key: str, value: Any, expected: tuple[type, ...]) -> str | None
 def unloadable_value(file: CheckedFile) -> Iterator[Defect]:
     """A value passes the build's type check, but the C++ reader cannot take it.
 
-    The build checks neither list elements, nor InternalSupportParams, nor ranges. Such a value goes into
-    the `.dat` file as it is, the reader throws std::bad_cast, and users see "no solution found".
+    A build does not look inside lists and mappings, such as WorkGroup, InternalSupportParams or AssertSizeEqual,
+    and it does not check that a number fits its C++ type. It copies the value into the `.dat` file. The reader then
+    throws std::bad_cast, and users see "no solution found".
 
     Bad:  WorkGroup: [32.0, 8, 1]
     Good: WorkGroup: [32, 8, 1]
