@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ..findings import WARNING, Defect, Spot
+from ..lookup.hardware import device_of, hardware_of
 from ..results import FileFacts
-from ..schema.gpus import GPUS
 from ..schema.shards import serves
-from .header import chip_ids
 from .library import DEFAULT_METRIC, Member
 from .registry import rule
 
@@ -39,11 +38,7 @@ def no_fallback(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
 
 def _is_reached(other: FileFacts, exact: FileFacts) -> bool:
     """Whether a device that reaches the Equality file goes on to the other."""
-    gpu = GPUS.get(exact.header.architecture)
-    chips = set(chip_ids(other.header.devices))
-    if gpu and gpu.chip_ids and chips and gpu.chip_ids[0] not in chips:
-        fits_the_chip = chips.issuperset(chip_ids(exact.header.devices))
-    else:
-        fits_the_chip = True
-    counts = (None, exact.header.cu_count or (gpu.cu_count if gpu else None))
-    return fits_the_chip and other.header.cu_count in counts and other.metric in (DEFAULT_METRIC, exact.metric)
+    own = hardware_of(exact.header)
+    devices = [device_of(own.architecture, own.cu_count, chip) for chip in own.chip_ids or (None,)]
+    theirs = hardware_of(other.header)._replace(architecture=own.architecture)  # an overlay counts with its GPU
+    return other.metric in (DEFAULT_METRIC, exact.metric) and all(map(theirs.fits, devices))
