@@ -11,6 +11,7 @@ from ..findings import UsageError
 from ..report.inert import inert
 from ..report.text import write_closing
 from ..run.config.options import Settings
+from ..run.libraries import libraries_of
 from ..run.select.outputs import guard_output
 from ..run.session import Session
 from . import options
@@ -69,6 +70,12 @@ def check(
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
+    engine: options.Engine = "builtin",
+    engine_python: options.EnginePython = None,
+    engine_timeout: options.EngineTimeout = None,
+    libraries: Annotated[
+        bool, _switch("--libraries", "Take each path for a repository, and check the logic that it builds.")
+    ] = False,
     config: options.ConfigFile = None,
     baseline: Annotated[str | None, _flag("Do not report the findings that this baseline lists.", "FILE")] = None,
     write_baseline: Annotated[
@@ -116,6 +123,9 @@ def check(
         revision=revision,
         tensile_root=tensile_root,
         custom_kernels=custom_kernels,
+        engine=engine,
+        engine_python=engine_python,
+        engine_timeout=engine_timeout,
         architecture=architecture,
         experimental=experimental,
         exclude=exclude or (),
@@ -144,7 +154,7 @@ def check(
     on_disk |= {"--changed-since": changed_since, "--new-since": new_since}
     with paths_to_check(paths or [], stdin_filename, on_disk) as checked:
         with progress_bar() as progress:
-            session = Session(checked, settings, progress)
+            session = Session(libraries_of(checked) if libraries else checked, settings, progress)
             if output:
                 guard_output("--output", output, [job.path for job in session.selection.jobs])
             report = session.run(diff=diff)

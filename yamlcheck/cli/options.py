@@ -25,15 +25,19 @@ Engine = Annotated[
     str,
     Option(
         metavar="builtin|checkout|both",
-        help="What derives the solutions. checkout executes the checkout's own Python code. "
-        "both also lists where the built-in engine disagrees with it.",
+        help="Choose what derives the solutions. With checkout, yamlcheck executes the checkout's own Python code. "
+        "With both, it also lists where its built-in engine disagrees with that code.",
     ),
 ]
 EnginePython = Annotated[
-    str | None, Option(metavar="PYTHON", help="The interpreter that runs the checkout's code. Default: this one.")
+    str | None, Option(metavar="PYTHON", help="Run the checkout's code with this interpreter instead of our own.")
 ]
 EngineTimeout = Annotated[
-    float | None, Option(metavar="SECONDS", help="How long the checkout's code may take on one solution. Default: 30.")
+    float | None,
+    Option(
+        metavar="SECONDS",
+        help="Give up on a file if the checkout's code takes longer on one solution. The default is 30.",
+    ),
 ]
 ConfigFile = Annotated[
     str | None, Option(metavar="FILE", help="Read the settings from this file instead of the nearest .yamlcheck.yaml.")

@@ -21,6 +21,8 @@ from .vouching import vouched
 ABSENT: Final = object()
 _ANY_KEY: Final = object()
 _NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName", "InternalSupportParams")
+# A checkout's derivation that does not give these makes kernels of which our rules know nothing.
+_SHAPE_KEYS = {"EnableMatrixInstruction", "LocalSplitU", "NumThreads", "SubGroup0", "SubGroup1"}
 
 
 class Use(NamedTuple):
@@ -100,6 +102,7 @@ class CheckedFile:
             (position, derived.state)
             for position, derived in enumerate(self.derived)
             if derived.outcome == "accepted" and position not in self.kernel_names
+            if not self.checkout or derived.state.keys() >= _SHAPE_KEYS
         ]
 
     def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:

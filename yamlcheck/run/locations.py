@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from ..files import read_bytes
-from ..findings import EACH, Defect, Finding, Spot
+from ..findings import EACH, Defect, Finding, Spot, WorkerLost
 from ..logic.errors import ReadError
 from ..logic.locate import Locator
 from ..logic.solution_lines import SolutionLines
@@ -20,6 +20,8 @@ from .filter.format_1 import what_it_is
 from .job import Job
 
 MOST_SOLUTIONS_WITH_ADVICE = 500  # in one file
+# A checkout's code reads the file again, and is far slower than ours.
+MOST_FILES_ADVISED_BY_A_CHECKOUT = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT = 5
 FILES_WORTH_A_WORKER = 8
 
 Item = TypeVar("Item")
@@ -29,9 +31,16 @@ Result = TypeVar("Result")
 class FindingLocator:
     """One file is open at a time in each process."""
 
-    def __init__(self, checker: FileChecker, jobs: Sequence[Job], workers: int = 1) -> None:
+    def __init__(
+        self, checker: FileChecker, jobs: Sequence[Job], files: Sequence[FileReport], workers: int = 1
+    ) -> None:
         self._checker = checker
-        self._jobs = {job.path: job for job in jobs}
+        self._jobs = {job.path: job for job in jobs}  # of the files that get advice
+        self._most_advised = MOST_SOLUTIONS_WITH_ADVICE
+        if checker.engines.runs_checkouts:
+            paths = [file.path for file in files if any(d.rule == "rejected-solution" for d in file.defects)]
+            self._jobs = {path: self._jobs[path] for path in paths[:MOST_FILES_ADVISED_BY_A_CHECKOUT]}
+            self._most_advised = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT
         self._workers = workers
 
     def __call__(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
@@ -94,14 +103,16 @@ class FindingLocator:
         for path in {spot.file for _, defect, _ in occurrences for spot in defect.related}.difference(locators):
             locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(_source(str(path))))
         rejected = [at for _, defect, at in occurrences if defect.rule == "rejected-solution" and at is not None]
-        advice = self._advice(file, source, rejected[:MOST_SOLUTIONS_WITH_ADVICE]) if rejected else {}
+        advice = (
+            self._advice(file, source, rejected[: self._most_advised]) if rejected and file.path in self._jobs else {}
+        )
         return [
             _finding(file, defect, at, locators, advice.get(at) if defect.rule == "rejected-solution" else None)
             for _, defect, at in occurrences
         ]
 
     def _advice(self, file: FileReport, source: bytes, positions: Sequence[int]) -> dict[int | None, Advice]:
-        with contextlib.suppress(ReadError):
+        with contextlib.suppress(ReadError, WorkerLost):
             opened = self._checker.open(self._jobs[file.path], source)
             if opened and len(opened.logic.solutions) == file.result.solutions:
                 return {position: advice_for(opened, position) for position in positions}

@@ -1,5 +1,6 @@
 """One run, from paths to a Report."""
 
+import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -39,7 +40,7 @@ class Session:
         self.settings = settings
         self.selection = select(paths, settings, configs)
         cache = Cache(cache_folder()) if settings.cache else None
-        self.checker = FileChecker(cache)
+        self.checker = FileChecker(cache, settings)
         self.diffs: list[str] = []
         self._progress = progress
         self._filter = FindingFilter(self.selection, settings, configs)
@@ -50,6 +51,10 @@ class Session:
 
     def run(self, *, diff: bool = False) -> Report:
         """With `diff`, repairs are collected in `diffs` and no file is changed."""
+        with contextlib.closing(self.checker.engines):
+            return self._run(diff=diff)
+
+    def _run(self, *, diff: bool) -> Report:
         results = self._scheduler.check_all(self.selection.jobs, self._progress)
         self._tallies["skipped"] = sum(result.kind == "other" for result in results.values())
         if self.selection.has_folder and self._tallies["skipped"] == len(results) and not self.selection.excluded:
@@ -64,7 +69,7 @@ class Session:
         self._tallies["waived"] = self._filter.waived
         return Report(
             [*files, *self._derivation_changes(), *self._filter.waiver_reports()],
-            FindingLocator(self.checker, self.selection.jobs, self._workers),
+            FindingLocator(self.checker, self.selection.jobs, files, self._workers),
             rule_infos,
             strict=self.settings.strict,
             tallies=self._tallies,

@@ -1,0 +1,24 @@
+import yaml
+
+from .Common import mapped, printExit
+from .CustomKernels import getCustomKernelConfig
+from .SolutionStructs import Solution
+
+
+def read(filename):
+    with open(filename, "rb") as file:
+        return yaml.safe_load(file)
+
+
+def parseLibraryLogicData(data, srcFile="?", archs=None):
+    if isinstance(data, list):
+        data = {"ArchitectureName": data[2], "Solutions": data[5]}
+    isa = {"gfx942": (9, 4, 2), "gfx1250": (12, 5, 0)}[data["ArchitectureName"]]
+
+    def made(own):
+        if own["WavefrontSize"] == 16:
+            printExit("no GPU has waves of 16")
+        kernel = getCustomKernelConfig(own["CustomKernelName"]) if own.get("CustomKernelName") else {}
+        return Solution({**own, **kernel, "ISA": isa})
+
+    return mapped(made, data["Solutions"])

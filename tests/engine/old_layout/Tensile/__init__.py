@@ -1,0 +1,1 @@
+"""A toy TensileLite with the layout and entry points of 2024."""
