@@ -15,7 +15,9 @@ class CompileHook(BuildHookInterface):
         from setuptools import Distribution
 
         root, self.scratch = Path(self.root), Path(tempfile.mkdtemp())
-        compiled, plain = ({path for pattern in self.config[key] for path in root.glob(pattern)} for key in ("compile", "except"))
+        compiled, plain = (
+            {path for pattern in self.config[key] for path in root.glob(pattern)} for key in ("compile", "except")
+        )
         modules = sorted(str(path.relative_to(root)) for path in compiled - plain)
         extensions = mypycify(
             [f"--cache-dir={self.scratch / 'cache'}", *modules],
@@ -30,7 +32,9 @@ class CompileHook(BuildHookInterface):
         build.ensure_finalized()
         build.run()
         build_data.update(pure_python=False, infer_tag=True)
-        build_data["force_include"].update({path: os.path.relpath(path, build.build_lib) for path in build.get_outputs()})
+        build_data["force_include"].update(
+            {path: os.path.relpath(path, build.build_lib) for path in build.get_outputs()}
+        )
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         shutil.rmtree(self.scratch)

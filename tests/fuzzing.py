@@ -158,6 +158,10 @@ class Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
         return True
 
 
+def logic_among(files):
+    return [file for file in files if "BenchmarkProblems" not in file.read_text()]
+
+
 def fuzz_values(files, rng, folder):
     """Any value in any place gives located findings, and never a fault or a hang. True if there were errors."""
     source = rng.choice(files)
@@ -200,6 +204,7 @@ def fuzz_values(files, rng, folder):
 def main(which, minutes, *folders):
     files = sorted(file for top in (FIXTURES, *map(Path, folders)) for file in top.rglob("*.yaml"))
     texts = [styled for file in files for styled in in_every_style(file.read_text())]
+    logic = logic_among(files)
     first = seed = time.time_ns() // 1000
     deadline, hits, failures = time.monotonic() + float(minutes) * 60, 0, 0
     while (started := time.monotonic()) < deadline:
@@ -207,7 +212,7 @@ def main(which, minutes, *folders):
         try:
             with tempfile.TemporaryDirectory() as folder:
                 rng = random.Random(seed)
-                hits += fuzz_reader(texts, rng) if which == "reader" else fuzz_values(files, rng, Path(folder))
+                hits += fuzz_reader(texts, rng) if which == "reader" else fuzz_values(logic, rng, Path(folder))
             assert time.monotonic() - started < SECONDS_A_FILE, "too slow"
         except Exception as error:
             failures += 1

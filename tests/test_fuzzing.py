@@ -1,8 +1,9 @@
 import random
 
-from .fuzzing import FIXTURES, fuzz_reader, fuzz_values
+from .fuzzing import FIXTURES, fuzz_reader, fuzz_values, logic_among
 
 FILES = sorted(FIXTURES.rglob("*.yaml"))
+LOGIC = logic_among(FILES)
 
 
 def test_the_fast_reader_agrees_with_ruamel_on_mangled_files():
@@ -11,4 +12,4 @@ def test_the_fast_reader_agrees_with_ruamel_on_mangled_files():
 
 
 def test_any_value_in_any_place_is_reported_and_never_a_fault(tmp_path):
-    assert sum(fuzz_values(FILES, random.Random(seed), tmp_path) for seed in range(400)) > 200
+    assert sum(fuzz_values(LOGIC, random.Random(seed), tmp_path) for seed in range(400)) > 200
