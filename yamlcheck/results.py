@@ -201,6 +201,35 @@ class Report:
         return self.place.formatted([file for file in self.files if file.defects], formatter)
 
 
+class Registers(NamedTuple):
+    """A lower bound on the vector registers of a thread."""
+
+    needed: int
+    limit: int
+    uses: Mapping[str, int]  # what adds up to `needed`
+    accumulation: int  # accumulation registers in use beside those
+    counts_operands: bool
+
+
+class Remark(NamedTuple):
+    """What a rule says of a solution under `derive --set`."""
+
+    rule: str
+    severity: str
+    key: str | None
+    message: str
+    help: str
+    new: bool  # false if the solution has it as it is stored
+
+
+class Trial(NamedTuple):
+    """What `derive --set` adds."""
+
+    findings: Sequence[Remark]
+    no_effect: Mapping[str, str]  # for a key, the reason
+    write: Mapping[str, Any]
+
+
 class DerivedSolution(NamedTuple):
     """What `yamlcheck derive` shows."""
 
@@ -215,3 +244,6 @@ class DerivedSolution(NamedTuple):
     gpu: str
     revision: str
     disagreements: Sequence[str] | None = None  # under --engine both
+    derivation: str = ""  # `outcome`, before any rule had a say
+    registers: Registers | None = None
+    trial: Trial | None = None

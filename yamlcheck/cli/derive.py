@@ -28,7 +28,13 @@ def derive(
         str | None, Option(metavar="NAME", help="Only the solutions of this kernel, named as a profiler prints it.")
     ] = None,
     edits: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Derive as if this were written.")
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Derive and check each solution as if it had this value, and print the lines to write. "
+            "MatrixInstruction takes four numbers, or the nine of a tuning config.",
+        ),
     ] = None,
     everything: Annotated[bool, Option("--all", help="Print every key of the state.")] = False,
     experimental: options.Experimental = False,

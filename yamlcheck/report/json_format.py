@@ -64,5 +64,9 @@ def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:
         "message": derived.message,
         "revision": derived.revision,
         "state": derived.state,
+        "registers": derived.registers and derived.registers._asdict(),
     }
+    if trial := derived.trial:
+        findings = [finding._asdict() for finding in trial.findings]
+        fields |= {**trial._asdict(), "findings": findings, "derivation": derived.derivation}
     stream.write(inert_json(_encode(fields)) + "\n")

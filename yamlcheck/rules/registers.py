@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..derive import Deriver
 from ..derive.registers import Budget, register_budget
-from ..findings import ERROR, Defect
+from ..findings import ERROR, Defect, either
 from .checked_file import Alike, CheckedFile
 from .registry import rule
 
@@ -31,7 +31,7 @@ def overflow(state: Mapping[str, Any], deriver: Deriver) -> Overflow | None:
     terms = " + ".join(f"{count} ({use})" for use, count in budget.uses.items() if count)
     message = f"a thread needs at least {budget.needed} vector registers and has {budget.limit} {where}: {terms}"
     remedies = dict(_remedies(budget, state, has_accumulation_registers=deriver.gpu.caps["HasMFMA"]))
-    return Overflow(budget.needed, budget.limit, message, "; or ".join(remedies.values()), tuple(remedies))
+    return Overflow(budget.needed, budget.limit, message, either(list(remedies.values())), tuple(remedies))
 
 
 def _remedies(

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..derive import plain_state
-from ..findings import UsageError, WorkerLost, counted
+from ..derive import Derived, plain_state
+from ..derive.registers import Budget, register_budget
+from ..findings import ERROR, UsageError, WorkerLost, counted
 from ..logic.errors import ReadError
 from ..logic.general import parse_general
 from ..logic.text import read_source
-from ..results import DerivedSolution
+from ..results import DerivedSolution, Registers
 from ..rules import CheckedFile
 from ..rules.engines import differing_outcomes, differing_values
 from ..schema.keys import known_keys
@@ -19,6 +20,7 @@ from .config.user_files import did_you_mean
 from .execute.file_checker import FileChecker
 from .lookup.kernels import solutions_named
 from .select.files import select
+from .what_if import WhatIf
 
 
 def parse_edits(assignments: Sequence[str]) -> dict[str, Any]:
@@ -56,9 +58,13 @@ def derive_all(
         if file:
             _check_keys(file, edits)
             saw_a_file, longest = True, max(longest, len(file.logic.solutions))
-            positions = range(len(file.logic.solutions)) if named is None else named[job]
+            every = range(len(file.logic.solutions)) if named is None else named[job]
+            positions = [at for at in every if only in (None, at)]
             try:
-                yield from (_derive(job.path, file, at, edits) for at in positions if only in (None, at))
+                if edits and positions:
+                    yield from _tried(job.path, file, WhatIf(file, checker.revision(job), positions, edits), edits)
+                else:
+                    yield from (_described(job.path, file, at, file.derive_with(at, {}), {}) for at in positions)
             except WorkerLost as lost:
                 yield f"{job.path}: the checkout's code did not finish it: {lost}"
     if selection.has_folder and not saw_a_file and not selection.excluded:
@@ -74,8 +80,26 @@ def _check_keys(file: CheckedFile, edits: Mapping[str, Any]) -> None:
             raise UsageError(f"--set: {key} is no key of a solution{did_you_mean(key, known)}")
 
 
-def _derive(path: str, file: CheckedFile, position: int, edits: Mapping[str, Any]) -> DerivedSolution:
-    outcome, state, failure, _ = derived = file.derive_with(position, edits)
+def _tried(path: str, file: CheckedFile, what_if: WhatIf, asked: Mapping[str, Any]) -> Iterator[DerivedSolution]:
+    for position, edits in what_if.edits.items():
+        trial = what_if.trial(position)
+        solution = _described(path, file, position, what_if.file.derived[position], edits)
+        solution = solution._replace(
+            stored={**solution.stored, **{key: value for key, value in edits.items() if key not in asked}},
+            revision=solution.revision if file.checkout else what_if.file.revision.name,
+            trial=trial._replace(write=plain_state(trial.write)),
+        )
+        error = next((each for each in trial.findings if each.new and each.severity == ERROR), None)
+        if error and solution.outcome in ("accepted", "unconfirmed"):
+            solution = solution._replace(outcome="rejected", reason=error.rule, message=error.message, help=error.help)
+        yield solution
+
+
+def _described(
+    path: str, file: CheckedFile, position: int, derived: Derived, edits: Mapping[str, Any]
+) -> DerivedSolution:
+    outcome, state, failure, hand_written = derived
+    budget = register_budget(state, file.deriver) if outcome == "accepted" and not hand_written else None
     disagreements = None
     if file.checkout and file.checkout.compares:
         ours = file.checkout.built_in(position, edits)
@@ -93,4 +117,10 @@ def _derive(path: str, file: CheckedFile, position: int, edits: Mapping[str, Any
         gpu=file.gpu.name if file.gpu else file.logic.header.architecture,
         revision="of the checkout" if file.checkout else file.revision.name,
         disagreements=disagreements,
+        derivation=outcome,
+        registers=_registers(budget) if budget else None,
     )
+
+
+def _registers(budget: Budget) -> Registers:
+    return Registers(budget.needed, budget.limit, budget.uses, budget.apart, budget.operands is not None)
