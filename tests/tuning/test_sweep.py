@@ -106,7 +106,12 @@ def test_kernels_that_cannot_fit_their_registers_are_counted(config, swept):
             forks(
                 *(
                     f"{key}: {list(range(1, 65))}"
-                    for key in ("PrefetchLocalRead", "NumLoadsCoalescedA", "NumLoadsCoalescedB")
+                    for key in (
+                        "PrefetchLocalRead",
+                        "NumLoadsCoalescedA",
+                        "NumLoadsCoalescedB",
+                        "NumElementsPerBatchStore",
+                    )
                 )
             ),
             1,

@@ -10,13 +10,14 @@ from itertools import islice
 from .space import Block, Dimension, Option
 
 MOST_COMBINATIONS = 2_000  # of one reject, before they are merged
+_DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 # For each dimension that matters, by its key and position, the options with which the reject occurs.
 Cause = dict[tuple[str, int], frozenset[Option]]
 
 
 def bits(flags: Iterable[object]) -> int:
-    return int("".join(["1" if flag else "0" for flag in flags])[::-1] or "0", 2)
+    return int(bytes(map(bool, flags))[::-1].translate(_DIGITS) or b"0", 2)
 
 
 def causes_in(block: Block, rejected: int, surviving: int, blamed: Collection[str]) -> Iterator[Cause]:

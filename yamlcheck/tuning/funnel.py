@@ -1,7 +1,7 @@
 """What a size group yields: its funnel, its rejects and their causes, and its wasted values."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from .causes import MOST_COMBINATIONS, bits, causes_in, merged
 from .config import SizeGroup
 from .judges import Loss, written_keys
 from .parameters import Choice
+from .solutions import Solutions
 from .space import Block, Space
 from .verdicts import ACCEPTED, Verdicts
 from .waste import Waste, wasted
@@ -40,20 +41,8 @@ class Funnel:
         self.candidates = self._counts.total()
         self.accepted = self._counts[ACCEPTED]
         self.unconfirmed = sum(self._counts[reason] for reason, loss in self.losses.items() if loss.is_unconfirmed)
-        self.distinct = self.register_overflows = 0
-        self.checksum = 0  # of the distinct solutions, in any order
-        for name, variety, overflows in self._solutions():
-            self.distinct += variety
-            self.register_overflows += variety * overflows
-            self.checksum += name * max(variety, 1)
-
-    def _solutions(self) -> Iterator[tuple[int, int, int]]:
-        seen = {0}
-        for _, verdicts in self._blocks:
-            for solution in zip(verdicts.names, verdicts.varieties, verdicts.overflows, strict=True):
-                if solution[0] not in seen:
-                    seen.add(solution[0])
-                    yield solution
+        self.solutions = Solutions([verdicts for _, verdicts in blocks])
+        self.distinct, self.register_overflows = self.solutions.distinct, self.solutions.register_overflows
 
     @property
     def has_no_survivor(self) -> bool:
@@ -62,7 +51,9 @@ class Funnel:
     @cached_property
     def waste(self) -> list[Waste]:
         """In the order of the file."""
-        return sorted(wasted(self._dimensions, self._blocks), key=lambda waste: waste.choice.nodes[-1].start)
+        return sorted(
+            wasted(self._dimensions, self._blocks, self.solutions), key=lambda waste: waste.choice.nodes[-1].start
+        )
 
     @cached_property
     def rejects(self) -> list[Reject]:

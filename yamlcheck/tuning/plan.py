@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..engine import CheckoutEngine
 
 MOST_CANDIDATES = 100_000_000  # of one config
-MOST_DERIVATIONS = 1_000_000  # of one config, after alike values have been taken together
+MOST_DERIVATIONS = 5_000_000  # of one config, after alike values have been taken together
 _POINTS_A_PIECE = 500
 
 

@@ -23,7 +23,7 @@ class Verdicts:
     def __init__(self) -> None:
         self.reasons: list[str] = []  # ACCEPTED, or a key of `losses`
         self.names = array("Q")  # a digest, or 0 where the point is lost for certain
-        self.varieties = array("L")  # how many distinct solutions an accepted point stands for
+        self.varieties = array("I")  # how many distinct solutions an accepted point stands for
         self.overflows = bytearray()
         self.counts: Counter[str] = Counter()  # candidates by reason
         self.losses: dict[str, Loss] = {}  # the first of each reason

@@ -1,10 +1,15 @@
 """The values of a config that add nothing: no survivor has them, or other values give the same solutions."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from .parameters import Choice
+from .solutions import Solutions
 from .space import Block, Dimension, Option
 from .verdicts import Verdicts
 
@@ -15,38 +20,58 @@ class Waste(NamedTuple):
     reasons: tuple[str, ...] = ()  # the rejects of its candidates, the commonest first; none if it has survivors
 
 
-def wasted(dimensions: Sequence[Dimension], blocks: Sequence[tuple[Block, Verdicts]]) -> Iterator[Waste]:
+class _Place(NamedTuple):
+    """Where an option stands in one block."""
+
+    points: Callable[[], Iterator[int]]
+    verdicts: Verdicts
+    numbers: "array[int]"  # of the points' solutions; a point is struck out once one of its values is given up
+
+
+def wasted(
+    dimensions: Sequence[Dimension], blocks: Sequence[tuple[Block, Verdicts]], solutions: Solutions
+) -> Iterator[Waste]:
     """All that is yielded can be removed together. Of values that give the same solutions, the first stays."""
-    places = defaultdict(list)
-    for block, verdicts in blocks:
-        names = verdicts.names[:]  # a point is struck out here once one of its values is given up
+    places, givers = defaultdict(list), solutions.givers[:]
+    for (block, verdicts), numbers in zip(blocks, map(copy, solutions.numbers), strict=True):
         for at, dimension in enumerate(block.dimensions):
             for digit, option in enumerate(dimension.options):
-                places[option].append((block, at, digit, verdicts, names))
-    givers: Counter[int] = Counter()  # how many points give each solution
-    for _, verdicts in blocks:
-        givers.update(filter(None, verdicts.names))
+                places[option].append(_Place(partial(block.points_with, at, digit), verdicts, numbers))
     kept = {key for _, verdicts in blocks for key in verdicts.kept}
     for dimension in dimensions:
         left = len(dimension.options)
         for option in filter(places.__contains__, reversed(dimension.options)):
-            own: Counter[int] = Counter()
-            for block, at, digit, _, names in places[option]:
-                own.update(filter(None, map(names.__getitem__, block.points_with(at, digit))))
-            if (left == 1 and own) or any(count == givers[name] for name, count in own.items()):
+            reasons = _rejects_if_dead(places[option])
+            if reasons or (left > 1 and _give_up(places[option], givers)):
+                left -= 1
+                yield from (Waste(dimension.key, choice, reasons) for choice in option.choices)
+            else:
                 yield from (Waste(dimension.key, choice) for choice in _repeats(option, dimension.key in kept))
-                continue
-            left -= 1
-            givers.subtract(own)
-            reasons: Counter[str] = Counter()
-            has_survivors = False
-            for block, at, digit, verdicts, names in places[option]:
-                for point in block.points_with(at, digit):
-                    names[point] = 0
-                    has_survivors = has_survivors or bool(verdicts.names[point])
-                    reasons[verdicts.reasons[point]] += 1
-            ranked = () if has_survivors else tuple(reason for reason, _ in reasons.most_common())
-            yield from (Waste(dimension.key, choice, ranked) for choice in option.choices)
+
+
+def _rejects_if_dead(places: Sequence[_Place]) -> tuple[str, ...]:
+    if any(verdicts.names[point] for points, verdicts, _ in places for point in points()):
+        return ()
+    reasons = Counter(verdicts.reasons[point] for points, verdicts, _ in places for point in points())
+    return tuple(reason for reason, _ in reasons.most_common())
+
+
+def _give_up(places: Sequence[_Place], givers: "array[int]") -> bool:
+    """Strikes out the option's points, if others give all of their solutions."""
+
+    def numbers() -> Iterator[int]:
+        return (place.numbers[point] for place in places for point in place.points() if place.numbers[point])
+
+    for taken, number in enumerate(numbers()):
+        if givers[number] == 1:
+            for earlier in islice(numbers(), taken):
+                givers[earlier] += 1
+            return False
+        givers[number] -= 1
+    for place in places:
+        for point in place.points():
+            place.numbers[point] = 0
+    return True
 
 
 def _repeats(option: Option, is_kept: bool) -> Iterator[Choice]:

@@ -210,4 +210,4 @@ def _is_fatal(defect: Defect) -> bool:
 
 def _yield_of(funnel: Funnel) -> tuple[Any, ...]:
     group = funnel.group
-    return funnel.checksum, funnel.distinct, group.problem_type, [sizes.dimensions for sizes in group.sizes]
+    return funnel.solutions.checksum, funnel.distinct, group.problem_type, [sizes.dimensions for sizes in group.sizes]
