@@ -45,7 +45,7 @@ SEARCH: dict[str, list[Any]] = {
     "StreamK": [0, 3],
     "SourceSwap": [True],
 }
-UNREAD = {"NonTemporalA": list(range(8)), "NonTemporalC": list(range(8)), "GroupLoadStore": [False, True]}
+UNREAD = {"NonTemporalA": list(range(8)), "NonTemporalC": list(range(8)), "WorkGroupMapping": [1, 8]}
 ABSURD = {key: list(range(1, 65)) for key in ("NumLoadsCoalescedA", "NumLoadsCoalescedB", "PrefetchLocalRead")}
 
 
