@@ -211,3 +211,10 @@ def test_the_counts_are_the_real_tuners(shared, tree, swept):
         (line,) = swept(tree.write(name, texts[name]), "--revision", "2026-07", "--jobs", 1, gpu="gfx950")
         assert all(line[count] == runs[name][count] for count in ("candidates", "accepted", "distinct"))
         assert line["register_overflows"] <= runs[name]["distinct"] - runs[name]["generated"]
+
+
+def test_nothing_is_pruned_on_the_strength_of_a_candidate_that_was_not_judged(config, swept, tree):
+    path = config(*forks("TDMStoreInst: [1]", "WorkGroupMapping: [1, 8]"))
+    (line,) = swept(path, "--write-pruned", "pruned.yaml")
+    assert (line["unconfirmed"], line["idle_values"], line["dead_values"]) == (8, [], [])
+    assert tree.text("pruned.yaml") == tree.text(path)

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from contextlib import closing
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from ..run.tuning.sweep import Swept
 
 _DERIVATIONS_WORTH_A_BAR = 2_000
-_MOST_MENTIONS = 3
+_MOST_MENTIONS = 10
 _WIDTH = 80  # of what is not a terminal
 
 
@@ -41,6 +42,11 @@ def sweep(
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
+    engine: Annotated[
+        str, Option(metavar="builtin|checkout", help="What derives the candidates. checkout executes its Python code.")
+    ] = "builtin",
+    engine_python: options.EnginePython = None,
+    engine_timeout: options.EngineTimeout = None,
     config: options.ConfigFile = None,
     jobs: options.Jobs = None,
 ) -> int:
@@ -53,6 +59,9 @@ def sweep(
         revision=revision,
         tensile_root=tensile_root,
         custom_kernels=custom_kernels,
+        engine=engine,
+        engine_python=engine_python,
+        engine_timeout=engine_timeout,
         experimental=True,
     )
     sweeper = Sweeper(paths, architecture, settings)
@@ -61,7 +70,7 @@ def sweep(
             raise UsageError(f"--write-pruned takes one config, not {len(sweeper.jobs)}")
         guard_output("--write-pruned", write_pruned, [sweeper.jobs[0].path, config])
     failed, messages, revisions = False, Terminal(sys.stderr), dict[str, None]()
-    with standard_output() as stream:
+    with closing(sweeper), standard_output() as stream:
         for job in sweeper.jobs:
             with progress_bar("deriving", _DERIVATIONS_WORTH_A_BAR) as progress:
                 swept = sweeper.sweep(job, progress)

@@ -69,7 +69,7 @@ class CheckoutDeriver:
 
     @cached_property
     def _built_in(self) -> Deriver:
-        logic, revision = self._file.logic, _sure(self._file.revision)
+        logic, revision = self._file.logic, without_doubt(self._file.revision)
         problem_type = revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
         return Deriver(problem_type, logic.header.architecture, logic.defaults, revision)
 
@@ -81,7 +81,11 @@ class CheckoutDeriver:
         if outcome == "accepted":
             return Derived(outcome, state, None, hand_written)
         ours = self.built_in(position, edits)
-        if ours.outcome == outcome != "unconfirmed" and ours.failure and self._is_the_cause(ours.failure, verdict):
+        if (
+            ours.outcome == outcome != "unconfirmed"
+            and ours.failure
+            and is_the_cause(self._engine, ours.failure, verdict)
+        ):
             failure = ours.failure._replace(message=f"{ours.failure.message}; {account_of(verdict)}")
         else:
             reason = {"rejected": REJECT, "crashed": CRASH, "unconfirmed": UNANSWERED}[outcome]
@@ -90,31 +94,32 @@ class CheckoutDeriver:
         failure = failure._replace(unannounced=verdict.remark == "unannounced", survives_with_depth=depth)
         return Derived(outcome, state, failure, hand_written)
 
-    def _is_the_cause(self, failure: Failure, verdict: "Verdict") -> bool:
-        """Not if the checkout's conditions test keys, and no key of them or of its message has a part in ours."""
-        tested = [self._keys(words, verdict.state) for words in self._engine.conditions(verdict)]
-        if verdict.outcome == "crashed" or not (tested and tested[0]):
-            return True
-        named = [*reasons()[failure.reason].keys, *(culprit.key for culprit in failure.culprits)]
-        named += re.findall(r"\w+", " ".join((failure.message, *failure.arithmetic)))
-        tested.append(self._keys(re.findall(r"\w+", verdict.message), verdict.state))
-        return not set(map(_stem, named)).isdisjoint(_stem(key) for keys in tested for key in keys)
-
     def _culprits(self, position: int, verdict: "Verdict") -> tuple[Culprit, ...]:
         """Only the solution's own lines, so that each solution that is hit gets a finding of its own."""
         if verdict.remark == "in-problem-type":
             return (Culprit("ProblemType", in_problem=True),)
         written = self._file.logic.solutions[position]
         words = [word for words in self._engine.conditions(verdict) for word in words]
-        keys = [key for key in self._keys(words, written) if key not in ("ProblemType", "Valid")]
+        keys = [key for key in _keys(words, written) if key not in ("ProblemType", "Valid")]
         return tuple(Culprit(key, label=f"tested at {verdict.place}") for key in keys)
 
-    @staticmethod
-    def _keys(words: list[str], among: Mapping[str, Any]) -> list[str]:
-        """Upstream spells a key of either operand as "Key%s" or f"Key{tc}"."""
-        stems = (word.removesuffix("%s") for word in words)
-        spelt = (key for stem in stems for key in ([stem] if stem in among else [f"{stem}A", f"{stem}B"]))
-        return [key for key in dict.fromkeys(spelt) if key in among]
+
+def is_the_cause(engine: "CheckoutEngine", failure: Failure, verdict: "Verdict") -> bool:
+    """Not if the checkout's conditions test keys, and no key of them or of its message has a part in ours."""
+    tested = [_keys(words, verdict.state) for words in engine.conditions(verdict)]
+    if verdict.outcome == "crashed" or not (tested and tested[0]):
+        return True
+    named = [*reasons()[failure.reason].keys, *(culprit.key for culprit in failure.culprits)]
+    named += re.findall(r"\w+", " ".join((failure.message, *failure.arithmetic)))
+    tested.append(_keys(re.findall(r"\w+", verdict.message), verdict.state))
+    return not set(map(_stem, named)).isdisjoint(_stem(key) for keys in tested for key in keys)
+
+
+def _keys(words: list[str], among: Mapping[str, Any]) -> list[str]:
+    """Upstream spells a key of either operand as "Key%s" or f"Key{tc}"."""
+    stems = (word.removesuffix("%s") for word in words)
+    spelt = (key for stem in stems for key in ([stem] if stem in among else [f"{stem}A", f"{stem}B"]))
+    return [key for key in dict.fromkeys(spelt) if key in among]
 
 
 def account_of(verdict: "Verdict") -> str:
@@ -137,6 +142,6 @@ def _stem(key: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _sure(revision: Revision) -> Revision:
+def without_doubt(revision: Revision) -> Revision:
     """The checkout has spoken, so doubt about the revision has no place."""
     return revision.but(revision.name, unsure=())

@@ -10,6 +10,7 @@ from itertools import islice
 from .space import Block, Dimension, Option
 
 MOST_COMBINATIONS = 2_000  # of one reject, before they are merged
+_MOST_WIDENED = 60  # it takes a time that grows with their square
 _DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 # For each dimension that matters, by its key and position, the options with which the reject occurs.
@@ -68,5 +69,23 @@ def merged(causes: Iterable[Cause], dimensions: Sequence[Dimension]) -> list[Cau
             {**same[0], each[:2]: frozenset[Option]().union(*(row[each[:2]] for row in same))}
             for same in alike.values()
         ]
+    if len(rows) <= _MOST_WIDENED:
+        rows = _widened(rows)
     sizes = {each[:2]: len(each.options) for each in dimensions}
     return [{name: options for name, options in row.items() if len(options) < sizes[name]} for row in rows]
+
+
+def _widened(rows: list[Cause]) -> list[Cause]:
+    """Causes may overlap, so `A, or B without A` becomes `A, or B`. One that another holds is dropped."""
+
+    def holds(wide: Cause, row: Cause, but: object = None) -> bool:
+        return all(name == but or options <= wide[name] for name, options in row.items())
+
+    for row in rows:
+        for name in row:
+            row[name] = row[name].union(*(other[name] for other in rows if holds(other, row, but=name)))
+    kept: list[Cause] = []
+    for row in rows:
+        if not any(holds(other, row) for other in kept):
+            kept = [*(other for other in kept if not holds(row, other)), row]
+    return kept

@@ -5,8 +5,9 @@ from itertools import chain, islice
 
 from ..findings import NOTE, WARNING, Severity, counted, shown
 from ..lookup.predicates import Predicates
+from ..rules.checkout_deriver import CRASH
 from .config import SizeGroup
-from .funnel import Funnel
+from .funnel import Funnel, Reject
 from .plan import MOST_CANDIDATES, Piece, Plan
 from .problem_type import deriver_for
 from .reading import Reading
@@ -15,7 +16,7 @@ from .wording import cause, setting, spelt
 MOST_DERIVATIONS = 50_000  # that a check makes for one config and GPU; more are left to a sweep
 _SAMPLE = 1_000
 _SPREAD = 1_000_003  # a prime, whose multiples visit every point of a block in no plain order
-_MOST_SIZES = 20_000
+_MOST_SIZES = 100_000  # that are tried for one config
 _MOST_REJECTS = 3
 
 
@@ -48,13 +49,30 @@ def report_survivors(plan: Plan) -> None:
             continue
         budget -= plan.derivations[at]
         funnel = plan.funnel(at, ((piece, plan.derive(piece)) for piece in plan.pieces(at)))
+        report_crashes(reading, funnel)
         if funnel.has_no_survivor:
             _report_no_survivor(reading, funnel)
         else:
             _report_unconfirmed(reading, funnel)
             if plan.is_exact:
                 _report_waste(reading, funnel)
-                _report_unserved_sizes(reading, funnel)
+                _report_unserved_sizes(reading, funnel, _MOST_SIZES // len(plan.spaces))
+
+
+def report_crashes(reading: Reading, funnel: Funnel) -> None:
+    """Today's tuner drops a candidate on which its code fails, but an old one stops."""
+    for reject in funnel.rejects if reading.tuner.is_old else ():
+        if reject.loss.reason.startswith(CRASH):
+            message = (
+                f"{counted(reject.candidates, 'candidate')} would stop the tuner on {funnel.gpu}: {reject.loss.message}"
+            )
+            notes, subject = _circumstances(reject), _name(funnel.group, funnel.gpu)
+            reading.report("config-value", funnel.group.node, message, notes=notes, subject=subject)
+
+
+def _circumstances(reject: Reject) -> tuple[str, ...]:
+    text = cause(reject, reject.combinations[0])
+    return (f"that happens with {text}",) if text else ()
 
 
 def _name(group: SizeGroup, gpu: str = "") -> str:
@@ -104,7 +122,7 @@ def _report_waste(reading: Reading, funnel: Funnel) -> None:
         if reasons:
             first = rejects[reasons[0]]
             notes = [f"{reason}: {rejects[reason].loss.message}" for reason in reasons[:_MOST_REJECTS]]
-            notes += [f"that happens with {cause(first, first.combinations[0])}"] * bool(first.constants)
+            notes += _circumstances(first) if first.constants else ()
             message = f"no candidate with {value} survives on {gpu}"
             reading.report(
                 "config-dead-value", node, message, first.loss.help, notes=tuple(notes), key=key, subject=subject
@@ -128,7 +146,7 @@ def _report_unconfirmed(reading: Reading, funnel: Funnel) -> None:
         reading.report("unconfirmed", node, message, first_loss.help, subject=subject)
 
 
-def _report_unserved_sizes(reading: Reading, funnel: Funnel) -> None:
+def _report_unserved_sizes(reading: Reading, funnel: Funnel, budget: int) -> None:
     problem = deriver_for(funnel.group.problem_type, funnel.gpu, reading.revision).problem
     if problem is None or funnel.unconfirmed or funnel.group.kernels is None or not funnel.size_limits:
         return
@@ -136,8 +154,8 @@ def _report_unserved_sizes(reading: Reading, funnel: Funnel) -> None:
         tests = [Predicates(state, problem, reading.revision) for state in funnel.size_limits]
     except (KeyError, TypeError):  # the state of another derivation, or a value of the wrong kind
         return
-    budget, batched = _MOST_SIZES, bool(problem.values["Batched"])
-    for sizes in funnel.group.sizes:
+    batched = bool(problem.values["Batched"])
+    for sizes in funnel.group.sizes[:budget]:
         looked_at = [size[:4] if batched else (*size[:2], 1, size[2]) for size in islice(sizes.first_ones(), budget)]
         budget -= len(looked_at)
         unserved = [(size, reason) for size in looked_at if (reason := _refusal(tests, size))]

@@ -1,11 +1,12 @@
 """What becomes of each candidate: by the built-in derivation, or by a checkout's own code."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from ..derive import Deriver, Failure
+from ..derive import Derived, Deriver, Failure
 from ..findings import shown
+from ..rules.checkout_deriver import CRASH, REJECT, UNANSWERED, account_of, is_the_cause, without_doubt
 from ..rules.matrix_units import missing_instruction
 from ..rules.vouching import vouched
 from ..schema.gpus import GPU_BY_ISA
@@ -15,7 +16,7 @@ from .problem_type import deriver_for
 from .values import INSTRUCTION
 
 if TYPE_CHECKING:
-    from ..engine import CheckoutEngine
+    from ..engine import CheckoutEngine, Verdict
 
 NO_INSTRUCTION = "matrix-instruction"
 # With the parameters, these make up the name by which the tuner drops duplicates.
@@ -42,7 +43,7 @@ class Survivor(NamedTuple):
 
 
 class Judge(Protocol):
-    def __call__(self, candidates: Iterable[Candidate]) -> Iterator[Survivor | Loss]: ...
+    def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]: ...
 
 
 class BuiltInJudge:
@@ -52,16 +53,14 @@ class BuiltInJudge:
         self._own = self._derivers[gpu]
         self._name_keys = (*revision.parameters, *_NAME_KEYS)
 
-    def __call__(self, candidates: Iterable[Candidate]) -> Iterator[Survivor | Loss]:
+    def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]:
         return map(self._judge, candidates)
 
     def _judge(self, candidate: Candidate) -> Survivor | Loss:
         deriver = self._deriver(candidate.get("ISA"))
-        is_custom = bool(candidate.get("CustomKernelName")) and "ProblemType" in candidate
-        solution = _completed(candidate, deriver, is_custom=is_custom)
-        if isinstance(solution, Loss):
-            return solution
-        derived = deriver.derive(solution, solution if is_custom else None)
+        derived = _derived(candidate, deriver)
+        if isinstance(derived, Loss):
+            return derived
         derived = vouched(derived, deriver.revision, self._problem_type)
         if derived.failure:
             return _loss(derived.failure, is_unconfirmed=derived.outcome == "unconfirmed")
@@ -75,6 +74,12 @@ class BuiltInJudge:
         if gpu and gpu.name not in self._derivers:
             self._derivers[gpu.name] = deriver_for(self._problem_type, gpu.name, self._own.revision)
         return self._derivers[gpu.name] if gpu else self._own
+
+
+def _derived(candidate: Candidate, deriver: Deriver) -> Derived | Loss:
+    is_custom = bool(candidate.get("CustomKernelName")) and "ProblemType" in candidate
+    solution = _completed(candidate, deriver, is_custom=is_custom)
+    return solution if isinstance(solution, Loss) else deriver.derive(solution, solution if is_custom else None)
 
 
 def _completed(candidate: Candidate, deriver: Deriver, *, is_custom: bool) -> Candidate | Loss:
@@ -105,18 +110,30 @@ def written_keys(loss: Loss) -> list[str]:
 
 
 class CheckoutJudge:
-    """A reject is known by the line of the checkout that makes it."""
+    """A reject has the built-in derivation's id if that finds the same cause, and else one with the checkout's line."""
 
     def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision, engine: "CheckoutEngine") -> None:
         self._problem_type = problem_type
-        self._gpu = gpu
         self._engine = engine
-        self._deriver = deriver_for(problem_type, gpu, revision)
+        self._deriver = deriver_for(problem_type, gpu, without_doubt(revision))
 
-    def __call__(self, candidates: Iterable[Candidate]) -> Iterator[Survivor | Loss]:
-        for verdict in self._engine.tune(self._problem_type, self._gpu, candidates):
+    def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]:
+        verdicts = self._engine.tune(self._problem_type, self._deriver.architecture, candidates)
+        for candidate, verdict in zip(candidates, verdicts, strict=True):
             if verdict.outcome == "accepted":
                 yield Survivor(verdict.name, verdict.state, self._deriver)
             else:
-                reason = verdict.place or verdict.outcome
-                yield Loss(reason, verdict.message, is_unconfirmed=verdict.outcome == "unconfirmed")
+                yield self._loss(candidate, verdict)
+
+    def _loss(self, candidate: Candidate, verdict: "Verdict") -> Loss:
+        if verdict.outcome == "unconfirmed":
+            return Loss(UNANSWERED, account_of(verdict), is_unconfirmed=True)
+        ours = _derived(candidate, self._deriver) if verdict.outcome == "rejected" else None
+        if isinstance(ours, Loss) and INSTRUCTION in verdict.message + verdict.file:
+            return ours
+        failure = ours.failure if isinstance(ours, Derived) and ours.outcome == "rejected" else None
+        if failure and is_the_cause(self._engine, failure, verdict):
+            return _loss(failure, is_unconfirmed=False)
+        return Loss(
+            f"{REJECT if verdict.outcome == 'rejected' else CRASH} {verdict.place}".rstrip(), account_of(verdict)
+        )

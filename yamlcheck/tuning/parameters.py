@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from .reading import Reading
 from .values import INSTRUCTION, check_instructions, check_name, check_value, is_nine_numbers
 
 GROUPS = "Groups"
-MOST_ENTRIES = 100_000  # of one config's groups, once their lists are expanded
+MOST_ENTRIES = 50_000  # of one config's groups, once their lists are expanded
 
 
 class Choice(NamedTuple):
@@ -45,6 +46,10 @@ class Parameters(NamedTuple):
 
 
 def read_parameters(reading: Reading, common: Node | None, fork: Node | None) -> Parameters:
+    return reading.once(fork, ("beside", common and id(common.items)), partial(_parameters, reading, common, fork))
+
+
+def _parameters(reading: Reading, common: Node | None, fork: Node | None) -> Parameters:
     shared, forked = _items(reading, common, "BenchmarkCommonParameters"), _items(reading, fork, "ForkParameters")
     groups = list(_groups(reading, *forked.pop(GROUPS))) if GROUPS in forked else []
     for name in shared.keys() & forked.keys():
@@ -85,6 +90,10 @@ def _axis(reading: Reading, key: Node, values: Node) -> Axis | None:
     if not values.items:
         message = f"{name} has an empty list, so it is not tuned and has no default from the tuner"
         reading.report("config-empty", values, message, "give it a value, or remove it", key=name)
+    return Axis(key, reading.once(values, name, partial(_choices, reading, name, values)))
+
+
+def _choices(reading: Reading, name: str, values: Node) -> list[Choice]:
     seen: dict[str, Node] = {}
     for item in values.items:
         check_value(reading, name, item)
@@ -92,7 +101,7 @@ def _axis(reading: Reading, key: Node, values: Node) -> Axis | None:
         if first is not item and not (name == INSTRUCTION and isinstance(item.value, int)):
             message = f"{name} lists {shown(item.value)} again, which only repeats candidates"
             reading.report("config-repeated", item, message, "remove it", key=name, other=(first, "first here"))
-    return Axis(key, [Choice({name: item.value}, (item,)) for item in values.items])
+    return [Choice({name: item.value}, (item,)) for item in values.items]
 
 
 def _groups(reading: Reading, key: Node, section: Node) -> Iterator[Axis]:

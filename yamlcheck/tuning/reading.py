@@ -1,7 +1,8 @@
 """What the readers of a config's sections share: the versions in force, and the defects found so far."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from ..findings import ERROR, NOTE, Defect, Severity, Spot, TypeClash, shown
 from ..logic.errors import ReadError
@@ -13,9 +14,13 @@ from ..spelling import nearest
 from .nodes import Node
 from .tuner import Tuner
 
+T = TypeVar("T")
+
+_nearest = lru_cache(maxsize=1024)(nearest)  # aliases repeat a misspelt name
+
 
 def name_help(name: object, names: Iterable[str], otherwise: str = "remove it") -> str:
-    best = nearest(str(name), names)
+    best = _nearest(str(name), tuple(names))
     return f"did you mean {best}?" if best else otherwise
 
 
@@ -26,8 +31,20 @@ class Reading:
         self.kernels = kernels
         self.defects: dict[Defect, Node] = {}  # what an alias repeats is found again, and kept once
         self.stops = 0  # errors so far, other than types
+        self._read: dict[object, tuple[Any, int]] = {}
         self.entries = 0  # of groups, so far
         self.parameter_names = revision.build.listed_parameters or frozenset(revision.parameters)
+
+    def once(self, node: Node | None, purpose: object, read: Callable[[], T]) -> T:
+        """Reads a list only once for one purpose, however many aliases it has."""
+        if node is None or not node.items:
+            return read()
+        key, before = (id(node.items), purpose), self.stops
+        if key not in self._read:
+            self._read[key] = read(), self.stops - before
+        result: T = self._read[key][0]
+        self.stops = before + self._read[key][1]
+        return result
 
     def beyond_limit(self, node: Node, message: str) -> ReadError:
         return ReadError("limit-exceeded", message, Spot(line=node.line))

@@ -57,6 +57,9 @@ class SizeReader:
         )
 
     def read(self, section: Node) -> list[Sizes]:
+        return self._reading.once(section, (self._names, self._least, self._is_fused), lambda: self._read(section))
+
+    def _read(self, section: Node) -> list[Sizes]:
         reading, found, has_stride = self._reading, [], False
         if not section.value:
             reading.report("config-empty", section, "ProblemSizes is empty, so nothing is measured", key="ProblemSizes")

@@ -13,6 +13,7 @@ from .parameters import GROUPS, Axis, Choice
 
 # Today's tuner reads these before a solution gets its defaults, so with an empty list every candidate is dropped.
 _READ_FIRST = ("MatrixInstruction", "WorkGroup", "WavefrontSize")
+_MOST_PATTERNS = 50_000  # of replaced axes; a real config has a handful
 
 AlikeValues = Callable[[str], Callable[[Any], bool]]
 
@@ -83,20 +84,25 @@ class Space:
 
     def count(self, weight: Callable[[Option], int], limit: int) -> int:
         """The sum over all points of their options' weights, multiplied. Past `limit` it may be too low."""
-        ways = Counter({frozenset[str](): int(self._forks and all(group.options for group in self.groups))})
-        for group in self.groups:
-            if ways.total() > limit or len(ways) * len(parts := self._parts(group)) > math.isqrt(limit) * 100:
+        custom = sum(map(weight, self.kernels.options))
+        if not self._forks or not all(group.options for group in self.groups):
+            return custom
+        lengths = {axis.key: sum(map(weight, axis.options)) for axis in self.axes}
+        groups = list(map(self._parts, self.groups))
+        last_group = {key: at for at, parts in enumerate(groups) for replaced in parts for key in replaced}
+        # The ways to choose entries, by the axes that they replace and that a later group may replace too.
+        ways = Counter({frozenset[str](): math.prod(lengths[key] for key in lengths.keys() - last_group.keys())})
+        for at, parts in enumerate(groups):
+            if ways.total() > limit or len(ways) * len(parts) > _MOST_PATTERNS:
                 return max(ways.total(), limit + 1)
+            settled = {key for key, last in last_group.items() if last == at}
             earlier, ways = ways, Counter()
             for replaced, part in parts.items():
                 entries = sum(map(weight, part.options))
                 for before, count in earlier.items():
-                    ways[before | replaced] += count * entries
-        lengths = {axis.key: sum(map(weight, axis.options)) for axis in self.axes}
-        return sum(map(weight, self.kernels.options)) + sum(
-            count * math.prod(length for key, length in lengths.items() if key not in replaced)
-            for replaced, count in ways.items()
-        )
+                    free = math.prod(lengths[key] for key in settled - before - replaced)
+                    ways[(before | replaced) - settled] += count * entries * free
+        return custom + ways.total()
 
     def blocks(self) -> Iterator[Block]:
         for parts in product(*(self._parts(group).items() for group in self.groups)) if self._forks else ():

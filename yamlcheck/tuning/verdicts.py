@@ -41,8 +41,11 @@ class Verdicts:
         self.size_limits = later.size_limits | self.size_limits
 
     def add_loss(self, loss: Loss, candidate: Mapping[str, Any], count: int) -> None:
-        first = self.losses.setdefault(loss.reason, loss)
-        self._add(first.reason, _digest(repr(candidate)) if loss.is_unconfirmed else 0, 0, False, count)
+        first, name = self.losses.setdefault(loss.reason, loss), 0
+        if loss.is_unconfirmed:  # it may be a solution of its own, with any of its values
+            name = _digest(repr(sorted(candidate.items(), key=str)))
+            self.kept.update(candidate)
+        self._add(first.reason, name, 0, False, count)
 
     def add_survivor(self, survivor: Survivor, options: Sequence[Option], count: int) -> None:
         state, variety = survivor.state, 1

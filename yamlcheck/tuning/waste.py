@@ -17,7 +17,7 @@ from .verdicts import Verdicts
 class Waste(NamedTuple):
     key: str  # a parameter, Groups or CustomKernels
     choice: Choice
-    reasons: tuple[str, ...] = ()  # the rejects of its candidates, the commonest first; none if it has survivors
+    reasons: tuple[str, ...] = ()  # the rejects of its candidates; none if it has survivors
 
 
 class _Place(NamedTuple):
@@ -38,10 +38,11 @@ def wasted(
             for digit, option in enumerate(dimension.options):
                 places[option].append(_Place(partial(block.points_with, at, digit), verdicts, numbers))
     kept = {key for _, verdicts in blocks for key in verdicts.kept}
+    totals = Counter(reason for _, verdicts in blocks for reason in verdicts.reasons)
     for dimension in dimensions:
         left = len(dimension.options)
         for option in filter(places.__contains__, reversed(dimension.options)):
-            reasons = _rejects_if_dead(places[option])
+            reasons = _rejects_if_dead(places[option], totals)
             if reasons or (left > 1 and _give_up(places[option], givers)):
                 left -= 1
                 yield from (Waste(dimension.key, choice, reasons) for choice in option.choices)
@@ -49,11 +50,12 @@ def wasted(
                 yield from (Waste(dimension.key, choice) for choice in _repeats(option, dimension.key in kept))
 
 
-def _rejects_if_dead(places: Sequence[_Place]) -> tuple[str, ...]:
+def _rejects_if_dead(places: Sequence[_Place], totals: Counter[str]) -> tuple[str, ...]:
+    """First the reject that is most particular to this option."""
     if any(verdicts.names[point] for points, verdicts, _ in places for point in points()):
         return ()
     reasons = Counter(verdicts.reasons[point] for points, verdicts, _ in places for point in points())
-    return tuple(reason for reason, _ in reasons.most_common())
+    return tuple(sorted(reasons, key=lambda reason: (-reasons[reason] / totals[reason], -reasons[reason])))
 
 
 def _give_up(places: Sequence[_Place], givers: "array[int]") -> bool:

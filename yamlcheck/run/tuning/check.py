@@ -16,6 +16,7 @@ from ...tuning.tuner import todays_tuner, tuner_of
 from ..job import Job
 
 if TYPE_CHECKING:
+    from ...engine import CheckoutEngine
     from ..execute.file_checker import FileChecker
 
 
@@ -23,6 +24,10 @@ def open_config(checker: "FileChecker", job: Job, source: bytes) -> Config | Non
     """None for other YAML. Raises ReadError."""
     tuner = tuner_of(job.package) if job.package and job.revision == "auto" else todays_tuner()
     return read_config(decode(source), tuner, checker.revision(job), checker.kernels(job))
+
+
+def engine_of(checker: "FileChecker", job: Job) -> "CheckoutEngine | None":
+    return checker.engines.of(job) if checker.engines.runs_checkouts else None
 
 
 def check_config(checker: "FileChecker", job: Job, source: bytes) -> FileResult | None:
@@ -34,7 +39,7 @@ def check_config(checker: "FileChecker", job: Job, source: bytes) -> FileResult 
     if not refuse_absurd(counts):
         report_empty_groups(counts)
         for gpu in job.gpus:
-            report_survivors(Plan(config, gpu))
+            report_survivors(Plan(config, gpu, engine_of(checker, job)))
     return FileResult("config", list(config.reading.defects), revision=config.reading.revision.name)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...findings import ERROR, Defect, Severity, UsageError, counted
 from ...fix.edits import splice
@@ -12,7 +12,7 @@ from ...logic.text import decode, read_source
 from ...results import FileResult
 from ...schema.gpus import GPUS, gpu_named
 from ...tuning.config import RUN_SECTIONS, Config
-from ...tuning.findings import refuse_absurd
+from ...tuning.findings import refuse_absurd, report_crashes
 from ...tuning.funnel import Funnel
 from ...tuning.plan import MOST_DERIVATIONS, Piece, Plan
 from ...tuning.pruning import deletions, removable
@@ -27,10 +27,7 @@ from ..execute.workers import Failed, run_all, usable_cores
 from ..job import Job
 from ..revision_lines import revision_lines
 from ..select.files import select
-from .check import open_config
-
-if TYPE_CHECKING:
-    from ...engine import CheckoutEngine
+from .check import engine_of, open_config
 
 # With one of these, it is not clear what the config means, or listing its sizes would never end.
 _REFUSING = ("limit-exceeded", "config-structure", "config-size")
@@ -63,14 +60,18 @@ class Swept(NamedTuple):
 
 class Sweeper:
     def __init__(self, paths: Iterable[StrPath], gpus: str | None, settings: Settings) -> None:
+        if settings.engine not in ("builtin", "checkout"):
+            raise UsageError(f"--engine takes builtin or checkout for a sweep, not {settings.engine}")
         self._gpus = _gpu_names(gpus)
         self._configs = Configs(settings.config)
-        self._checker = FileChecker()
+        self._checker = FileChecker(None, settings)
         self._workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
-        self._engine: CheckoutEngine | None = None
         self.jobs = [job for job in select(paths, settings, self._configs).jobs if _is_wanted(job)]
         if not self.jobs:
             raise UsageError("no tuning config was found")
+
+    def close(self) -> None:
+        self._checker.engines.close()
 
     def sweep(self, job: Job, progress: Progress | None) -> Swept | None:
         """None for YAML in a folder that turns out to be no config."""
@@ -83,10 +84,12 @@ class Sweeper:
             if job.folder:
                 return None
             raise UsageError(f"{job.path} is no tuning config: it has no BenchmarkProblems")
-        plans = [Plan(config, gpu, self._engine) for gpu in self._gpus]
+        plans = [Plan(config, gpu, engine_of(self._checker, job)) for gpu in self._gpus]
         _refuse_too_many(plans)
         is_refused = any(each.rule in _REFUSING and each.severity == ERROR for each in config.reading.defects)
         funnels = None if is_refused else self._funnels(plans, _Inputs(self._checker, job, source, source), progress)
+        for funnel in funnels or ():
+            report_crashes(config.reading, funnel)
         return Swept(job, self._remarks(job, config, is_refused), funnels, source, config)
 
     def _remarks(self, job: Job, config: Config, is_refused: bool) -> list[Remark]:
@@ -110,7 +113,7 @@ class Sweeper:
             pieces = [piece for group in groups for piece in plan.pieces(group)]
             workers = min(self._workers, 1 + sum(plan.derivations) // _DERIVATIONS_WORTH_A_WORKER)
             derived: list[dict[Piece, Verdicts]] = [{} for _ in groups]
-            for piece, verdicts in run_all(_Work(plan, inputs, self._engine), pieces, workers):
+            for piece, verdicts in run_all(_Work(plan, inputs), pieces, workers):
                 if isinstance(verdicts, Failed):
                     raise RuntimeError(f"{inputs.job.path}: {verdicts.cause}")
                 derived[piece.group][piece] = verdicts
@@ -126,14 +129,12 @@ class Sweeper:
         config, before = swept.config, swept.funnels
         if config is None or before is None:
             raise ValueError("a refused config cannot be pruned")
-        if config.reading.revision.build.is_older and not self._engine:
+        if config.reading.revision.build.is_older and not self._checker.engines.runs_checkouts:
             raise UsageError("--write-pruned needs --engine checkout, since this checkout's derivation is not modelled")
         spans, count = deletions(decode(swept.source), config.root, removable(before))
         source, _ = splice(swept.source, [(span, "") for span in spans])
         inputs = _Inputs(self._checker, swept.job, source, swept.source)
-        after = (
-            self._funnels([inputs.plan(gpu, self._engine) for gpu in self._gpus], inputs, progress) if count else before
-        )
+        after = self._funnels([inputs.plan(gpu) for gpu in self._gpus], inputs, progress) if count else before
         if list(map(_yield_of, after)) != list(map(_yield_of, before)):
             raise RuntimeError(f"the pruned form of {swept.job.path} has other survivors, so it was not written")
         had, has = (sum(funnel.candidates for funnel in funnels) for funnels in (before, after))
@@ -147,27 +148,27 @@ class _Inputs(NamedTuple):
     source: bytes
     original: bytes  # of which `source` may be the pruned form
 
-    def plan(self, gpu: str, engine: "CheckoutEngine | None") -> Plan:
+    def plan(self, gpu: str) -> Plan:
         config, like = (open_config(self.checker, self.job, source) for source in (self.source, self.original))
         if config is None:
             raise RuntimeError(f"the pruned form of {self.job.path} is no config")
-        return Plan(config, gpu, engine, like)
+        return Plan(config, gpu, engine_of(self.checker, self.job), like)
 
 
 class _Work:
     """A worker that is not forked reads the config again, since a plan cannot be pickled."""
 
-    def __init__(self, plan: Plan, inputs: _Inputs, engine: "CheckoutEngine | None") -> None:
+    def __init__(self, plan: Plan, inputs: _Inputs) -> None:
         self._plan = plan
-        self._recipe = inputs, plan.gpu, engine
+        self._recipe = inputs, plan.gpu
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_recipe": self._recipe}
 
     @cached_property
     def _plan(self) -> Plan:
-        inputs, gpu, engine = self._recipe
-        return inputs.plan(gpu, engine)
+        inputs, gpu = self._recipe
+        return inputs.plan(gpu)
 
     def __call__(self, piece: Piece) -> Verdicts:
         return self._plan.derive(piece)
