@@ -26,3 +26,11 @@
   files: (^|/)(Tensile/Logic|library)/
   exclude: (^|/)blas3/Tensile/
   require_serial: true
+- id: yamlcheck-new
+  name: yamlcheck --new-since HEAD
+  description: Report only the findings that this commit brings, also in the logic that uses an edited kernel or table.
+  entry: yamlcheck check --new-since HEAD
+  language: python
+  files: (^|/)((Tensile/Logic|library)/.*\.ya?ml|tensilelite/(Tensile|tensilelite)/.*\.(py|s))$
+  exclude: (^|/)(blas3/Tensile|(Tensile|tensilelite)/Tests)/
+  require_serial: true

@@ -10,6 +10,9 @@ inputs:
   diff-since:
     description: A git revision. The job summary then tells which kernels and sizes have changed since. Empty for none.
     default: ""
+  new-since:
+    description: A git revision. Only the findings that are new since then are reported. It stands in for diff-since too.
+    default: ""
   sarif:
     description: Where to write a SARIF report. Empty for none.
     default: ""
@@ -33,12 +36,12 @@ runs:
         key: yamlcheck-${{ runner.os }}-${{ github.sha }}
         restore-keys: yamlcheck-${{ runner.os }}-
     - name: Summarise the change
-      if: inputs.diff-since != ''
+      if: inputs.diff-since != '' || inputs.new-since != ''
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         PATHS: ${{ inputs.paths }}
-        SINCE: ${{ inputs.diff-since }}
+        SINCE: ${{ inputs.diff-since || inputs.new-since }}
       run: |
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
@@ -51,11 +54,13 @@ runs:
         YAMLCHECK_CACHE_DIR: ${{ runner.temp }}/yamlcheck-cache
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
+        NEW_SINCE: ${{ inputs.new-since }}
         SARIF: ${{ inputs.sarif }}
       run: |
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
         read -r -a args <<< "${ARGS//$'\n'/ }"
+        [ -z "$NEW_SINCE" ] || args+=("--new-since=$NEW_SINCE")
         check() { "$PYTHON" -I -m yamlcheck check "${args[@]}" "$@" -- "${paths[@]}"; }
         status=0
         check --format github || status=$?

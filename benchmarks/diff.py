@@ -12,7 +12,11 @@ CHANGES = (("one small commit", 1, 1), ("one kernel in each file", 40, 1), ("eve
 
 
 def measure(tree: Path, scratch: Path) -> None:
-    repository = scratch / "diff"
+    beside_a_check("diff", ("diff", "--since", "HEAD"), tree, scratch / "diff")
+
+
+def beside_a_check(title: str, arguments: tuple[str, ...], tree: Path, repository: Path) -> None:
+    """Times a command on each of CHANGES, in a new repository with a part of the tree."""
     library = inputs.part_of(tree, repository / "library", 40e6)
     _git(repository, "init", "-q")
     _git(repository, "add", ".")
@@ -27,9 +31,9 @@ def measure(tree: Path, scratch: Path) -> None:
                 )
                 changed.append(file)
         check = run.measure(*run.YAMLCHECK, "--no-cache", "--jobs", 1, *changed, repeat=3)
-        cost = run.measure(*run.YAMLCHECK, "diff", "--jobs", 1, "--since", "HEAD", library, repeat=3)
+        cost = run.measure(*run.YAMLCHECK, *arguments, "--jobs", 1, library, repeat=3)
         remark = f"{cost.seconds / check.seconds:.1f} times a check of the {len(changed)} files ({check.seconds:.2f} s)"
-        run.show(f"diff, {name}", cost, remark)
+        run.show(f"{title}, {name}", cost, remark)
         _git(repository, "checkout", "-q", "--", ".")
 
 

@@ -14,7 +14,8 @@ import yaml
 from yamlcheck.schema.tables import table
 from yamlcheck.schema.wire import loads_as
 
-from .support import EQUALITY, REPOSITORY
+from .run.test_selection import commit_all
+from .support import EQUALITY, FAULTY, REPOSITORY
 
 PROGRAMS = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
@@ -39,7 +40,12 @@ def test_each_hook_matches_its_own_kind_of_file(path, matches):
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     assert {
         hook["id"]: bool(re.search(hook["files"], path) and not re.search(hook["exclude"], path)) for hook in hooks
-    } == {"yamlcheck": matches, "yamlcheck-fix": matches, "yamlcheck-configs": "/Tests/" in path}
+    } == {
+        "yamlcheck": matches,
+        "yamlcheck-fix": matches,
+        "yamlcheck-new": matches,
+        "yamlcheck-configs": "/Tests/" in path,
+    }
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")
@@ -52,6 +58,16 @@ def test_the_actions_check_step(tree, paths, code):
     assert (done.returncode, "::error file=faulty/" in done.stdout) == (code, bool(code))
     assert ("failed" if code else "passed") in tree.text("summary.md")
     assert '"version": "2.1.0"' in tree.text("a.sarif")
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")
+def test_the_action_reports_only_what_is_new_if_asked(tree):
+    commit_all()
+    tree.edit(FAULTY, "Valid: true", "Valid: false")
+    script = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"][-1]["run"]
+    inputs = {"PYTHON": sys.executable, "PATHS": "faulty", "NEW_SINCE": "HEAD", "GITHUB_STEP_SUMMARY": "summary.md"}
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=os.environ | inputs, capture_output=True)
+    assert (done.returncode, done.stdout.count(b"::error"), b"stored-invalid" in done.stdout) == (1, 1, True)
 
 
 def test_the_cmake_gate_stops_the_build_until_the_logic_is_fixed(tree, cli):

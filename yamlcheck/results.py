@@ -137,6 +137,7 @@ class Report:
         tallies: Mapping[str, int],
         revisions: Sequence[str] = (),
         notices: Sequence[str] = (),
+        of_a_change: bool = False,
     ) -> None:
         self.files = files
         self.place = place
@@ -144,6 +145,7 @@ class Report:
         self.revisions = revisions
         self.notices = notices
         self.strict = strict
+        self.of_a_change = of_a_change  # it holds only new findings
         self._tallies = tallies
 
     @cached_property

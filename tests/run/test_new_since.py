@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -71,7 +72,8 @@ def test_repeats_fold_and_the_other_fault_comes_first(tree, cli):
     rewrite(tree, FAULTY, tune)
     assert sorted(new(tree)) == [("wrong-type", FAULTY, 2)] * 2 + [("xcc-mapping", FAULTY, 30)]
     printed = cli("faulty", "--new-since", "HEAD").out
-    assert "304" in printed and "likewise in 39 more solutions" in printed
+    assert ("304" in printed.splitlines()[0], len(printed.splitlines()) < 24) == (True, True)
+    assert "likewise in 39 more solutions" in cli("faulty", "--new-since", "HEAD", "--all").out
 
 
 @pytest.mark.parametrize(
@@ -117,6 +119,25 @@ def test_the_users_of_a_changed_kernel_are_checked(tree):
     for named in (os.path.dirname(logic), kernel):  # a hook names only the kernel
         assert new(tree, named) == [("custom-kernel", logic, 0)]
         assert paths(tree.report(named, new_since="HEAD")) == {logic}
+
+
+def test_an_edit_of_the_derivation_is_judged_by_the_code_of_each_side(tree):
+    shutil.copytree(FIXTURES / "checkout/tensilelite", "tensilelite")
+    source = "tensilelite/tensilelite/SolutionStructs/Solution.py"
+    tree.edit(GFX950, "  DepthU: 64", "  DepthU: 4096")  # rejected before and after
+    commit_all()
+    rule = 'if state["DepthU"] == 64: reject(state, isLoud, "too shallow")'
+    tree.write(source, tree.text(source).replace("    staged = ", f"    {rule}\n    staged = "))
+    assert new(tree, source, select=["derivation-changed"]) == [("derivation-changed", source, None)]
+    findings = tree.findings(source, new_since="HEAD", engine="checkout")
+    assert {(f.rule, "too shallow" in f.message) for f in findings} == {("rejected-solution", True)}
+    assert (EQUALITY, 0) in [(f.location.path, f.solution) for f in findings]
+
+
+def test_a_named_file_that_git_ignores_is_checked(tree):
+    tree.write(".gitignore", "faulty\n")
+    commit_all()
+    assert len(new(tree, FAULTY)) == 5
 
 
 def test_a_baseline_still_applies(tree):

@@ -6,7 +6,7 @@ from typing import TextIO
 from ..findings import ERROR, NOTE, SEVERITIES, counted
 from ..results import Report, occurrences
 from .excerpt import diagnostic
-from .last_screen import Example, is_rare, last_screen
+from .last_screen import MOST_OF_A_RARE_KIND, Example, is_rare, last_screen
 from .sampling import Kind, kinds_of, sample
 from .terminal import Line, Terminal
 from .wording import MISMATCH_HEADINGS, context, mismatch_row, total_findings, totals
@@ -20,11 +20,14 @@ EXAMPLE_LINES = 48  # for the examples of common findings, together
 def write_text(report: Report, stream: TextIO, *, everything: bool = False) -> None:
     terminal = Terminal(stream)
     closing = list(_closing_lines(report, terminal))
-    _print_mismatches(report, terminal, None if everything else MOST_MISMATCH_ROWS)
+    # What a change repeats is only counted, where there is a fault of another kind for it to bury.
+    is_brief = report.of_a_change and not everything and _has_repeats_and_others(kinds_of(report))
+    if not is_brief:
+        _print_mismatches(report, terminal, None if everything else MOST_MISMATCH_ROWS)
     if everything:
         _print_all(report, terminal)
     else:
-        _print_some(report, terminal, terminal.height - len(closing) - 1)
+        _print_some(report, terminal, terminal.height - len(closing) - 1, is_brief=is_brief)
     terminal.print_lines(closing)
 
 
@@ -63,23 +66,35 @@ def _print_all(report: Report, terminal: Terminal) -> None:
                 terminal.print_lines(diagnostic(finding, terminal))
 
 
-def _print_some(report: Report, terminal: Terminal, room: int) -> None:
+def _print_some(report: Report, terminal: Terminal, room: int, *, is_brief: bool) -> None:
     """Notes get a diagnostic only while there are few findings."""
     kinds = kinds_of(report)
     serious = [kind for kind in kinds if kind.severity != NOTE]
     few = kinds if total_findings(report) <= FEW else serious
-    if sum(kind.size for kind in few) <= FEW:
+    if sum(kind.size for kind in few) <= FEW and not is_brief:
         for kind in sorted(few, key=lambda kind: kind.urgency, reverse=True):
             for finding in report.place(sample([kind], FEW)):
                 terminal.print_lines(diagnostic(finding, terminal))
         terminal.print_lines(last_screen([], kinds[len(few) :], terminal, room))
         return
-    rare = [kind for kind in kinds if is_rare(kind)][:MOST_RARE_KINDS]
+    rare = [kind for kind in kinds if (_stands_out if is_brief else is_rare)(kind)][:MOST_RARE_KINDS]
     others = [kind for kind in kinds if not any(kind is each for each in rare)]
     examples = [_example(report, kind, terminal) for kind in rare]
-    for example in reversed([*examples, *_common_examples(report, others, terminal)]):
+    for example in reversed([*examples, *_common_examples(report, [] if is_brief else others, terminal)]):
         terminal.print_lines(example.lines)
     terminal.print_lines(last_screen(examples, others, terminal, room))
+
+
+def _has_repeats_and_others(kinds: list[Kind]) -> bool:
+    return any(map(_stands_out, kinds)) and any(kind.severity == ERROR and _is_repeated(kind) for kind in kinds)
+
+
+def _stands_out(kind: Kind) -> bool:
+    return is_rare(kind) and not _is_repeated(kind)
+
+
+def _is_repeated(kind: Kind) -> bool:
+    return sum(len(defect.solutions) or 1 for _, defect in kind.members) > MOST_OF_A_RARE_KIND
 
 
 def _common_examples(report: Report, kinds: list[Kind], terminal: Terminal) -> Iterator[Example]:

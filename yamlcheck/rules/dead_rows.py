@@ -8,7 +8,7 @@ from functools import partial
 
 from ..derive import Derived
 from ..findings import ERROR, WARNING, Defect, Spot, shown
-from ..logic.packed_rows import RowPacker, each_row
+from ..logic.packed_rows import RowPacker
 from ..logic.table import Size, Table, bounds_of, size_spot, table_of
 from ..lookup.predicates import UNTESTABLE, Predicates, Refusal
 from .checked_file import CheckedFile
@@ -37,7 +37,7 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
             # A value of the wrong kind is for the rules on types and values to report.
             with contextlib.suppress(*UNTESTABLE):
                 predicates = Predicates(derived[position].state, file.problem, file.revision)
-                yield from each_row(_of_one_solution(file, table, position, _refused(predicates, table, places)))
+                yield from _of_one_solution(file, table, position, _refused(predicates, table, places))
 
 
 def _refused(predicates: Predicates, table: Table, places: Iterable[int]) -> Iterator[tuple[int, Refusal]]:

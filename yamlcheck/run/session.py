@@ -65,13 +65,14 @@ class Session:
             self._notices.append("the candidates of tuning configs were not derived: name the GPU with --architecture")
         across = defects_across_files(results, self._scheduler, require_overlay=self.settings.require_overlay)
         found: Defects = {job: [*result.defects, *across.get(job.path, ())] for job, result in results.items()}
-        files = self._filter.reports(results, found, self._earlier(results))
+        files = self._filter.reports(results, found, self._earlier(results, found))
         self._tallies["waived"] = self._filter.waived
         return Report(
             [*files, *self._derivation_changes(), *self._filter.waiver_reports()],
             FindingLocator(self.checker, self.selection.jobs, files, self._workers),
             rule_infos,
             strict=self.settings.strict,
+            of_a_change=self.settings.new_since is not None,
             tallies=self._tallies,
             revisions=list(revision_lines(results, self.checker)),
             notices=[*self._notices, *self._filter.notices],
@@ -85,13 +86,15 @@ class Session:
 
         return derivation_changes(jobs, reference, self._filter)
 
-    def _earlier(self, results: dict[Job, FileResult]) -> dict[Job, Ledger] | None:
-        if self.selection.change is None:
+    def _earlier(self, results: dict[Job, FileResult], found: Defects) -> dict[Job, Ledger] | None:
+        if (old_side := self.selection.old_side) is None:
             return None
         from .since.earlier import earlier_ledgers
 
-        overlay = self.settings.require_overlay
-        return earlier_ledgers(results, self.selection.change, self._scheduler, self._progress, require_overlay=overlay)
+        try:
+            return earlier_ledgers(results, found, old_side, self._scheduler, self._progress)
+        finally:
+            old_side.tree.remove()
 
     def _fix(self, results: dict[Job, FileResult], *, write: bool) -> None:
         from .fix import Fixer

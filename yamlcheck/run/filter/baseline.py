@@ -11,7 +11,7 @@ from ..job import Job
 from .baseline_file import Entry, read_entry
 from .examined import ExaminedFile
 from .format_1 import Format1Ledger, holders_of
-from .ledger import Ledger, rule_of
+from .ledger import Ledger, ledger_of, rule_of
 from .waivers import WaiverFile, split
 
 PRUNE = "--prune-baseline drops what is stale, and nothing else"
@@ -25,7 +25,7 @@ class Account:
         self.entry = entry
         self.file = file
         self.moved = moved
-        self.ledger = Ledger(entry.record, file, moved=moved)
+        self.ledger = ledger_of(entry.record, file, moved=moved)
         self.format_1 = Format1Ledger(entry.format_1, file.result)
         self.waived: list[Defect] = []
 

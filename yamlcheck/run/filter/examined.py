@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Final, NamedTuple
 
-from ...findings import EACH, ERROR, Defect, KeyPath, Spot
+from ...findings import EACH, ERROR, NOTE, Defect, KeyPath, Spot
 from ...logic.document import LogicFile, parse_logic
 from ...logic.errors import ReadError
 from ...logic.place import surroundings_of
@@ -77,7 +77,8 @@ class ExaminedFile:
     def names(self, defect: Defect, holders: Sequence[int]) -> dict[str, Sequence[int]]:
         """The defect's name, with a checksum of the values that it points at -> the holders that have those."""
         name = name_of(defect)
-        logic = None if defect.clash or defect.rule in WHOLE_TREE_RULES else _parsed(self)
+        is_all_in_the_name = defect.clash or defect.severity == NOTE or defect.rule in WHOLE_TREE_RULES
+        logic = None if is_all_in_the_name else _parsed(self)
         if logic is None:
             return {name: holders}
         place = tuple(surroundings_of(self.path).place[1:]) if defect.rule.startswith("folder-") else ()

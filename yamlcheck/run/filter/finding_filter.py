@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...findings import ERROR, NOTE, Defect, UsageError, counted
+from ...logic.packed_rows import each_row
 from ...results import INTERNAL_ERROR, FileReport, FileResult
 from ..config.file import Configs, RuleChoice
 from ..config.options import Settings
@@ -82,7 +83,8 @@ class FindingFilter:
             self._apply_baseline(path, baseline, accounts_of(covered, baseline), unwaived)
         ledgers = {job.path: ledger for job, ledger in (earlier or {}).items()}
         for job, ledger in (earlier or {}).items():
-            unwaived[job] = split(unwaived[job], [ledger.waived(defect, ledgers) for defect in unwaived[job]])[1]
+            rows = list(each_row(unwaived[job]))
+            unwaived[job] = split(rows, [ledger.waived(defect, ledgers) for defect in rows])[1]
         reports = []
         for job, result in results.items():
             if unwaived[job] is not found[job]:
@@ -111,7 +113,7 @@ class FindingFilter:
         """Takes out of `defects` what the baseline waives, and what it is to accept in this run."""
         ledgers = {job.path: account.ledger for job, account in accounts.items()}
         for job, account in accounts.items():
-            defects[job] = account.waive(defects[job], ledgers)
+            defects[job] = account.waive(list(each_row(defects[job])), ledgers)
         if self._settings.write_baseline is not None or self._settings.prune_baseline:
             self._write_baseline(BaselineWriter(path, baseline, accounts), accounts, defects)
             self._baselines[path] = None  # nothing in it is stale now

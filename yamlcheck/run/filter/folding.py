@@ -1,8 +1,10 @@
 """Findings that one mistake brings in many rows are shown as one."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from ...findings import Defect
+from ...logic.packed_rows import each_row, row_count
 
 MOST_FOLDED_LINES = 100
 MOST_UNFOLDED = 5  # solutions with one mistake that --new-since still lists one by one
@@ -19,7 +21,7 @@ def folded(defects: Sequence[Defect]) -> Sequence[Defect]:
     groups: dict[object, list[Defect]] = {}
     for at, defect in enumerate(defects):
         groups.setdefault(at if defect.fold is None else (defect.rule, defect.severity, defect.fold), []).append(defect)
-    return [_as_one(first, others) if others else first for first, *others in groups.values()]
+    return [_as_one(group) if row_count(group) > 1 else group[0] for group in groups.values()]
 
 
 def with_repeats_folded(defects: Sequence[Defect]) -> list[Defect]:
@@ -34,11 +36,12 @@ def _for_all(defect: Defect) -> Defect:
     return defect._replace(message=message, once=True, related=(*defect.related, *spots))
 
 
-def _as_one(first: Defect, others: list[Defect]) -> Defect:
+def _as_one(group: list[Defect]) -> Defect:
+    first, *others = islice(each_row(group), MOST_FOLDED_LINES + 1)
     spots = [
         other.at.for_solution(other.solutions[0] if other.solutions else None)._replace(label="likewise")
-        for other in others[:MOST_FOLDED_LINES]
+        for other in others
     ]
     return first._replace(
-        message=f"{first.message} (and {len(others):,} more like it)", related=(*first.related, *spots)
+        message=f"{first.message} (and {row_count(group) - 1:,} more like it)", related=(*first.related, *spots)
     )

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...findings import EACH, SEVERITIES, Defect
 from ...logic.place import surroundings_of
 from ...results import INTERNAL_ERROR
 from .examined import WHOLE_FILE, ExaminedFile, Marks, is_on_a_shared_line, name_of
+from .pairing import plainly_present_positions, present_positions
 
 _GONE = -2  # in place of the position of a solution that the file no longer has
 _CHECKSUM = re.compile(r"(?: #[0-9a-f]{8})+$")
@@ -45,14 +46,16 @@ def rule_of(finding: str) -> str:
 class Ledger:
     """Each recorded finding waives one present finding, which may be milder but not worse."""
 
-    def __init__(self, record: Record, file: ExaminedFile, *, moved: bool = False) -> None:
+    def __init__(
+        self, findings: Mapping[str, Sequence[int]], file: ExaminedFile, now: Mapping[int, int] | None
+    ) -> None:
+        """`now` has the present position of each solution that is still there. None if the file is unchanged."""
         self._file = file
         # The same bytes have the same solutions and values, so there is no need to parse them.
-        self._is_unchanged = not record.findings or (record.digest == file.digest and not moved)
-        now = {} if self._is_unchanged else _present_positions(record.marks, file.marks)
+        self._is_unchanged = now is None
         self._unused: dict[str, Counter[int]] = defaultdict(Counter)
-        for finding, holders in record.findings.items():
-            if self._is_unchanged:
+        for finding, holders in findings.items():
+            if now is None:
                 self._unused[_CHECKSUM.sub("", finding)].update(holders)
             else:
                 self._unused[finding].update(at if at == WHOLE_FILE else now.get(at, _GONE) for at in holders)
@@ -98,12 +101,18 @@ class Ledger:
         }
 
 
+def ledger_of(record: Record, file: ExaminedFile, *, moved: bool) -> Ledger:
+    is_unchanged = not record.findings or (record.digest == file.digest and not moved)
+    return Ledger(record.findings, file, None if is_unchanged else present_positions(record.marks, file.marks))
+
+
 def ledger_between(then: ExaminedFile, defects: Sequence[Defect], now: ExaminedFile) -> Ledger:
     """For the defects of an earlier state of a file."""
-    moved = surroundings_of(then.path).place != surroundings_of(now.path).place
-    if then.digest == now.digest and not moved:
-        return Ledger(Record(then.digest, findings=findings_of(defects)), now)
-    return Ledger(record_of(then, findings_of(defects, then)), now, moved=moved)
+    if then.digest == now.digest and surroundings_of(then.path).place == surroundings_of(now.path).place:
+        return Ledger(findings_of(defects), now, None)
+    findings = findings_of(defects, then)
+    positions = plainly_present_positions(then.result, now.result)
+    return Ledger(findings, now, present_positions(then.marks, now.marks) if positions is None else positions)
 
 
 def still_there(holders: Iterable[int]) -> list[int]:
@@ -116,29 +125,3 @@ def _partners(defect: Defect) -> Iterator[tuple[str | None, int]]:
             yield spot.file, spot.path[1]
         elif spot.path[:1] == ("ExactLogic",) and spot.file:
             yield spot.file, WHOLE_FILE
-
-
-# The surest sign first. An edited solution keeps its name, a renamed one its kernel, and one with neither its place.
-_SIGNS: tuple[Callable[[int, Marks], Hashable], ...] = (
-    lambda at, marks: marks,
-    lambda at, marks: (marks.name, marks.kernel),
-    lambda at, marks: marks.name and marks.uid and (marks.name, marks.uid),
-    lambda at, marks: marks.name,
-    lambda at, marks: marks.uid,
-    lambda at, marks: marks.kernel,
-    lambda at, marks: not marks.name and (at,),
-)
-
-
-def _present_positions(then: Sequence[Marks], now: Sequence[Marks]) -> dict[int, int]:
-    olds, news, pairs = dict(enumerate(then)), dict(enumerate(now)), {}
-    for sign in _SIGNS:
-        with_sign = defaultdict(list)
-        for at, marks in reversed(olds.items()):
-            with_sign[sign(at, marks)].append(at)
-        for at, marks in list(news.items()):
-            if (own := sign(at, marks)) and with_sign[own]:
-                old = with_sign[own].pop()
-                pairs[old] = at
-                del olds[old], news[at]
-    return pairs

@@ -8,6 +8,7 @@ from ...git import GitError
 from ...upstream.sources import source_names
 from ..config.file import FILE_NAME, Configs
 from ..config.options import Settings, StrPath
+from ..execute.engines import BUILTIN
 from ..filter.known_bugs import bundled_known_bugs
 from ..job import Job
 from .git import bases_of, changed_files
@@ -38,7 +39,7 @@ def below(folder: str, paths: Collection[str]) -> list[str]:
 
 def code_has_changed(package: str, changed: Collection[str], settings: Settings) -> bool:
     """Whether the run's engine reads one of the changed files."""
-    if getattr(settings, "engine", "builtin") != "builtin":
+    if settings.engine != BUILTIN:
         return any(not name.startswith(NOT_CODE) for name in below(package, changed)) or _is_read(package, changed)
     return _is_read(package, changed)
 

@@ -16,6 +16,7 @@ from .patterns import matches_any
 
 if TYPE_CHECKING:
     from ..since.change import Change
+    from ..since.old_side import OldSide
 
 REVISIONS = ("auto", BASE, LATEST)
 
@@ -26,7 +27,7 @@ class Selection(NamedTuple):
     has_folder: bool
     is_partial: bool  # --changed-since, --new-since or --shard left files out
     notices: list[str]
-    change: "Change | None" = None  # for --new-since
+    old_side: "OldSide | None" = None  # for --new-since
 
 
 def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
@@ -44,16 +45,19 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         and not configs.of(file.path).excludes(file.path)
         and not matches_any(file.path, os.curdir, settings.exclude)
     ]
-    jobs = _jobs(wanted, {os.path.realpath(name) for name in names}, settings, configs)
+    jobs = _jobs(wanted, {os.path.abspath(name) for name in names}, settings, configs)
     jobs = whole = for_architectures(jobs, settings.architecture, (file.path for file in found))
     if settings.changed_since is not None:
         from .changes import changed_since
 
         jobs = changed_since(jobs, settings.changed_since, settings, configs)
+    old_side = None
     if change:
         from ..since.affected import affected_jobs
+        from ..since.old_side import OldSide
 
-        jobs = affected_jobs(jobs, change)
+        old_side = OldSide(change, jobs)
+        jobs = affected_jobs(jobs, old_side)
     if settings.shard:
         jobs = _shard(jobs, *settings.shard)
     is_partial = len(jobs) < len(whole)
@@ -67,7 +71,7 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         notices.append(
             "a folder above this tree is called experimental: its files were checked, but a build skips them"
         )
-    return Selection(jobs, len(found) - len(jobs), has_folder, is_partial, notices, change)
+    return Selection(jobs, len(found) - len(jobs), has_folder, is_partial, notices, old_side)
 
 
 def _change(names: Sequence[str], settings: Settings) -> "Change | None":
@@ -97,7 +101,7 @@ def _jobs(files: Sequence[Found], named: Collection[str], settings: Settings, co
         package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
         kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
         revision = settings.revision or configs.of(path).content.get("revision", "auto")
-        may_be_config = settings.configs or folder is None or os.path.realpath(path) in named
+        may_be_config = settings.configs or folder is None or os.path.abspath(path) in named
         jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus))
     return jobs
 

@@ -17,21 +17,22 @@ from ...schema.revisions import latest_revision
 from ...schema.shards import shard_name
 from ..job import Job
 from .change import Change
+from .old_side import OldSide
 
 _UID = re.compile(rb"""SolutionUID["']? *: *["']?([^\s"',}]+)""")
 
 
-def affected_jobs(jobs: Sequence[Job], change: Change) -> list[Job]:
-    change.restore(jobs)
+def affected_jobs(jobs: Sequence[Job], old_side: OldSide) -> list[Job]:
+    change = old_side.change
     named = [job for job in jobs if change.is_named(job.path)]
     touched = [job for job in named if change.has_changed(job.path)]
-    earlier = {job: old.path for job in touched if (old := change.earlier_job(job))}
+    earlier = {job: old.path for job in touched if (old := old_side.job(job))}
     chosen = {*touched, *filter(change.has_other_code, named), *_users_of_kernels(named, change)}
     neighbours = _Neighbours([job for job in jobs if job not in chosen])
     for job in touched:
         chosen.update(neighbours.of(job))
     deleted = [
-        (old.path, change.old.path(old.path), None) for old in change.history.deleted if change.is_named(old.path)
+        (old.path, old_side.tree.path(old.path), None) for old in change.history.deleted if change.is_named(old.path)
     ]
     for path, then, now in (*deleted, *((job.path, old, job.path) for job, old in earlier.items())):
         chosen.update(neighbours.relying_on(path, then, now))
@@ -65,7 +66,8 @@ class _Neighbours:
         for other in others if own else ():
             their_place = surroundings_of(other.path).place
             is_namesake = os.path.basename(other.path) == name
-            if own and (is_namesake or their_place == place) and (theirs := self._outline(other.path)):
+            may_join = their_place == place and len({_problem_in(name), _problem_in(other.path)} - {None}) < 2
+            if own and (is_namesake or may_join) and (theirs := self._outline(other.path)):
                 is_twin = their_place == place._replace(type_folder=TWIN_FOLDERS.get(place.type_folder or ""))
                 is_at_odds = theirs.header[:3] == own.header[:3] and theirs.header != own.header
                 if (is_namesake and (is_twin or is_at_odds)) or _are_joined(own, theirs):
@@ -74,7 +76,7 @@ class _Neighbours:
     def relying_on(self, path: str, old_path: str, new_path: str | None) -> Iterator[Job]:
         """All of a GPU's files, if one that was the fallback for other sizes no longer serves the same."""
         old = _outline(old_path)
-        if old and old.library_type != "Equality" and (new_path is None or _serves_less(old, self._outline(new_path))):
+        if old and old.library_type != "Equality" and (new_path is None or self._outline(new_path) not in (None, old)):
             for other in self._families[surroundings_of(path).family]:
                 theirs = self._outline(other.path)
                 if theirs is None or theirs.header.architecture == old.header.architecture:
@@ -85,16 +87,18 @@ def _family(path: str, folder: str | None) -> str | None:
     return surroundings_of(path).family or folder
 
 
+def _problem_in(path: str) -> str | None:
+    """The transposes and the start of the types, by which hundreds of files need not be opened."""
+    found = re.search(r"Cijk_A[a-z]+_B[a-z]+_.", os.path.basename(path))
+    return found[0] if found else None
+
+
 def _are_joined(one: Outline, other: Outline) -> bool:
     def at_a_glance(file: Outline) -> tuple[object, ...]:
         transposes = (bool(file.problem_type.get(key)) for key in ("TransposeA", "TransposeB"))
         return file.header[1:3], file.library_type, file.problem_type.get("DataType"), *transposes
 
     return at_a_glance(one) == at_a_glance(other) and _shard(one) == _shard(other) != ""
-
-
-def _serves_less(old: Outline, new: Outline | None) -> bool:
-    return new is not None and old != new
 
 
 def _shard(file: Outline) -> str:

@@ -13,12 +13,10 @@ Reader = Callable[[], bytes]
 class OldTree:
     """Only the files that differ are written. All else beside them is a link, so a large tree costs little."""
 
-    def __init__(self) -> None:
+    def __init__(self, differing: Mapping[str, Reader | None], tops: list[str]) -> None:
+        """`differing` has real paths, and None for a file that did not exist. Nothing above `tops` is mirrored."""
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="yamlcheck-"))
         self.remove = weakref.finalize(self, shutil.rmtree, self._root, ignore_errors=True)
-
-    def fill(self, differing: Mapping[str, Reader | None], tops: list[str]) -> None:
-        """`differing` has real paths, and None for a file that did not exist. Nothing above `tops` is mirrored."""
         files = {Path(path): read for path, read in differing.items()}
         folders = {*map(Path, tops), *(folder for file in files for folder in file.parents)}
         for file, read in files.items():
