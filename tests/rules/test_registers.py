@@ -106,6 +106,7 @@ def test_operands_overflow_where_the_accumulators_alone_would_fit(tree):
     assert tree.found(tree.edit(path, "MIWaveTile: [4, 4]", "MIWaveTile: [8, 4]")) == []
     (finding,) = tree.findings(tree.edit(path, "DepthU: 64", "DepthU: 64\n  MIArchVgpr: true"))
     assert finding.rule == "register-overflow" and "turn MIArchVgpr off" in finding.help
+    assert {("MIArchVgpr", False), ("DepthU", 32)} <= set(finding.suggestions)
     assert "128 (accumulators) + 96 (operand buffers) + 48 (staged loads)" in finding.message
 
 

@@ -50,7 +50,8 @@ def _named_in_help(derived: Derived) -> list[str]:
 def _offers(file: CheckedFile, position: int, rejected: Derived) -> dict[str, list[Any]]:
     offers: dict[str, list[Any]] = {}
     budget = BUDGET
-    for key in _keys(rejected):
+    overflowing = None if rejected.failure or rejected.hand_written else overflow(rejected.state, file.deriver)
+    for key in overflowing.keys if overflowing else _keys(rejected):
         for value in _candidates(file, position, key):
             if budget == 0 or len(offers.get(key, ())) == OFFERS_A_KEY:
                 break

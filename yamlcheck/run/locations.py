@@ -19,6 +19,7 @@ from .execute.workers import Failed, run_all
 from .filter.format_1 import what_it_is
 from .job import Job
 
+_WITH_ADVICE = ("rejected-solution", "register-overflow")
 MOST_SOLUTIONS_WITH_ADVICE = 500  # in one file
 # A checkout's code reads the file again, and is far slower than ours.
 MOST_FILES_ADVISED_BY_A_CHECKOUT = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT = 5
@@ -102,12 +103,12 @@ class FindingLocator:
         locators = {None: own, file.path: own}
         for path in {spot.file for _, defect, _ in occurrences for spot in defect.related}.difference(locators):
             locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(_source(str(path))))
-        rejected = [at for _, defect, at in occurrences if defect.rule == "rejected-solution" and at is not None]
+        rejected = [at for _, defect, at in occurrences if defect.rule in _WITH_ADVICE and at is not None]
         advice = (
             self._advice(file, source, rejected[: self._most_advised]) if rejected and file.path in self._jobs else {}
         )
         return [
-            _finding(file, defect, at, locators, advice.get(at) if defect.rule == "rejected-solution" else None)
+            _finding(file, defect, at, locators, advice.get(at) if defect.rule in _WITH_ADVICE else None)
             for _, defect, at in occurrences
         ]
 
