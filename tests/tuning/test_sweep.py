@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 import re
+import shutil
 import tarfile
 from collections import Counter
 
@@ -218,3 +219,19 @@ def test_nothing_is_pruned_on_the_strength_of_a_candidate_that_was_not_judged(co
     (line,) = swept(path, "--write-pruned", "pruned.yaml")
     assert (line["unconfirmed"], line["idle_values"], line["dead_values"]) == (8, [], [])
     assert tree.text("pruned.yaml") == tree.text(path)
+
+
+def test_the_checkouts_own_code_decides_under_its_engine(tree, config, swept):
+    shutil.copytree(FIXTURES / "checkout" / "tensilelite", "tensilelite")
+    toy = "tensilelite/tensilelite/SolutionStructs/Solution.py"
+    tree.edit(toy, 'state["MatrixInstruction"][side] * waves * tiles', 'state["MatrixInstruction"][side]')
+    tree.edit(toy, 'waves, tiles = state["MIWaveGroup"][side], state["MIWaveTile"][side]', "pass")
+    tree.edit(toy, 'state["MatrixInstK"]', 'state["MatrixInstruction"][2]')
+    others = dict.fromkeys(("MatrixInstruction", "KernelLanguage", "GlobalSplitU", "WorkGroupMapping"), -1)
+    tree.edit("tensilelite/tensilelite/Common/ValidParameters.py", "{", f"{str(others)[:-1]}, ")
+    path = config(*forks("WorkGroupMapping: [1, 8]"), "DataType: h", "DataType: 4")
+    (line,) = swept(path, "--engine", "checkout")
+    assert (line["candidates"], line["accepted"], line["distinct"]) == (8, 6, 3)
+    assert line["rejects"] == {"checkout-reject SolutionStructs/Solution.py:30": 2}
+    assert line["idle_values"] == [{"key": "WorkGroupMapping", "value": 8}]  # the toy leaves it out of its names
+    assert "config-idle-value" in {each[0] for each in tree.found(path, engine="checkout", architecture="gfx942")}

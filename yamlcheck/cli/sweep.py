@@ -1,6 +1,5 @@
 """`yamlcheck sweep`."""
 
-import shutil
 import sys
 from contextlib import closing
 from enum import Enum
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 _DERIVATIONS_WORTH_A_BAR = 2_000
 _MOST_MENTIONS = 10
-_WIDTH = 80  # of what is not a terminal
 
 
 class Format(str, Enum):
@@ -88,21 +86,21 @@ def sweep(
                     source, account = sweeper.pruned(swept, progress)
                 with writing_output(write_pruned) as file:
                     file.write(source)
-                messages.print(f"wrote {write_pruned}: {account}")
-    messages.print_lines([f"revision: {line}"] for line in revisions)
+                messages.print_lines(messages.flowed([f"wrote {write_pruned}: {account}"]))
+    for line in revisions:
+        messages.print_lines(messages.flowed([f"revision: {line}"]))
     return int(failed)
 
 
 def _print_funnels(swept: "Swept", format: Format, terminal: Terminal, *, everything: bool) -> None:
     from ..tuning.report import funnel_json, funnel_lines
 
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
     errors = sum(remark.severity == ERROR for remark in swept.remarks)
     for funnel in swept.funnels or ():
         if format is Format.json:
             terminal.print(funnel_json(swept.job.path, funnel, errors))
         else:
-            terminal.print_lines([*funnel_lines(swept.job.path, funnel, width, everything=everything), []])
+            terminal.print_lines([*funnel_lines(swept.job.path, funnel, terminal.width, everything=everything), []])
 
 
 def _print_remarks(swept: "Swept", terminal: Terminal, *, everything: bool) -> None:
@@ -111,7 +109,8 @@ def _print_remarks(swept: "Swept", terminal: Terminal, *, everything: bool) -> N
     listed = [remark for remark in found if everything or remark.fatal or remark in mentioned]
     for line, severity, message, help, _ in listed:
         label = severity, SEVERITY_STYLES[severity]
-        terminal.print(f"{swept.job.path}:{line}: ", label, f": {message}", f" ({help})" if help else "")
+        pieces = f"{swept.job.path}:{line}: ", label, f": {message}", f" ({help})" if help else ""
+        terminal.print_lines(terminal.flowed(pieces))
     if more := len(found) - len(listed):
         terminal.print(f"{swept.job.path}: {counted(more, 'more finding')}, which `yamlcheck check` lists")
     if swept.funnels is None:

@@ -90,7 +90,13 @@ class Reading:
         message = f"{shown(key.value)} is given twice, and the tuner keeps only the one in line {later.line}"
         other = later, "this one counts"
         self.report(
-            "config-repeated", key, message, "make one of the two", key=key.value, other=other, severity=severity
+            "config-repeated",
+            key,
+            message,
+            "merge the two, or remove one",
+            key=key.value,
+            other=other,
+            severity=severity,
         )
 
     def ignored(self, fields: Mapping[Any, tuple[Node, Node]], known: Collection[str], what: str) -> None:

@@ -1,21 +1,18 @@
 """A size group's funnel, as text and as JSON."""
 
 import json
-import re
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..findings import counted
-from ..report.terminal import Line
+from ..report.terminal import Line, wrap
 from .funnel import Funnel, Reject
 from .parameters import GROUPS
 from .waste import Waste
 from .wording import cause, setting, value_of
 
 _MOST_COMBINATIONS = 3  # of one reject, unless everything is asked for
-_GLUE = "\N{NO-BREAK SPACE}"
 
 
 def funnel_lines(path: str, funnel: Funnel, width: int, *, everything: bool) -> Iterator[Line]:
@@ -64,12 +61,8 @@ def _waste_lines(title: str, wastes: Sequence[Waste], width: int) -> Iterator[Li
         yield from _wrapped(f"line {line}: {setting(key, choices)}{because}", 2, width)
 
 
-def _wrapped(text: str, indent: int, width: int) -> Iterator[Line]:
-    """A line does not end between a key and its value, or inside a list of numbers."""
-    glued = re.sub(r"\[[-\d, ]*\]|\b[A-Z1]\w+: ", lambda found: found[0].replace(" ", _GLUE), text)
-    margins: dict[str, Any] = {"initial_indent": " " * indent, "subsequent_indent": " " * (indent + 2)}
-    for line in textwrap.wrap(glued, width, break_on_hyphens=False, break_long_words=False, **margins):
-        yield [line.replace(_GLUE, " ")]
+def _wrapped(text: str, indent: int, width: int) -> list[Line]:
+    return wrap([" " * indent + text], width, " " * (indent + 2))
 
 
 def funnel_json(path: str, funnel: Funnel, errors: int) -> str:
