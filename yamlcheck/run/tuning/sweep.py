@@ -77,7 +77,7 @@ class Sweeper:
         """None for YAML in a folder that turns out to be no config."""
         try:
             source = read_source(job.path)
-            config = open_config(self._checker, job, source)
+            config = open_config(self._checker, job, source) if resembles_config(source) else None
         except ReadError as error:
             return Swept(job, [Remark(error.at.line or 1, ERROR, error.message, error.help, fatal=True)])
         if config is None:
