@@ -62,3 +62,15 @@ def families():
 def upstream(reference):
     """Runs upstream's Solution.py on a Kernel."""
     return lambda kernel: reference.derive(kernel.solution, kernel.problem, kernel.gpu)
+
+
+@pytest.fixture
+def latest(kernel):
+    """`latest("tdm", {...}, {...})` is the state of an edited fixture, which the latest revision must accept."""
+
+    def state(fixture, written=None, problem=None, **more):
+        derived = kernel(fixture, set=written, problem=problem, revision="latest", **more).derive()
+        assert derived.outcome == "accepted", derived.failure
+        return derived.state
+
+    return state

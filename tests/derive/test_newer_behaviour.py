@@ -54,16 +54,6 @@ RELAXED = {
 }
 
 
-@pytest.fixture
-def latest(kernel):
-    def state(fixture, written=None, problem=None, **more):
-        derived = kernel(fixture, set=written, problem=problem, revision="latest", **more).derive()
-        assert derived.outcome == "accepted", derived.failure
-        return derived.state
-
-    return state
-
-
 def values(state, *keys):
     return [state[key] for key in keys]
 
@@ -86,12 +76,12 @@ def test_amax_takes_one_batch(latest):
 
 
 def test_all_to_all_takes_no_split_at_run_time(latest):
-    state = latest("stream_k", {"StreamK": 0, "GlobalSplitU": 1}, {"FusedGemmA2A": True})
+    state = latest("stream_k", {"StreamK": 0, "GlobalSplitU": 1}, {"FusedA2A": "GemmA2A"})
     assert state["InternalSupportParams"]["SupportUserGSU"] is False
 
 
 def test_a_device_scalar_alpha_takes_no_lds(latest):
-    vector, both = (latest("mfma", problem={"UseScaleAlphaVec": mode, "UseBias": 1}) for mode in (1, 5))
+    vector, both = (latest("tdm", problem={"UseScaleAlphaVec": mode, "UseBias": 1}) for mode in (1, 5))
     assert both["LdsNumBytes"] == vector["LdsNumBytes"]
 
 

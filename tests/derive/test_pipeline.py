@@ -1,6 +1,7 @@
 """The table of changes, the pipeline and the passes agree."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -56,3 +57,15 @@ def test_a_change_works_alone_and_may_be_the_only_one_missing(kernel, families, 
         for family in families:
             derived = kernel(family, revision="latest", without=without).derive()
             assert derived.outcome == "accepted", (family, derived.failure)
+
+
+def test_a_change_names_its_commit_and_stands_after_those_that_it_builds_on():
+    names = list(CHANGES)
+    for at, change in enumerate(CHANGES.values()):
+        assert change["commit"] is None or re.fullmatch("[0-9a-f]{8}", change["commit"])
+        assert {*change.get("builds_on", ())} <= {*names[:at]}
+
+
+def test_evidence_of_a_change_proves_those_that_it_builds_on():
+    assert revision_from_evidence([("TDMStoreInst", 0)]).surely_has("execution-policy")
+    assert not revision_from_evidence([("TDMFuse", 0)]).surely_has("execution-policy")

@@ -189,7 +189,7 @@ def test_an_inherited_uid_is_a_repeated_one(tree):
 
 
 def test_a_written_assertion_kills_a_row_of_an_unconfirmed_solution(tree):
-    tree.edit(EQUALITY, "  DepthU: 64", "  DepthU: 64\n  ClusterAIDMapping: -2", ROW, "[64, 64, 1, 100]")
+    tree.edit(EQUALITY, "  UseBeta: true", "  UseBeta: true\n  ScaleZeroPointA: true", ROW, "[64, 64, 1, 100]")
     assert grades(tree, EQUALITY) == [("unconfirmed", "warning"), ("dead-row", "error")]
 
 

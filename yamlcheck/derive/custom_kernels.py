@@ -12,6 +12,7 @@ from .model.problem import Problem
 from .model.reject import Crash, Described, Stop, Unknown
 from .model.state import State
 from .model.values import numbers
+from .work.arguments import CUSTOM_KERNEL_ARGUMENTS_UNMODELLED, check_arguments
 from .work.split_u import SINGLE_KERNEL
 
 _DEFAULT_THREADS: Final = 256
@@ -52,7 +53,10 @@ def described_kernel(s: State, p: Problem, gpu: Gpu) -> None:
     if name is None:
         return
     if (config := s.kernel_config) is not None:
-        _launch(s, p, config.get("CustomKernel") or _inferred(name, config), name)
+        own = config.get("CustomKernel")
+        if not own and (version := _loop_version(s)):
+            raise CUSTOM_KERNEL_ARGUMENTS_UNMODELLED(name=name, version=version)
+        _launch(s, p, own or _inferred(name, config), name)
         raise Described()
     mapping = s.CustomKernel
     if isinstance(mapping, dict) and mapping.get("name") == name:
@@ -61,6 +65,10 @@ def described_kernel(s: State, p: Problem, gpu: Gpu) -> None:
             raise Described()
     key = "CustomKernelName" if s.CustomKernelName == name else "CustomKernel"
     raise CUSTOM_KERNEL_SOURCE(key=key, CustomKernelName=name)
+
+
+def _loop_version(s: State) -> object:
+    return s.InternalSupportParams.get("PersistentLoopArgsVersion", 0)
 
 
 def _inferred(name: str, config: Mapping[str, Any]) -> dict[str, Any]:
@@ -122,6 +130,8 @@ def _launch(s: State, p: Problem, mapping: Any, name: str) -> None:
     s.ThreadTile0 = s.ThreadTile1 = s.MathClocksUnrolledLoop = 0
     s.CUOccupancy = -1
     _divide_work(s, p, mapping, name)
+    if s.has("execution-policy"):
+        check_arguments(name, mapping, _loop_version(s))
 
 
 CUSTOM_KERNEL_GRID_UNSPLIT: Final = Crash(

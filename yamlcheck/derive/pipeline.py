@@ -7,16 +7,17 @@ from functools import lru_cache
 from typing import Final, NamedTuple
 
 from . import custom_kernels
-from .compute import accumulators, conversions, hardware, instructions, mx, xf32
+from .compute import accumulators, allocation, conversions, hardware, instructions, mx, mx_blocks, xf32
 from .lds import budget, interleave, layout, pad_addresses, padding, padding_gfx1250, paired, reads, sizes
 from .loads import addressing, cache, counts, direct_to_lds, direct_to_vgpr, grid, order, swizzle, transposes, widths
-from .loop import custom_schedule, half_prefetch, main, read_schedule, schedule, tail
+from .loop import custom_schedule, half_prefetch, main, prefetch_pair, read_schedule, schedule, tail
 from .model.state import Pass
-from .stores import epilogue, remap
+from .stores import epilogue, peers, remap, shuffle
 from .stores import widths as store_widths
 from .subtile import geometry, kernel, scales, strips
 from .tdm import iterate, transport
 from .tdm import padding as tdm_padding
+from .tdm import store as tdm_store
 from .tiles import dot2, limits, operands, shape, vectors
 from .work import atomic_dest, clusters, mapping, persistent, policy, resident_a, split_limits, split_u, stream_k
 
@@ -42,14 +43,20 @@ Steps = list[Pass | Conditional]
 BEFORE_DEPTH: Final[Steps] = [
     # Loading
     since("execution-policy", policy.load_policy, policy.argument_versions),
+    since("all-to-all-modes", peers.exchange_problem),
+    since("register-allocation", allocation.allocation_mode),
+    since("device-scalar-alpha", epilogue.device_alpha),
+    since("host-tiled-scales", mx.host_tiled_scales),
     since("custom-kernel-mapping", custom_kernels.described_kernel),
     until("custom-kernel-mapping", custom_kernels.kernel_source),
     hardware.target_isa,
-    since("register-allocation", hardware.allocation_mode),
+    since("peer-output", peers.peer_output),
     since("single-pass-amax", epilogue.whole_tile_amax),
+    since("one-sided-mx", mx_blocks.one_sided_scales),
     # The tile
     hardware.hardware_defaults,
     xf32.xf32_mode,
+    since("prefetch-pair", prefetch_pair.prefetch_depths),
     schedule.scheduler,
     since("instruction-prefetch-modes", hardware.absolute_prefetch),
     shape.batching,
@@ -57,6 +64,7 @@ BEFORE_DEPTH: Final[Steps] = [
     limits.sane_sizes,
     shape.thread_tile,
     shape.thread_count,
+    since("amax-wave-count", epilogue.amax_waves),
     shape.macro_tile,
     dot2.dot2_choice,
     dot2.dot2_split,
@@ -80,8 +88,10 @@ BEFORE_DEPTH: Final[Steps] = [
     split_u.accumulation,
     since("atomic-dest", atomic_dest.packed_atomics),
     split_u.split_enabled,
-    since("fused-all-to-all", epilogue.fused_exchange),
+    since("fused-all-to-all", peers.fused_exchange),
+    since("all-to-all-modes", peers.gathering_kernel),
     split_u.adaptive_arguments,
+    since("stream-k-extra-iterations", stream_k.extra_iterations),
     stream_k.stream_k_or_split_u,
     clusters.stream_k_cluster,
     stream_k.stream_k_support,
@@ -128,6 +138,7 @@ BEFORE_DEPTH: Final[Steps] = [
     schedule.sub_iterations,
     xf32.emulation_vector_widths,
     operands.sparse_source_order,
+    since("store-shuffle", shuffle.shuffled_store),
     vectors.whole_vectors,
     operands.scale_tiles,
     conversions.half_pairs,
@@ -140,6 +151,7 @@ BEFORE_DEPTH: Final[Steps] = [
     mx.scale_format_fits_transport,
     since("subtile-swizzled-scales", scales.swizzled_scales),
     mx.scale_types,
+    since("tdm-store", tdm_store.stored_by_tdm),
     transport.tdm_operands,
     since("tdm-layouts", transport.copied_layout),
     since("sparse-layouts", transport.metadata_shares),
@@ -150,6 +162,7 @@ BEFORE_DEPTH: Final[Steps] = [
     since("tdm-layouts", transport.two_buffers),
     since("tdm-wave-sync", transport.wave_sync),
     since("tdm-fuse", transport.fused_descriptors),
+    since("mx-shared-scales", mx_blocks.shared_block_shape),
     main.first_depth,
 ]
 
@@ -158,6 +171,7 @@ READS: Final[Steps] = [
     operands.operand_depths,
     since("subtile-dual-period", scales.scale_period),
     scales.multi_depth,
+    since("mx-whole-block-depth", mx_blocks.whole_block_depth),
     geometry.subtile_partitions,
     padding.six_bit_padding,
     since("tdm-padding-phase", tdm_padding.note_automatic_padding),
@@ -167,7 +181,9 @@ READS: Final[Steps] = [
     # Widths
     reads.local_read_widths,
     since("narrow-half-prefetch", half_prefetch.one_step_reads),
+    since("mx-block-128", mx_blocks.wide_blocks),
     since("mx-local-read-width", mx.whole_scale_units),
+    since("mx-shared-scales", mx_blocks.shared_scale_reads),
     since("equal-local-reads", reads.equal_reads),
     swizzle.swizzled_read_widths,
     widths.global_read_widths,
@@ -239,6 +255,7 @@ LAYOUT: Final[Steps] = [
     read_schedule.address_increments,
     # LDS buffers
     sizes.lds_sizes,
+    since("prefetch-pair", prefetch_pair.late_refill),
     since("tdm-third-buffer", layout.two_buffers_only),
     layout.buffer_count,
     layout.first_buffer,
@@ -270,6 +287,7 @@ LAYOUT: Final[Steps] = [
     remap.remap_lds,
     budget.epilogue_lds,
     since("separate-epilogue-lds", budget.epilogue_past_tiles),
+    since("tdm-store", tdm_store.staged_tile),
     budget.lds_limit,
 ]
 
@@ -305,9 +323,9 @@ AFTER_DEPTH: Final[Steps] = [
     hardware.argument_preload,
     # The schedule
     schedule.local_read_latency,
-    since(
-        "late-tail-loop", transposes.sub_byte_edges, mx.whole_scale_blocks, tail.no_tail_loop, tail.tail_in_no_load_loop
-    ),
+    since("late-tail-loop", transposes.sub_byte_edges, mx.whole_scale_blocks),
+    since("all-to-all-modes", peers.gathered_depth),
+    since("late-tail-loop", tail.no_tail_loop, tail.tail_in_no_load_loop),
     half_prefetch.half_prefetch_operands,
     half_prefetch.half_prefetch_persistence,
     half_prefetch.half_prefetch_loop,
@@ -320,6 +338,7 @@ AFTER_DEPTH: Final[Steps] = [
     schedule.expert_scheduling,
     # The last word
     until("late-tail-loop", transposes.sub_byte_edges, mx.whole_scale_blocks),
+    since("mx-shared-scales", mx_blocks.shared_scale_edges),
     transposes.transposing_buffers,
     since("reuse-across-persistent", resident_a.resident_operand, resident_a.partial_last_step),
     main.even_local_split,

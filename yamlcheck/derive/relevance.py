@@ -2,9 +2,16 @@
 
 from .loads.cache import CACHE_MODIFIERS
 from .model.places import PLACES
+from .model.problem import Problem
+from .stores.peers import GATHERS_B
 from .work.policy_layers import POLICY_KEYS
 
 
-def reads(key: str) -> bool:
-    """False for a key that no pass reads or writes, so that it passes unchanged into the final state."""
+def reads(key: str, problem: Problem | None = None) -> bool:
+    """False for a key that no pass reads or writes, so that it passes unchanged into the final state.
+
+    Only the kernels of a `problem` that gathers B from peer GPUs depend on WorkGroupMapping.
+    """
+    if key == "WorkGroupMapping":
+        return problem is not None and problem.FusedA2A == GATHERS_B
     return key in PLACES or key in POLICY_KEYS or key.startswith(CACHE_MODIFIERS)

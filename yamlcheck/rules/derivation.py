@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..engine import Verdict
 
 _LAUNCH_RULES = ("workgroup-size", "wavefront-size")
+_MX_FOR_ANOTHER_GPU = ("mx-wide-block-gpu", "one-sided-mx-gpu")
 _FILE_RULES = ("header-value", "malformed-row", "row-out-of-range", "solution-index")
 
 
@@ -34,6 +35,8 @@ def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
         defect = _from_failure(file, position, failure)
         follows = file.blamed_by(position, [defect.key], _LAUNCH_RULES)
         follows += file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
+        if failure.reason in _MX_FOR_ANOTHER_GPU:
+            follows += file.blamed_by(None, [None], ("gpu-capability",))
         defect = defect._replace(follows=follows)
         yield _with_what_a_build_does(file, position, failure, defect)
 

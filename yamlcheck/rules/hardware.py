@@ -7,6 +7,7 @@ from ..findings import ERROR, Defect, Spot, either, shown
 from ..schema.build import Build
 from ..schema.data_types import DataType, data_type
 from ..schema.gpus import Gpu
+from ..schema.revisions import Revision
 from .checked_file import CheckedFile
 from .registry import rule
 
@@ -52,7 +53,7 @@ def gpu_capability(file: CheckedFile) -> Iterator[Defect]:
     gpu, problem = file.gpu, file.problem
     if gpu is None or problem is None:
         return
-    faults = [*_flavour_faults(problem, gpu, file.revision.build), *_block_faults(problem, gpu)]
+    faults = [*_flavour_faults(problem, gpu, file.revision.build), *_block_faults(problem, gpu, file.revision)]
     if any(file.value(position, "EnableMatrixInstruction") for position in range(len(file.inputs))):
         faults += _instruction_faults(problem, gpu)
     for keys, message, help in faults:
@@ -77,11 +78,12 @@ def _flavour_faults(problem: Problem, gpu: Gpu, build: Build) -> Iterator[Fault]
         yield tuple(foreign), message, f"use type {build.number_of(other)}, which is {other}"
 
 
-def _block_faults(problem: Problem, gpu: Gpu) -> Iterator[Fault]:
-    wrong = [x for x in problem.ab if isinstance(x.mx_block, int) and x.mx_block not in (0, *gpu.mx_blocks)]
+def _block_faults(problem: Problem, gpu: Gpu, revision: Revision) -> Iterator[Fault]:
+    blocks = [*gpu.mx_blocks, *(revision.newer_values("MXBlockA") if gpu.caps["HasWMMA_V3"] else ())]
+    wrong = [x for x in problem.ab if isinstance(x.mx_block, int) and x.mx_block not in (0, *blocks)]
     if wrong:
         message = f"{gpu.name} has no instruction for MX scales over blocks of {shown(wrong[0].mx_block)}"
-        help = f"use blocks of {either(gpu.mx_blocks)}" if gpu.mx_blocks else "this GPU has no MX scaling"
+        help = f"use blocks of {either(blocks)}" if blocks else "this GPU has no MX scaling"
         yield tuple(f"MXBlock{x.name}" for x in wrong), message, help
 
 

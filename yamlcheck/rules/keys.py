@@ -172,7 +172,8 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
     Good: PrefetchLocalRead: 1
     """
     grades = table("value_grades")
-    for key, values in grades["problem_type"].items():
+    for key, oldest in grades["problem_type"].items():
+        values = [*oldest, *file.revision.newer_values(key)]
         value = file.logic.problem_type.get(key, values[0])
         if type(value) is type(values[0]) and value not in values:
             message = f"{key} is {shown(value)}, which no problem asks for, so the library's kernels are never used"

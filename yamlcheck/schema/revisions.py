@@ -51,10 +51,19 @@ class Revision:
     def surely_has(self, change: str) -> bool:
         return change in self.changes and change not in self.unsure
 
+    def newer_values(self, key: str) -> list[Any]:
+        """The values of an old ProblemType key that come with a change which is in, or may be."""
+        return [value for name in CHANGES if name in self.changes | self.unsure for value in _values(name).get(key, ())]
+
     def but(self, name: str, **replaced: Any) -> "Revision":
         """A copy with some constructor arguments replaced."""
         kept = {key: value for key, value in vars(self).items() if key not in ("name", "defaults", "problem_defaults")}
         return Revision(name, **{**kept, **replaced})
+
+
+def _values(change: str) -> Mapping[str, list[Any]]:
+    values: Mapping[str, list[Any]] = CHANGES[change].get("values", {})
+    return values
 
 
 def _defaults(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -104,8 +113,19 @@ def newer_keys() -> frozenset[str]:
 def revision_from_evidence(entries: Iterable[tuple[Any, Any]]) -> Revision:
     """The best guess for a file outside any checkout, from its distinct (key, value) pairs."""
     newer = newer_keys()
-    retyped = _newer_types()
-    return _guess(frozenset(key for key, value in entries if key in newer or (key, type(value)) in retyped))
+    retyped, widened = _newer_types(), _newer_values()
+    return _guess(
+        frozenset(
+            key
+            for key, value in entries
+            if key in newer or (key, type(value)) in retyped or (key in widened and value in widened[key])
+        )
+    )
+
+
+@cache
+def _newer_values() -> dict[str, list[Any]]:
+    return {key: values for change in CHANGES for key, values in _values(change).items()}
 
 
 @cache
@@ -122,7 +142,10 @@ def _newer_types() -> frozenset[tuple[str, type]]:
 @cache
 def _guess(evidence: frozenset[str]) -> Revision:
     latest = latest_revision()
-    proved = {name for name, change in CHANGES.items() if evidence.intersection(change["evidence"])}
+    proved = {name for name, change in CHANGES.items() if evidence.intersection([*change["evidence"], *_values(name)])}
+    for name in reversed(list(CHANGES)):  # each stands after those that it builds on
+        if name in proved:
+            proved.update(CHANGES[name].get("builds_on", ()))
     unsure = CHANGES.keys() - proved
     support = {**latest.support_defaults, **base_revision().support_defaults}
     if evidence:

@@ -50,7 +50,7 @@ def test_a_parameter_that_the_derivation_never_reads_counts_as_modelled(kernel):
 
 
 def test_a_load_error_is_not_hidden_by_an_unmodelled_parameter(kernel):
-    derived = kernel("tdm", set={"PrefetchGlobalReadA": 1, "StreamK": 1}, revision="latest").derive()
+    derived = kernel("tdm", set={"StreamK": 1}, problem={"ScaleZeroPointA": True}, revision="latest").derive()
     assert verdict(derived) == ("crashed", "policy-unknown-value")
 
 

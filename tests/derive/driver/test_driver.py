@@ -211,8 +211,14 @@ def test_a_fault_in_a_pass_is_ours_and_not_the_files(tree, cli, monkeypatch, fau
 
 
 def test_a_key_that_no_pass_reads_changes_nothing_else(kernel, families):
-    unread = {key: "text" for key in latest_revision().parameters if not reads(key) and key in base_revision().defaults}
+    unread = {
+        key: "text" for key in latest_revision().parameters if not reads(key, None) and key in base_revision().defaults
+    }
     assert "WorkGroupMapping" in unread
+    assert reads(
+        "WorkGroupMapping",
+        Deriver({**kernel("mfma").problem, "FusedA2A": "A2AGemm"}, "gfx942", {}, latest_revision()).problem,
+    )
     for family in families:
         plain, edited = (kernel(family, set=edits, revision="latest").derive() for edits in ({}, unread))
         assert dict(edited.state) == {**plain.state, **unread}

@@ -6,7 +6,6 @@ from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Crash, Reject
 from ..model.state import State
-from ..model.values import ABSENT
 
 GFX90A, GFX942, GFX950, GFX1250 = (9, 0, 10), (9, 4, 2), (9, 5, 0), (12, 5, 0)
 _PRELOADS_ARGUMENTS: Final = {GFX90A, (9, 4, 0), (9, 4, 1), GFX942, GFX950, GFX1250}
@@ -135,20 +134,3 @@ def absolute_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
         raise ABSOLUTE_PREFETCH_GPU()
     if p.data_type.is_double:
         raise ABSOLUTE_PREFETCH_DOUBLE()
-
-
-REGISTER_ALLOCATION_MODE: Final = Crash(
-    "register-allocation-mode",
-    rule="StinkyTofuRegisterAllocation is a mode or a string of settings.",
-    message="StinkyTofuRegisterAllocation is {StinkyTofuRegisterAllocation}",
-    help="set it to a number from 0 to 3",
-    keys=["StinkyTofuRegisterAllocation"],
-    since="register-allocation",
-)
-
-
-def allocation_mode(s: State, p: Problem, gpu: Gpu) -> None:
-    """StinkyTofuRegisterAllocation is a mode from 0 to 3, or a string of settings that only StinkyTofu can parse."""
-    mode = s.StinkyTofuRegisterAllocation
-    if not (mode is ABSENT or isinstance(mode, str) or (type(mode) is int and mode in (0, 1, 2, 3))):
-        raise REGISTER_ALLOCATION_MODE()

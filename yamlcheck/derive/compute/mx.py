@@ -3,6 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..custom_kernels import hand_written_name
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.sources import overrides
@@ -186,3 +187,19 @@ def whole_scale_units(s: State, p: Problem, gpu: Gpu) -> None:
                 raise MX_BLOCK_DEEPER_THAN_INSTRUCTION(x)
             if not x.UnrollMajorLDS and x.VectorWidth < unit:
                 raise MX_SCALE_READ_TOO_NARROW(x, unit=unit)
+
+
+MX_FORMAT_HAND_WRITTEN: Final = Reject(
+    "mx-format-hand-written",
+    rule="MXScaleFormat HostPreSwizzle128x4 is for hand-written kernels on gfx950.",
+    message="MXScaleFormat is HostPreSwizzle128x4, which only a hand-written kernel for gfx950 can read",
+    help="leave MXScaleFormat at Auto",
+    keys=["MXScaleFormat"],
+    since="host-tiled-scales",
+)
+
+
+def host_tiled_scales(s: State, p: Problem, gpu: Gpu) -> None:
+    """The generator cannot read scales in tiles of 128 rows by 4 blocks."""
+    if s.MXScaleFormat == "HostPreSwizzle128x4" and (gpu.isa != GFX950 or hand_written_name(s) is None):
+        raise MX_FORMAT_HAND_WRITTEN()

@@ -120,6 +120,11 @@ def _parts(s: State) -> list[tuple[str, int]]:
         parts = _tile_parts(s)
     elif size == s.lds_reduction_bytes:
         parts = [("LocalSplitU reduction", size)]
+    elif s.lds_store_bytes and size == s._TDMStoreLdsOffset + s.lds_store_bytes:
+        parts = [
+            ("bias and scale vectors", s._TDMStoreLdsOffset),
+            ("D for TDMStoreInst", s.lds_store_bytes),
+        ]
     elif size == s.lds_floor:
         parts = [(f"reserved for MaxOccupancy {s.MaxOccupancy}", size)]
     else:

@@ -110,6 +110,8 @@ def interleave_plan(s: State, p: Problem, gpu: Gpu) -> Plan:
     """The layout for the solution as it stands. -1 takes only a tight one."""
     if s.LDSSegmentInterleave == 0:
         return OFF
+    if s.has_unequal_buffers:
+        return Plan("it does not work with unequal prefetch depths")
     return _plan(s, p, gpu) if s.has("interleave-layouts") else july_plan(s, p, gpu)
 
 

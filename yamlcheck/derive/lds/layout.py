@@ -50,6 +50,9 @@ def first_buffer(s: State, p: Problem, gpu: Gpu) -> None:
 def further_buffers(s: State, p: Problem, gpu: Gpu) -> None:
     """Two buffers lie a power of two apart, so that an XOR swaps them; if that is too much, addresses are stored."""
     prefetch, buffers, limit = s.PrefetchGlobalRead, s.NumLdsBlk, s.MaxLDS
+    if s.has_unequal_buffers:
+        _buffers_by_operand(s)
+        return
     if not prefetch:
         for x in s.tensors:
             x.LdsOffsetBlk = 0
@@ -76,6 +79,22 @@ def further_buffers(s: State, p: Problem, gpu: Gpu) -> None:
             stride = rounded
         end = _repeat_buffer(s, stride)
     s.lds_tile_bytes = end
+
+
+def _buffers_by_operand(s: State) -> None:
+    """The buffers of A and its scales come first, then those of B's scales and B, all without gaps."""
+    a_twice = s.PrefetchGlobalReadA == 2
+    s.LdsOffsetBlkA = a_bytes = s.a.LdsNumElementsAligned + s.mxsa.LdsNumElementsAligned
+    s.LdsOffsetBlkB = b_bytes = s.mxsb.LdsNumElementsAligned + s.b.LdsNumElementsAligned
+    s.mxsb.LdsOffset = 2 * a_bytes if a_twice else a_bytes
+    s.b.LdsOffset = s.mxsb.LdsOffset + s.mxsb.LdsNumElementsAligned
+    for x in s.tensors:
+        x.LdsOffsetBlk = 0
+    s.a.LdsOffsetBlk = stride = a_bytes if a_twice else b_bytes
+    for x in [s.mxsa] if a_twice else [s.mxsb, s.b]:
+        x.LdsOffsetBlk = x.LdsOffset + stride
+    s.lds_tile_bytes = (s.b.LdsOffset if a_twice else s.b.LdsOffsetBlk) + s.b.ldsNumBytes
+    s.StoreSwapAddr = True
 
 
 def _buffer_bytes(s: State, p: Problem) -> tuple[int, int]:

@@ -158,9 +158,12 @@ def choose_pads(s: State, p: Problem, gpu: Gpu) -> dict[Tensor, Number]:
         pads[s.metadata] = _metadata_pad(s, p, gpu)
     if s.TDMInst:
         for x in s.ab:
-            check_tdm_pad(x, pads[x] * x.mac_type.bytes)
+            check_tdm_pad(s, x, pads[x] * x.mac_type.bytes)
         for x in (s.mxsa, s.mxsb):
-            check_tdm_pad(x, pads[x] * 1.0)
+            check_tdm_pad(s, x, pads[x] * 1.0)
+        if p.sparse and s.has("padding-search"):
+            # Metadata in registers has no pad to choose, so an automatic one is still -1 here, and is refused.
+            check_tdm_pad(s, s.metadata, pads.get(s.metadata, s.metadata.LdsPad) * 1.0)
     return pads
 
 

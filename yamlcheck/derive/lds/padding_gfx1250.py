@@ -13,7 +13,8 @@ from ..model.reject import Reject
 from ..model.state import State
 from ..model.tensor import Tensor
 from ..model.values import Number, is_stored
-from .banks import MAX_PAD_BYTES, PAD_STEP_BYTES, Tile, addressable_blocks, best_padding
+from ..tdm.padding import check_pad_step
+from .banks import PAD_STEP_BYTES, Tile, addressable_blocks, best_padding
 from .banks_july import Padding, half_padding, narrow_padding, scale_padding, single_padding
 from .sizes import lds_type
 
@@ -45,7 +46,8 @@ def _july_padding(s: State, x: Tensor, kind: DataType) -> Padding | None:
 def _tile(s: State, x: Tensor) -> Tile | None:
     """How the operand is read, if the search knows that way of reading."""
     kind, tdm = lds_type(s, x), x.enableTDM
-    narrow = kind.is_float4 or kind.is_8bit_float
+    like_fp8 = kind.is_int8 and s.sparse_operand.sparse and s.has("sparse-int8-padding")
+    narrow = kind.is_float4 or kind.is_8bit_float or like_fp8
     if not (tdm if kind.bytes == 4 else x.enableLDSTr and (narrow or kind.bytes == 2)):
         return None
     shape = kind.bytes, x.MacroTile, int(s.MIWaveTile[x.side]), int(s.MIWaveGroup[x.side]), int(s.MatrixInstK), tdm
@@ -129,29 +131,15 @@ def half_bank_shifts(s: State, p: Problem, gpu: Gpu) -> None:
                 x.bank_shift = found.shift
 
 
-PAD_MISALIGNED: Final = Reject(
-    "pad-misaligned",
-    rule="On gfx1250, a pad under TDM or transposing reads keeps those reads aligned.",
-    message="LdsPad@ comes to {size} bytes, which is not a multiple of {step} up to {limit}",
-    help="make it a multiple of {step} bytes, up to {limit}",
-    keys=["LdsPad@"],
-    since="padding-search",
-)
-
-
 def aligned_pads(s: State, p: Problem, gpu: Gpu) -> None:
-    """A pad is an even number of dwords for TDM and for transposing reads, and four for those of 16-bit elements."""
+    """The pad of a tile-major operand is an even number of dwords, and four for transposing 16-bit reads."""
     if not gpu.caps["HasWMMA_V3"]:
         return
     for x in s.ab:
-        if x.enableTDM or x.enableLDSTr:
+        if (x.enableTDM or x.enableLDSTr) and not x.UnrollMajorLDS:
             element = lds_type(s, x).bytes
             step = 2 * PAD_STEP_BYTES if element == 2 and x.enableLDSTr else PAD_STEP_BYTES
-            size = int(x.LdsPad * element)
-            if size % step or size > MAX_PAD_BYTES:
-                raise PAD_MISALIGNED(x, size=size, step=step, limit=MAX_PAD_BYTES)
-    if s.metadata.enableTDM and (size := int(s.metadata.LdsPad)) % PAD_STEP_BYTES:
-        raise PAD_MISALIGNED(s.metadata, size=size, step=PAD_STEP_BYTES, limit=MAX_PAD_BYTES)
+            check_pad_step(x, int(x.LdsPad * element), step)
 
 
 SCALE_PADDING_UNKNOWN: Final = Reject(
@@ -165,10 +153,10 @@ SCALE_PADDING_UNKNOWN: Final = Reject(
 
 
 def scale_paddings(s: State, p: Problem, gpu: Gpu) -> None:
-    """MX scales are unpadded, or have 16 bytes after every 256."""
-    if p.has_mx and gpu.caps["HasWMMA_V3"]:
-        for x in (s.a.scales, s.b.scales):
-            if x and (x.LdsPad, x.LdsBlockSizePerPad) not in _SCALE_PADDINGS:
+    """MX scales are unpadded, or have 16 bytes after every 256. That is asked even of a problem without any."""
+    if gpu.caps["HasWMMA_V3"]:
+        for x in (s.mxsa, s.mxsb):
+            if (x.LdsPad, x.LdsBlockSizePerPad) not in _SCALE_PADDINGS:
                 raise SCALE_PADDING_UNKNOWN(x)
 
 

@@ -62,14 +62,20 @@ INTERLEAVE_NOT_PAIRABLE: Final = Reject(
 )
 
 
+def _persistent_may_pair(s: State, p: Problem) -> bool:
+    """Pairing takes scalar registers, which a persistent MX kernel has only without its shadow initialisation."""
+    has_registers = not p.has_mx or bool(s.ForceDisableShadowInit)
+    return has_registers and not s.PrefetchAcrossPersistent and s.has("persistent-paired-buffers")
+
+
 def pair_buffers(s: State, p: Problem, gpu: Gpu) -> None:
-    """A tight layout is paired or given up. A persistent kernel may stay unpaired, and is taken to."""
+    """A tight layout is paired or given up. A persistent kernel that cannot be paired keeps the layout."""
     if s.HalfPLR:
         s.ExpandPointerSwap = False
     if s.LDSSegmentInterleave == 0:
         s.LDSSegInterleaveOffsets = {}
         return
-    if s.interleave.span or s.StreamK or s.TDMSplit:
+    if s.interleave.span or s.TDMSplit or (s.StreamK and not _persistent_may_pair(s, p)):
         return
     offsets = _paired(s, p)
     size, obstacle = offsets["pairedUsedBytes"], swap_obstacle(s)
@@ -79,6 +85,8 @@ def pair_buffers(s: State, p: Problem, gpu: Gpu) -> None:
         obstacle = "it would take more LDS"
     if not obstacle:
         s.LDSSegInterleaveOffsets, s.StoreSwapAddr, s.lds_tile_bytes = offsets, True, size
+    elif s.StreamK:
+        return
     elif s.interleave_request == 1 or s.LDSSegmentBRotate:
         raise INTERLEAVE_NOT_PAIRABLE(obstacle=obstacle)
     else:

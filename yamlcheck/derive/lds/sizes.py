@@ -5,6 +5,7 @@ from typing import Final
 
 from ...schema.data_types import DataType
 from ...schema.gpus import Gpu
+from ..compute.mx_blocks import scale_rows
 from ..model.problem import Problem
 from ..model.rounding import round_up
 from ..model.state import State
@@ -12,6 +13,7 @@ from ..model.tensor import Tensor
 from ..model.values import Number
 
 _ALIGNMENT_REGISTERS: Final = 64
+_SHARED_SCALE_ALIGNMENT: Final = 64  # bytes
 
 
 def lds_type(s: State, x: Tensor) -> DataType:
@@ -24,14 +26,30 @@ def _alignment(kind: DataType) -> int:
     return _ALIGNMENT_REGISTERS if kind.is_6bit_float else int(_ALIGNMENT_REGISTERS / kind.registers)
 
 
-def tile_bytes(s: State, x: Tensor, pad: Number, block: Number, scaled: Tensor | None = None) -> tuple[int, int]:
-    """The padded size of A, B or the scales of `scaled`, and that size aligned."""
+def _padded(x: Tensor, across: int, depth: int, element: float, pad: Number, block: Number) -> int:
     if x.DirectToVgpr:
-        return 0, 0
-    row, rows = (int(x.DepthU), x.MacroTile) if x.UnrollMajorLDS else (x.MacroTile, int(x.DepthU))
-    element = 1.0 if scaled else lds_type(s, x).bytes
-    size = int(row * rows * element / block * (block + pad * element) if block else (row + pad) * rows * element)
-    return size, round_up(size, _alignment((scaled or x).mac_type))
+        return 0
+    row, rows = (depth, across) if x.UnrollMajorLDS else (across, depth)
+    return int(row * rows * element / block * (block + pad * element) if block else (row + pad) * rows * element)
+
+
+def tile_bytes(s: State, x: Tensor, pad: Number, block: Number) -> tuple[int, int]:
+    """The padded size of A or B, and that size aligned."""
+    size = _padded(x, x.MacroTile, int(x.DepthU), lds_type(s, x).bytes, pad, block)
+    return size, round_up(size, _alignment(x.mac_type))
+
+
+def _scale_bytes(s: State, x: Tensor, scales: Tensor) -> tuple[int, int]:
+    """The same for an operand's MX scales: those of one iteration, unpadded if they do not fill a pad block."""
+    pad, block = scales.LdsPad, scales.LdsBlockSizePerPad
+    if s.has("mx-shared-scales"):
+        rows, depth = scale_rows(x), s.DepthU // x.mx_block
+        if rows * depth < block:
+            pad = block = 0
+    else:
+        rows, depth = scales.MacroTile, int(scales.DepthU)
+    size = _padded(scales, rows, depth, 1.0, pad, block)
+    return size, round_up(size, _SHARED_SCALE_ALIGNMENT if x.mx_rows > 1 else _alignment(x.mac_type))
 
 
 def metadata_bytes(s: State, p: Problem) -> tuple[int, int]:
@@ -69,7 +87,7 @@ def lds_sizes(s: State, p: Problem, gpu: Gpu) -> None:
     for x in s.ab:
         x.ldsNumBytes, x.LdsNumElementsAligned = tile_bytes(s, x, x.LdsPad, x.LdsBlockSizePerPad)
         scales = s.scales_of(x)
-        sizes = tile_bytes(s, scales, scales.LdsPad, scales.LdsBlockSizePerPad, x) if x.scales else (0, 0)
+        sizes = _scale_bytes(s, x, scales) if x.scales else (0, 0)
         scales.ldsNumBytes, scales.LdsNumElementsAligned = sizes
     s.metadata.LdsBlockSizePerPad = int(s.metadata.LdsBlockSizePerPad)
     sizes = metadata_bytes(s, p) if p.sparse and not s.DirectToVgprSparseMetadata else (0, 0)

@@ -273,6 +273,8 @@ def direct_scales(s: State, p: Problem, gpu: Gpu) -> None:
     if not p.has_mx:
         return
     for x in s.ab:
+        if x.scales is None and s.NumWaves > 1 and s.has("one-sided-mx"):
+            continue
         direct = s.scales_of(x).DirectToLds
         if direct is ABSENT:
             raise MX_SCALES_ON_ONE_SIDE(x)

@@ -9,6 +9,7 @@ from ..model.reject import Reject
 from ..model.sources import derives
 from ..model.state import State
 from ..model.values import ABSENT, UNUSABLE_VALUE
+from ..stores.shuffle import keeps_vector_width
 
 _LDS_TRANSPOSES: Final = {
     0.5: ("HasLDSTrB64B4",),
@@ -58,7 +59,8 @@ def transposing_reads(s: State, p: Problem, gpu: Gpu) -> None:
         x.enableLDSTr = from_lds = bool(wanted) and any(map(caps.get, _LDS_TRANSPOSES.get(size, ())))
         direct = bool(x.DirectToVgpr) and x.tlu
         x.enableGLTr = from_global = direct and size in _GLOBAL_TRANSPOSES and caps[_GLOBAL_TRANSPOSES[size]]
-        if from_lds or from_global:
+        is_shuffled = x is s.a and keeps_vector_width(s, p)
+        if (from_lds or from_global) and not is_shuffled:
             x.VectorWidth = 1
     s.mxsa.enableLDSTr = s.mxsb.enableLDSTr = False
 

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from ...schema.gpus import Gpu
 from ...schema.tables import table
-from ..compute.hardware import GFX950
+from ..compute.hardware import GFX950, GFX1250
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.state import State
@@ -27,6 +27,10 @@ def custom_schedule(s: State, p: Problem, gpu: Gpu) -> None:
     """A hand-made schedule is used if one fits: -1 takes it if there is one, and 1 insists."""
     s.pack_request = s.UsePLRPack
     request = s.UseCustomMainLoopSchedule
+    guards_infinities = s.UseF32XEmulation and gpu.isa == GFX1250 and s.has("xf32-infinity-guard")
+    if guards_infinities or (s.UseSubtileImpl and request == -1 and s.has("subtile-own-schedule")):
+        s.UseCustomMainLoopSchedule = 0
+        return
     if request not in (-1, 1):
         return
     s.SwapGlobalReadOrder = s.UsePLRPack = 0

@@ -81,9 +81,11 @@ def _can_halve_tile(s: State, p: Problem) -> bool:
 
 def expert_scheduling(s: State, p: Problem, gpu: Gpu) -> None:
     """A dense kernel may turn the GPU's dependency checks down, in the configurations where that is proven."""
-    available = gpu.caps["HasSchedMode"] and not p.sparse
-    proven = available and not p.data_type.is_single and _is_plain_wmma_loop(s) and not _has_extras(s)
+    available = gpu.caps["HasSchedMode"]
+    proven = available and not p.sparse and not p.data_type.is_single and _is_plain_wmma_loop(s) and not _has_extras(s)
     s.ExpertSchedulingMode = _EXPERT_MODE if proven else 0
+    if p.sparse and not s.has("sparse-expert-mode"):
+        available = False
     s.EnableStinkyTofuESM2 = available and not any(
         kind.is_double or kind.is_double_complex for kind in (s.a.mac_type, s.b.mac_type, p.compute_type)
     )
@@ -100,7 +102,8 @@ def _has_extras(s: State) -> bool:
     """Stream-K's own options need no place here: they are cleared without it."""
     loads = s.UnrollLoopSwapGlobalReadOrder or s.DirectToLds or s.UseInstOffsetForGRO or s.ConvertAfterDS
     loop = s.SuppressNoLoadLoop or s.ForceDisableShadowInit or s.StreamK or s.WorkGroupReduction
-    stores = s.InterleaveAlpha or s.StorePriorityOpt or s.StoreSyncOpt or s.GroupLoadStore
+    interleaves_alpha = s.InterleaveAlpha == 1 if s.has("interleave-alpha-2") else s.InterleaveAlpha
+    stores = interleaves_alpha or s.StorePriorityOpt or s.StoreSyncOpt or s.GroupLoadStore
     return bool(loads or loop or stores)
 
 

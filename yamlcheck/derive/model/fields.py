@@ -109,6 +109,7 @@ LIST_LENGTHS = {
 class WrittenFlags(WrittenLists):
     """Filled from the solution, and ABSENT if it lacks them."""
 
+    A2ASubRounds: Flag
     ActivationAlt: Flag
     ActivationFuncCall: Flag
     ActivationFused: Flag
@@ -128,11 +129,14 @@ class WrittenFlags(WrittenLists):
     KernelLanguage: Flag
     LDSSegmentBRotate: Flag
     LDSTrInst: Flag
+    LDSTrStoreShuffle: Flag
     MIArchVgpr: Flag
     MXLoadInst: Flag
     MXScaleFormat: Flag
     PersistentXCCMapping: Flag
     PrefetchGL2SAddr: Flag
+    PrefetchGlobalReadA: Flag
+    PrefetchGlobalReadB: Flag
     PreloadKernArgs: Flag
     ReuseAcrossPersistent: Flag
     SolutionIndex: Flag
@@ -148,6 +152,7 @@ class WrittenFlags(WrittenLists):
     TDMFuse: Flag
     TDMLoadWaveSync: Flag
     TDMSplit: Flag
+    TDMStoreInst: Flag
     TailloopInNll: Flag
     Use64bShadowLimit: Flag
     Use64bShadowLimitMX: Flag
@@ -188,6 +193,8 @@ class DerivedKeys(WrittenFlags):
     LdsOffsetBias: int
     LdsOffsetBiasGSU: int
     LdsOffsetBiasNonGSU: int
+    LdsOffsetBlkA: int
+    LdsOffsetBlkB: int
     LocalReadVectorWidthMXS: Number
     LocalSplitU: int
     LocalSplitUReuseLDS: int
@@ -234,6 +241,8 @@ class DerivedKeys(WrittenFlags):
     _RAPNumResidentKTiles: int
     _ScheduleIterAlg: Number
     _StinkyTofuOptLevel: int
+    _TDMStoreLdsOffset: int
+    _TailFolding: bool
     _WorkspaceSizePerElemBias: Number
     _WorkspaceSizePerElemC: Number
     _staggerStrideShift: int

@@ -17,5 +17,6 @@ class Operand:
     data_type: DataType  # as stored in global memory
     mac_type: DataType  # as multiplied
     mx_block: Number
+    mx_rows: Number  # MXBlockFree: the rows that share a scale
     swizzled: bool
     sparse: bool

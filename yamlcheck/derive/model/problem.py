@@ -43,6 +43,8 @@ class Problem:
         if "DataType" not in written:
             raise ProblemError("the ProblemType has no DataType", "DataType")
 
+        if "MXBlockFreeA" in values:
+            self._split_mx_blocks()
         self.sparse: Flag = values["Sparse"]
         self.has_mx = bool(values["MXBlockA"] or values["MXBlockB"])
         self.high_precision_accumulate = bool(values["HighPrecisionAccumulate"])
@@ -83,12 +85,21 @@ class Problem:
         self.UseScaleAB: Flag = values["UseScaleAB"]
         self.UseScaleCD: Flag = values["UseScaleCD"]
         self.FusedGemmA2A: Flag = values.get("FusedGemmA2A")
+        self.FusedA2A: Flag = values.get("FusedA2A", "Disabled")
+        self.OutputPeerD: Flag = values.get("OutputPeerD")
         self.UseScaleAlphaVec = number("UseScaleAlphaVec", values["UseScaleAlphaVec"])
 
     def _type(self, key: str, fallback: DataType, half: str | None = None) -> DataType:
         kind = _known_type(self._written[key], key) if key in self._written else fallback
         self.values[key] = kind = kind.half_for(half) if half else kind
         return kind
+
+    def _split_mx_blocks(self) -> None:
+        """An MXBlock may be written as [K] or as [rows, K]."""
+        for name in "AB":
+            block = self.values[f"MXBlock{name}"]
+            if isinstance(block, list) and len(block) in (1, 2):
+                self.values[f"MXBlockFree{name}"], self.values[f"MXBlock{name}"] = [1, *block][-2:]
 
     def _operand(self, name: str, side: int, *, tlu: bool) -> _Keyed:
         values = self.values
@@ -102,6 +113,7 @@ class Problem:
             data_type=self._type(f"DataType{name}", mac_type, name),
             mac_type=mac_type,
             mx_block=number(f"MXBlock{name}", values[f"MXBlock{name}"]),
+            mx_rows=number(f"MXBlockFree{name}", values.get(f"MXBlockFree{name}", 1)),
             swizzled=bool(values[f"SwizzleTensor{name}"]),
             sparse=self.sparse == side + 1,
         )
@@ -168,7 +180,7 @@ class Problem:
 
 
 def _follower(name: str, side: int, tlu: bool, kind: DataType) -> Operand:
-    return Operand(name, False, side, tlu, kind, kind, mx_block=0, swizzled=False, sparse=False)
+    return Operand(name, False, side, tlu, kind, kind, mx_block=0, mx_rows=1, swizzled=False, sparse=False)
 
 
 def _known_type(written: object, key: str) -> DataType:

@@ -39,6 +39,7 @@ class State(DerivedKeys):
     spellings: dict[str, tuple[str, ...]] | None  # for a key that the passes read, those that the solution says it with
     searches_depth: bool
     buffer_load: bool
+    has_unequal_buffers: bool  # A and B have different numbers of LDS buffers
     odd_load: tuple[Tensor, int] | None  # a tensor and a width for which there is no load instruction
     auto_iterate_mode: bool
     pack_request: Flag
@@ -48,6 +49,7 @@ class State(DerivedKeys):
     lds_tile_bytes: int
     lds_reduction_bytes: int
     lds_epilogue_bytes: int
+    lds_store_bytes: int
     lds_floor: int
     lds_bytes: int
 
@@ -67,6 +69,8 @@ class State(DerivedKeys):
         self.spellings = None
         self.searches_depth = False
         self.odd_load = None
+        self.has_unequal_buffers = False
+        self.lds_store_bytes = 0
 
     def has(self, change: str) -> bool:
         """Whether the revision has this entry of `changes.json`."""

@@ -92,6 +92,7 @@ class Tensor(TensorFlags):
         self.data_type = operand.data_type
         self.mac_type = operand.mac_type
         self.mx_block = operand.mx_block
+        self.mx_rows = operand.mx_rows
         self.swizzled = operand.swizzled
         self.sparse = operand.sparse
         self.scales = None

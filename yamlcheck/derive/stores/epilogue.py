@@ -3,6 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..compute.hardware import GFX1250
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.state import State
@@ -10,7 +11,6 @@ from ..model.values import Flag
 from ..work.split_u import splits_k
 
 _DEVICE_SCALAR: Final = 4  # the bit of UseScaleAlphaVec which says that alpha may also be one value in device memory
-_TILE_SIDES: Final = (128, 256)
 
 
 def _has_scalar(s: State, p: Problem) -> bool:
@@ -109,6 +109,22 @@ def bias_gradient(s: State, p: Problem, gpu: Gpu) -> None:
         raise BIAS_GRADIENT_GROUPED_STORES()
 
 
+DEVICE_ALPHA_GPU: Final = Reject(
+    "device-alpha-gpu",
+    rule="A scalar alpha in device memory is for gfx1250.",
+    message="UseScaleAlphaVec is {UseScaleAlphaVec}, which {gpu} does not support",
+    help="use a UseScaleAlphaVec below 4",
+    keys=["UseScaleAlphaVec"],
+    since="device-scalar-alpha",
+)
+
+
+def device_alpha(s: State, p: Problem, gpu: Gpu) -> None:
+    """Only gfx1250 reads a scalar alpha from device memory. This holds for hand-written kernels too."""
+    if _has_scalar(s, p) and gpu.isa != GFX1250:
+        raise DEVICE_ALPHA_GPU()
+
+
 DEVICE_ALPHA_TYPE: Final = Reject(
     "device-alpha-type",
     rule="A scalar alpha in device memory is fp32.",
@@ -165,45 +181,6 @@ def persistent_auxiliary_output(s: State, p: Problem, gpu: Gpu) -> None:
         raise AUX_OUTPUT_PERSISTENT_STORE_REMAP()
 
 
-ALL_TO_ALL_TARGET: Final = Reject(
-    "all-to-all-target",
-    rule="FusedGemmA2A is for a bf16 D on gfx94x and gfx95x.",
-    message="FusedGemmA2A is on for D in {DestDataType} on {gpu}",
-    help="set FusedGemmA2A to false",
-    keys=["FusedGemmA2A", "DestDataType"],
-    since="fused-all-to-all",
-)
-ALL_TO_ALL_SPLIT: Final = Reject(
-    "all-to-all-split",
-    rule="FusedGemmA2A takes one workgroup for each tile.",
-    message="FusedGemmA2A is on in a kernel that is persistent or splits K",
-    help="set GlobalSplitU to 1 in a kernel that is not persistent",
-    keys=["GlobalSplitU", "StreamK", "FusedGemmA2A"],
-    since="fused-all-to-all",
-)
-ALL_TO_ALL_TILE: Final = Reject(
-    "all-to-all-tile",
-    rule="FusedGemmA2A takes tiles of 128 or 256 a side.",
-    message="FusedGemmA2A is on with a {MacroTile0}x{MacroTile1} tile",
-    help="make each side of the tile 128 or 256",
-    keys=["MacroTile0", "MacroTile1", "FusedGemmA2A"],
-    since="fused-all-to-all",
-)
-
-
-def fused_exchange(s: State, p: Problem, gpu: Gpu) -> None:
-    """FusedGemmA2A sends part of D to peer GPUs: on gfx94x and gfx95x, in bf16, from one workgroup for each tile."""
-    if not p.FusedGemmA2A:
-        return
-    if gpu.isa[:2] not in ((9, 4), (9, 5)) or not p.dest_type.is_bfloat16:
-        raise ALL_TO_ALL_TARGET()
-    if s.StreamK or s.GlobalSplitU != 1:
-        raise ALL_TO_ALL_SPLIT()
-    if s.MacroTile0 not in _TILE_SIDES or s.MacroTile1 not in _TILE_SIDES:
-        raise ALL_TO_ALL_TILE()
-    s.set_support("SupportUserGSU", False)
-
-
 AMAX_PERSISTENT: Final = Reject(
     "amax-persistent",
     rule="OutputAmaxD takes one workgroup for each tile.",
@@ -231,3 +208,19 @@ def whole_tile_amax(s: State, p: Problem, gpu: Gpu) -> None:
     if s.GlobalSplitU != 1:
         raise AMAX_SPLIT_U()
     s.BatchSizeEqual = 1
+
+
+AMAX_WAVE_COUNT: Final = Reject(
+    "amax-wave-count",
+    rule="The amax of a workgroup is found by halving the number of waves.",
+    message="OutputAmaxD is on in a workgroup of {NumWaves} waves, which is no power of two",
+    help="use a WorkGroup of 1, 2, 4, 8 or 16 waves",
+    keys=["NumThreads", "OutputAmaxD"],
+    since="amax-wave-count",
+)
+
+
+def amax_waves(s: State, p: Problem, gpu: Gpu) -> None:
+    """Half of the waves hand their maximum to the other half, until one is left."""
+    if p.OutputAmaxD and s.NumWaves & (s.NumWaves - 1):
+        raise AMAX_WAVE_COUNT()

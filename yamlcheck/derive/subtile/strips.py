@@ -3,6 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..blame.crashes import ARITHMETIC_FAULT
 from ..compute.hardware import GFX950
 from ..model.problem import Problem
 from ..model.reject import Reject
@@ -41,7 +42,7 @@ def strip_layout(s: State, gpu: Gpu, x: Tensor) -> str:
     stacks = [stack for stack in _STACKS if stack <= _tallest(count) and _fits(s, gpu, x, count, stack)]
     if not stacks:
         raise SUBTILE_NO_STRIP(x, count=count)
-    return f"AB_B4_TLU1_{stacks[0]}x1"
+    return "AB_B4_TLU1" if stacks[0] == _STACKS[-1] else f"AB_B4_TLU1_{stacks[0]}x1"
 
 
 def _tallest(count: int) -> int:
@@ -55,6 +56,8 @@ def _fits(s: State, gpu: Gpu, x: Tensor, count: int, stack: int) -> bool:
     if count > stack and count % stack:
         return False
     waves = s.MIWaveGroup
+    if waves[x.side] == 0:  # as derived for a MAC kernel that is less than a wave wide
+        raise ARITHMETIC_FAULT(divisor="MIWaveGroup", value=waves)
     per_wave = max(1, round_up(count, stack) // waves[x.side])
     sharers = max(1, stack // per_wave)
     straddles = (per_wave % stack and stack % per_wave) or (sharers > 1 and stack % s.MIWaveTile[x.side])

@@ -3,7 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..lds.banks import out_of_phase
+from ..lds.banks import MAX_PAD_BYTES, PAD_STEP_BYTES, out_of_phase
 from ..lds.sizes import lds_type
 from ..model.problem import Problem
 from ..model.reject import Crash, Reject
@@ -50,11 +50,28 @@ TDM_PAD_TOO_LONG: Final = Reject(
 )
 
 
-def check_tdm_pad(x: Tensor, size: float) -> None:
-    """A descriptor holds a pad of `size` bytes as 1 to 128 dwords."""
-    if size and size < _DWORD:
+PAD_MISALIGNED: Final = Reject(
+    "pad-misaligned",
+    rule="On gfx1250, a pad under TDM or transposing reads keeps those reads aligned.",
+    message="LdsPad@ comes to {size} bytes, which is not a multiple of {step} up to {limit}",
+    help="make it a multiple of {step} bytes, up to {limit}",
+    keys=["LdsPad@"],
+    since="padding-search",
+)
+
+
+def check_pad_step(x: Tensor, size: float, step: int) -> None:
+    if size % step or not 0 <= size <= MAX_PAD_BYTES:
+        raise PAD_MISALIGNED(x, size=f"{size:g}", step=step, limit=MAX_PAD_BYTES)
+
+
+def check_tdm_pad(s: State, x: Tensor, size: float) -> None:
+    """A descriptor holds a pad of `size` bytes as an even number of dwords up to 128; in July, as any number."""
+    if s.has("padding-search"):
+        check_pad_step(x, size, PAD_STEP_BYTES)
+    elif size and size < _DWORD:
         raise TDM_PAD_UNDER_DWORD(x, size=f"{size:g}")
-    if size // _DWORD > _MAX_PAD_DWORDS:
+    elif size // _DWORD > _MAX_PAD_DWORDS:
         raise TDM_PAD_TOO_LONG(x, size=int(size), limit=_MAX_PAD_DWORDS * _DWORD)
 
 

@@ -177,11 +177,18 @@ TDM_FUSE_RESIDENT_A: Final = Reject(
     keys=["TDMFuse", "ReuseAcrossPersistent"],
     since="tdm-fuse",
 )
+TDM_FUSE_PERSISTENT_PREFETCH: Final = Reject(
+    "tdm-fuse-persistent-prefetch",
+    rule="PrefetchAcrossPersistent needs MX scales on a TDM descriptor of their own.",
+    message="TDMFuse {TDMFuse} puts MX scales on an operand's descriptor, and PrefetchAcrossPersistent is on",
+    help="set TDMFuse to 0",
+    keys=["TDMFuse", "PrefetchAcrossPersistent"],
+    since="tdm-fuse",
+)
 TDM_FUSE_UNMODELLED: Final = Unknown(
     "tdm-fuse-unmodelled",
-    rule="The rules of TDMFuse are known only for dense kernels that scale both operands or neither, and "
-    "prefetch no next tile.",
-    message="yamlcheck does not know the rules of TDMFuse for this kind of kernel",
+    rule="The rules of TDMFuse are not known for every kind of kernel.",
+    message="yamlcheck does not know whether this build takes TDMFuse {TDMFuse} with {feature}",
     help="build the solution to be sure",
     keys=["TDMFuse"],
     since="tdm-fuse",
@@ -200,5 +207,11 @@ def fused_descriptors(s: State, p: Problem, gpu: Gpu) -> None:
         raise TDM_FUSE_WAVE_COUNT()
     if both_scaled and s.ReuseAcrossPersistent:
         raise TDM_FUSE_RESIDENT_A()
-    if p.sparse or s.PrefetchAcrossPersistent or (p.has_mx and not both_scaled):
-        raise TDM_FUSE_UNMODELLED()
+    if not s.has("tdm-fuse-any-scales"):
+        if s.PrefetchAcrossPersistent and p.has_mx:
+            raise TDM_FUSE_PERSISTENT_PREFETCH()
+        if p.sparse or len(s.scales) == 1:
+            raise TDM_FUSE_UNMODELLED(feature="a sparse operand" if p.sparse else "scales on one operand")
+    elif s.PrefetchAcrossPersistent and p.has_mx:
+        # The followed commit no longer lists this as refused, but the function that decides it was not to be had.
+        raise TDM_FUSE_UNMODELLED(feature="MX scales and PrefetchAcrossPersistent")

@@ -3,6 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..compute.hardware import GFX950
 from ..loads.widths import check_wave_separate_read
 from ..model.problem import Problem
 from ..model.reject import Crash, Reject
@@ -89,6 +90,10 @@ def scale_tiles(s: State, p: Problem, gpu: Gpu) -> None:
             scales.NumLoadsCoalesced = x.NumLoadsCoalesced
             scales.MIWaveTile = required(x.MIWaveTile)
             scales.UnrollMajorLDS = x.UnrollMajorLDS
+    is_fp4 = s.a.data_type.is_float4 and s.b.data_type.is_float4
+    if is_fp4 and s.UseSubtileImpl and gpu.isa == GFX950 and s.has("subtile-fp4-scale-inputs"):
+        for scales in s.scales:
+            scales.MIInputPerThread = 1
     s.LocalReadVectorWidthMXS = required(s.scales[0].MIInputPerThread)
 
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..model.problem import Problem
-from ..model.reject import Reject, first_on
+from ..model.reject import Reject, Unknown, first_on
 from ..model.state import State
 from .mapping import disable_stagger
 
@@ -90,12 +90,27 @@ RESIDENT_A_PARTIAL_DEPTH: Final = Reject(
 )
 
 
+RESIDENT_A_MIXED_UNMODELLED: Final = Unknown(
+    "resident-a-mixed-unmodelled",
+    rule="Whether TDM can cut the last iteration short for a 6-bit operand beside another is not known.",
+    message="yamlcheck does not know whether ReuseAcrossPersistent takes {DataTypeA} by {DataTypeB} for every K",
+    help="build the solution to be sure",
+    keys=["ReuseAcrossPersistent"],
+    since="reuse-across-persistent",
+)
+
+
 def partial_last_step(s: State, p: Problem, gpu: Gpu) -> None:
     """Without a tail loop, TDM cuts the last iteration short, which it can do only for plain K-contiguous tiles."""
-    if s.ReuseAcrossPersistent and s.AssertSummationElementMultiple % s.DepthU:
+    if not s.ReuseAcrossPersistent:
+        return
+    s._TailFolding = s.AssertSummationElementMultiple % s.DepthU != 0
+    if s._TailFolding:
         iterates = s.a.TDMIterateMode or s.b.TDMIterateMode
         if s.a.tlu or s.b.tlu or p.sparse or iterates or s.TDMFuse:
             raise RESIDENT_A_PARTIAL_DEPTH()
+        if s.a.data_type.is_6bit_float != s.b.data_type.is_6bit_float:
+            raise RESIDENT_A_MIXED_UNMODELLED()
 
 
 def _tiles_beside_store(s: State, p: Problem) -> int:
@@ -109,6 +124,8 @@ def _tiles_beside_store(s: State, p: Problem) -> int:
     per_store = int(p.compute_type.registers) * width + math.ceil(p.dest_type.registers * width)
     per_step = int(s.a.MIWaveTile * s.a.MIInputPerThread * s.a.mac_type.registers)
     if s.a.scales:
-        per_step += s.mxsa.MIWaveTile * math.ceil(s.mxsa.MIInputPerThread / 4)
+        # The tiles of a vector keep a shared scale in one register.
+        tiles = max(1, s.mxsa.MIWaveTile // s.mxsa.VectorWidth) if s.a.mx_rows > 1 else int(s.mxsa.MIWaveTile)
+        per_step += tiles * math.ceil(s.mxsa.MIInputPerThread / 4)
     spare = _REGISTERS - sums - sums // width * per_store - _STORE_OVERHEAD_REGISTERS
     return int(spare // (s.LoopIters * per_step)) if per_step else 0

@@ -7,6 +7,7 @@ from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.sources import overrides
 from ..model.state import State
+from .clusters import is_clustered
 
 _STATIC, _DYNAMIC, _HYBRID = 3, 4, 5
 
@@ -223,3 +224,12 @@ def work_stealing(s: State, p: Problem, gpu: Gpu) -> None:
         raise WORK_STEALING_DEBUG()
     if not gpu.caps["HasSAtomic"]:
         raise WORK_STEALING_UNSUPPORTED()
+
+
+def extra_iterations(s: State, p: Problem, gpu: Gpu) -> None:
+    """Stream-K without a pure work queue can share out spare iterations by tile; a cluster only if it is plain."""
+    is_able = s.StreamK in (3, 5) and not s.StreamKForceDPOnly
+    if is_able and is_clustered(s) and (p.Gradient or p.sparse or s.UseSubtileImpl):
+        is_able = False
+    if s.InternalSupportParams.get("SupportStreamKPerTileExtraIters") is not is_able:
+        s.set_support("SupportStreamKPerTileExtraIters", is_able)
