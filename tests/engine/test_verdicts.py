@@ -39,6 +39,15 @@ def test_a_reject_of_the_built_in_engine_alone_shows_only_under_both(checkout):
     assert message.startswith("the checkout accepts the solution, but the built-in engine rejects it: ")
 
 
+def test_both_lists_differing_values(checkout, cli):
+    checkout.plant('state["MacroTile0"] += 1')
+    (finding,) = checkout.report(engine="both").findings()
+    values = "the checkout has 65 and the built-in engine 64"
+    assert f"MacroTile0 differs in 1 solution; in solution 1 {values}" in finding.notes
+    line = json.loads(cli("derive", EQUALITY, "--engine", "both", "--solution", 1, "--format", "json").out)
+    assert f"MacroTile0: {values}" in line["disagreements"]
+
+
 def test_our_explanation_is_given_for_the_same_cause_alone(checkout):
     checkout.tree.edit(EQUALITY, *TOO_DEEP)
     (finding,) = checkout.report().findings()
@@ -104,6 +113,12 @@ def test_rules_read_the_checkouts_state(checkout):
     ((rule, _, message),) = checkout.found()
     assert rule == "dead-row"
     assert "K = 1024 is not a multiple of 48" in message
+
+
+def test_a_stride_that_the_derivation_itself_clears_is_not_disallowed(checkout):
+    checkout.tree.edit(EQUALITY, "  DepthU: 32", "  DepthU: 32\n  StaggerU: 0\n  StaggerUStride: 0")
+    checkout.tree.edit(EQUALITY, "  DepthU: 64", "  DepthU: 64\n  StaggerU: 4\n  StaggerUStride: 0")
+    assert [found[:2] for found in checkout.found()] == [("disallowed-value", 0)]
 
 
 def test_derive_takes_edits(checkout, cli):

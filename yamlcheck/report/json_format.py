@@ -66,6 +66,8 @@ def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:
         "state": derived.state,
         "registers": derived.registers and derived.registers._asdict(),
     }
+    if derived.disagreements is not None:
+        fields["disagreements"] = derived.disagreements
     if trial := derived.trial:
         findings = [finding._asdict() for finding in trial.findings]
         fields |= {**trial._asdict(), "findings": findings, "derivation": derived.derivation}

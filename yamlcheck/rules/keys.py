@@ -1,6 +1,6 @@
 """Keys that stand twice, mean nothing, or hold a value outside their set."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..findings import DELETE_ENTRY, EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
@@ -189,7 +189,7 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
             continue
         graded = _grade(key, value, file.revision)
         for use in file.uses(key, value) if graded else ():
-            kept = tuple(at for at in use.solutions if file.derived[at].state.get(key) == value)
+            kept = tuple(at for at in use.solutions if _is_in_effect(file.derived[at].state, key, value))
             if graded and kept:
                 yield Use(use.at, kept).defect(
                     f"{key} is {shown(value)}, {graded[1]}",
@@ -199,6 +199,11 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
                     severity=graded[0],
                     follows=file.blamed_by(kept[0], [key], _SAYING_MORE),
                 )
+
+
+def _is_in_effect(state: Mapping[str, Any], key: str, value: Any) -> bool:
+    """An older derivation itself clears the stride of a kernel that does not stagger."""
+    return bool(state.get(key) == value) and (key, value, state.get("StaggerU")) != ("StaggerUStride", 0, 0)
 
 
 def _grade(key: str, value: Any, revision: Revision) -> tuple[Severity, str] | None:
