@@ -116,6 +116,7 @@ def test_rules_read_the_checkouts_state(checkout):
 
 
 def test_a_stride_that_the_derivation_itself_clears_is_not_disallowed(checkout):
+    checkout.tree.edit(f"{PACKAGE}/Common/ValidParameters.py", "{", '{"StaggerUStride": [16, 256], ')
     checkout.tree.edit(EQUALITY, "  DepthU: 32", "  DepthU: 32\n  StaggerU: 0\n  StaggerUStride: 0")
     checkout.tree.edit(EQUALITY, "  DepthU: 64", "  DepthU: 64\n  StaggerU: 4\n  StaggerUStride: 0")
     assert [found[:2] for found in checkout.found()] == [("disallowed-value", 0)]

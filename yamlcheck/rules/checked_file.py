@@ -21,7 +21,7 @@ from .vouching import vouched
 ABSENT: Final = object()
 _ANY_KEY: Final = object()
 _NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName", "InternalSupportParams")
-# A checkout's derivation that does not give these makes kernels of which our rules know nothing.
+# A checkout's own code gives its state as a dict. Without these keys, our rules know nothing of its kernels.
 _SHAPE_KEYS = {"EnableMatrixInstruction", "LocalSplitU", "NumThreads", "SubGroup0", "SubGroup1"}
 
 
@@ -102,7 +102,7 @@ class CheckedFile:
             (position, derived.state)
             for position, derived in enumerate(self.derived)
             if derived.outcome == "accepted" and position not in self.kernel_names
-            if not self.checkout or derived.state.keys() >= _SHAPE_KEYS
+            if not isinstance(derived.state, dict) or derived.state.keys() >= _SHAPE_KEYS
         ]
 
     def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:
