@@ -38,6 +38,7 @@ def rules_after(tree, path, before, after):
             ("[0, 410.5]", "[1, 410.5]"),
             ("duplicate-size", None),
         ),
+        (("  MIBlock:", "  #MIBlock:"), ("  Valid: true\n", ""), ("missing-gate-key", 0)),
         (("SolutionIndex: 1", "SolutionIndex: 5"), ("SolutionIndex: 5", "SolutionIndex: x"), ("solution-index", 1)),
         (("ISA: [9, 4, 2]", "ISA: [9, 5, 0]"), ("ISA: [9, 4, 2]", "ISA: [9, 5, 0]"), ("solution-isa", 1)),
         (("Valid: true", "Odd: 1\n  Valid: yes"), ("Valid: true", "Odd: 1\n  Valid: true"), ("unknown-key", 1)),

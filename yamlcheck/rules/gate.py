@@ -39,7 +39,7 @@ def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
         if missing:
             message = f"the solution has no {', '.join(missing)}, which upstream's gate reads"
             follows = ("derivation-crash",) if file.derived[position].outcome == "crashed" else ()
-            yield Defect(message, at, "add it", missing[0], (position,), follows=follows)
+            yield Defect(message, at, "add it", missing[0], (position,), subject=" ".join(missing), follows=follows)
         elif file.logic.is_list:
             message = f"upstream's gate does not read the DefaultSolution of a list, and so misses {', '.join(absent)}"
             yield Defect(message, at, "use the mapping layout", absent[0], (position,), True, severity=WARNING)

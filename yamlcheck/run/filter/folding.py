@@ -25,8 +25,8 @@ def folded(defects: Sequence[Defect]) -> Sequence[Defect]:
 
 
 def with_repeats_folded(defects: Sequence[Defect]) -> list[Defect]:
-    """A tuning run writes the same mistake into every solution that it adds."""
-    return [_for_all(defect) if defect.finding_count > MOST_UNFOLDED else defect for defect in defects]
+    """A tuning run writes the same mistake into every solution that it adds. Rejects stay apart: each is a kernel."""
+    return [_for_all(each) if each.finding_count > MOST_UNFOLDED and not each.reject else each for each in defects]
 
 
 def _for_all(defect: Defect) -> Defect:
