@@ -34,4 +34,4 @@ def _is_unread(key: str, written: Written, deriver: Deriver) -> bool:
         follows_another = any(value != -1 for value in written.get("NonTemporal", ()))
         return caps["HasNTModifier"] and not caps["HasTHModifier"] and not follows_another
     # A newer parameter may be unread only because its effect is not modelled.
-    return not reads(key) and key in base_revision().parameters
+    return not reads(key, deriver.problem) and key in base_revision().parameters
