@@ -215,8 +215,10 @@ def test_the_counts_are_the_real_tuners(shared, tree, swept):
 
 
 def test_nothing_is_pruned_on_the_strength_of_a_candidate_that_was_not_judged(config, swept, tree):
-    path = config(*forks("TDMStoreInst: [1]", "WorkGroupMapping: [1, 8]"))
-    (line,) = swept(path, "--write-pruned", "pruned.yaml")
+    known = dict.fromkeys(("MatrixInstruction", "KernelLanguage", "DepthU", "GlobalSplitU", "WorkGroupMapping"), -1)
+    tree.write("newer/Common/ValidParameters.py", f"validParameters = {known | {'Novel': [0, 1]}}")
+    path = config(*forks("Novel: [1]", "WorkGroupMapping: [1, 8]"))
+    (line,) = swept(path, "--tensile-root", "newer", "--write-pruned", "pruned.yaml")
     assert (line["unconfirmed"], line["idle_values"], line["dead_values"]) == (8, [], [])
     assert tree.text("pruned.yaml") == tree.text(path)
 
