@@ -1,6 +1,7 @@
 """The places of many solutions' values at once, for reports that list every finding."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from ..findings import Spot
 from .locate import Locator
@@ -13,25 +14,23 @@ class SolutionLines:
 
     def __init__(self, locator: Locator, count: int) -> None:
         self._text = text = locator.text
-        self._starts: list[int] = []
-        _, (first, _), found = locator.spans(Spot(("Solutions", 0)))
-        indent = first - text.rfind("\n", max(first - _WIDEST_INDENT, 0), first) - 1
-        self._margin = "\n" + " " * min(indent, _WIDEST_INDENT)
-        dash = f"{self._margin[:-2]}- "
-        if found and 2 <= indent < _WIDEST_INDENT:
-            _, (last, _), _ = locator.spans(Spot(("Solutions", count - 1)))
-            starts, at = [], first
-            while len(dash) <= at < last:
-                starts.append(at)
-                at = text.find(dash, at) + len(dash)
-            if at == last and len(starts) == count - 1:
-                self._starts = [*starts, last]
+        spans = [locator.spans(Spot(("Solutions", position))) for position in range(count)]
+        starts = [value[0] for _, value, found in spans if found]
+        first = starts[0] if starts else 0
+        indent = min(first - text.rfind("\n", 0, first) - 1, _WIDEST_INDENT)
+        self._margin = "\n" + " " * indent
+        # Where a solution ends is known from the next one. One that is indented unlike the first is left out.
+        self._bounds = {
+            position: (start, end)
+            for position, (start, end) in enumerate(pairwise(starts))
+            if text.rfind("\n", max(start - indent - 1, 0), start) == start - indent - 1
+        }
 
     def offsets(self, key: str, positions: Iterable[int]) -> list[int | None]:
         """Where each solution's value starts. None where only the locator can tell, as for the file's last solution."""
-        text, starts, entry = self._text, self._starts, f"{self._margin}{key}: "
-        known, length = len(starts) - 1, len(entry)
-        found = (text.rfind(entry, starts[at], starts[at + 1]) if at < known else -1 for at in positions)
+        text, bounds, entry = self._text, self._bounds, f"{self._margin}{key}: "
+        length = len(entry)
+        found = [text.rfind(entry, *bounds[position]) if position in bounds else -1 for position in positions]
         return [at + length if at > 0 and text[at + length].isalnum() else None for at in found]
 
     def column(self, key: str) -> int:

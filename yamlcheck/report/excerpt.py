@@ -48,7 +48,7 @@ def diagnostic(finding: Finding, terminal: Terminal, repeats: str = "") -> Itera
 
 
 def _source_lines(place: Location, gutter: str, width: int, underline: tuple[str, str]) -> Iterator[Line]:
-    if not place.source.strip():
+    if not place.source or place.source.isspace():
         return
     first = place.column - 1 - width // 2 if place.column > width - 20 else 0
     source = place.source[first : first + width]
