@@ -19,11 +19,13 @@ _EFFECTS: dict[str | None, str] = {"exact": "the row may be dead", "ranges": "pa
 
 @rule("dead-row", ERROR)
 def dead_row(file: CheckedFile) -> Iterator[Defect]:
-    """A row's own solution refuses the row's size.
+    """The solution that a row points at refuses the row's own size.
 
-    The runtime tests each size against the solution as derived, and falls back on another library without
-    a word. For an Equality row, or a whole range, the tuning is lost: an error. A grid point can still
-    serve its neighbours, and a range its other sizes: a warning.
+    For example, K is 4100 and the solution needs a multiple of 32. The runtime then silently looks elsewhere, so
+    the row's tuning is lost. That is an error for an Equality row, and for a range in which no size passes.
+
+    It is a warning for a grid point, which can still serve the sizes near it, and for a range in which some sizes
+    pass.
 
     Bad:  [4096, 4096, 1, 4100]
     Good: [4096, 4096, 1, 4096]
