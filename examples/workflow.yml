@@ -11,7 +11,7 @@ jobs:
   yamlcheck:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
           sparse-checkout: |
@@ -24,6 +24,6 @@ jobs:
             projects/hipsparselt/library/src/hcc_detail/rocsparselt/src/spmm/Tensile/Logic/asm_full
           sarif: yamlcheck.sarif
       - if: always() && hashFiles('yamlcheck.sarif') != ''
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: yamlcheck.sarif

@@ -30,6 +30,7 @@ class FileFacts(NamedTuple):
     joins: str  # equal for files whose tables a build joins; empty without a table
     uids: tuple[tuple[int, str], ...]
     library_type: str = ""
+    gemm: tuple[Any, ...] = ()  # the fields of a `Gemm`; empty if the ProblemType cannot be built
 
 
 class FileResult(NamedTuple):

@@ -30,7 +30,7 @@ def _switch(name: str, help: str) -> Any:
 
 
 def check(
-    paths: Annotated[list[str] | None, Argument(metavar="PATH...", help=options.PATHS_HELP)] = None,
+    paths: Annotated[list[str] | None, Argument(metavar="PATH", help=options.PATHS_HELP)] = None,
     format: Annotated[Format, _flag("Print the report in this format.")] = Format.text,
     output: Annotated[
         str | None,
@@ -38,7 +38,7 @@ def check(
     ] = None,
     everything: Annotated[bool, _switch("--all", "Show every finding in the text report, however many.")] = False,
     strict: Annotated[bool, _switch("--strict", "Fail on warnings as well as on errors.")] = False,
-    fix: Annotated[bool, _switch("--fix", "Repair values of the wrong type, and keys that stand twice alike.")] = False,
+    fix: Annotated[bool, _switch("--fix", "Repair wrong types, and keys repeated with the same value.")] = False,
     diff: Annotated[bool, _switch("--diff", "Print what --fix would do as a patch, and change nothing.")] = False,
     select: Annotated[
         list[str] | None, _flag("Report only these rules or rejects. Separate their ids with commas.", "IDS")

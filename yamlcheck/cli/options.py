@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 PATHS_HELP = "Logic files, and folders that hold them."
 
-Paths = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
+Paths = Annotated[list[str], Argument(metavar="PATH", help=PATHS_HELP)]
 Revision = Annotated[
     str | None,
     Option(

@@ -2,7 +2,6 @@
 
 import json
 import os
-import textwrap
 from enum import Enum
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from typer import Argument, Option
 
 from ..derive import Reason, reasons
 from ..findings import RuleInfo
+from ..report.terminal import Terminal
 from ..rules.checkout_deriver import CHECKOUT_REASONS
 from ..run.config.file import check_ids
 from ..run.session import rule_infos
@@ -33,18 +33,26 @@ def explain(id: Annotated[str, Argument(metavar="ID", help="The id of a rule or 
     infos, id = rule_infos(), id.rpartition("/")[2]
     check_ids([id])
     with standard_output() as stream:
+        terminal = Terminal(stream)
         if id in CHECKOUT_REASONS:
-            print(f"{id} (--engine checkout)\n\n{textwrap.fill(CHECKOUT_REASONS[id], 100)}", file=stream)
+            _print_paragraphs(terminal, f"{id} (--engine checkout)", CHECKOUT_REASONS[id])
+        elif id in infos:
+            _print_rule(terminal, infos[id])
         else:
-            print(_rule_text(infos[id]) if id in infos else _reason_text(reasons()[id]), file=stream)
+            _print_reason(terminal, reasons()[id])
 
 
-def _rule_text(info: RuleInfo) -> str:
-    examples = [
-        f"{name}:\n{textwrap.indent(text, '    ')}" for name, text in (("Bad", info.bad), ("Good", info.good)) if text
-    ]
-    paragraphs = (textwrap.fill(text, 100) for text in (info.summary, *info.explanation.split("\n\n")))
-    return "\n\n".join([f"{info.id} ({info.severity})", *paragraphs, *examples])
+def _print_paragraphs(terminal: Terminal, title: str, *paragraphs: str) -> None:
+    terminal.print((title, "bold"))
+    for text in paragraphs:
+        terminal.print()
+        terminal.print_wrapped(text)
+
+
+def _print_rule(terminal: Terminal, info: RuleInfo) -> None:
+    _print_paragraphs(terminal, f"{info.id} ({info.severity})", info.summary, *info.explanation.split("\n\n"))
+    for name, text in (("Bad", info.bad), ("Good", info.good)) if info.bad else ():
+        terminal.print_lines([[], [(f"{name}:", "bold")], *([f"    {line}"] for line in text.splitlines())])
 
 
 def _generic(template: str) -> str:
@@ -52,7 +60,7 @@ def _generic(template: str) -> str:
     return template.replace("@", "A").replace("#", "0").replace("{", "<").replace("}", ">")
 
 
-def _reason_text(reason: Reason) -> str:
+def _print_reason(terminal: Terminal, reason: Reason) -> None:
     facts = {
         "Message": _generic(reason.message),
         "Help": _generic(reason.help),
@@ -60,8 +68,10 @@ def _reason_text(reason: Reason) -> str:
         "Applies to": "B as to A" if "@" in reason.message + "".join(reason.keys) else "",
         "Since": reason.since and f"upstream's change {reason.since}",
     }
-    head = f"{reason.id} (outcome of the derivation: {reason.outcome})\n\n{textwrap.fill(reason.rule, 100)}\n"
-    return "\n".join([head, *(f"{name + ':':<12}{text}" for name, text in facts.items() if text)])
+    _print_paragraphs(terminal, f"{reason.id} (outcome of the derivation: {reason.outcome})", reason.rule)
+    terminal.print()
+    for name, text in facts.items():
+        terminal.print_wrapped(text or "", (f"{name + ':':<12}", "bold"))
 
 
 def rules(

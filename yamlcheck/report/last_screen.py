@@ -19,7 +19,7 @@ _ADVICE = (
 
 
 class Example(NamedTuple):
-    """The first finding of a kind, and its diagnostic."""
+    """The first finding of a kind, and the diagnostics that are shown for the kind."""
 
     kind: Kind
     finding: Finding
@@ -53,7 +53,7 @@ def last_screen(rare: Sequence[Example], common: list[Kind], terminal: Terminal,
 
 def _in_short(rare: Sequence[Example], terminal: Terminal) -> Iterator[Line]:
     if rare:
-        yield [("The rare errors from above, in short:", "dim")]
+        yield [("In short, from above:", "dim")]
         for kind, finding, _ in rare:
             more = f" (and {kind.size - 1} more)" if kind.size > 1 else ""
             yield from heading(finding._replace(message=finding.message + more), terminal, " ")

@@ -18,10 +18,13 @@ Line = Sequence[Piece]
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 
 _USUAL_SIZE = (80, 48)
-# A list of numbers, a key with its value and a flag with its argument each stay on one line.
-_WORD = re.compile(
-    r" *(?:\[[-\d, ]{,60}\]|\b[A-Z]\w*: (?=[-\w[]+(?:[,;]|$| and | or ))|--[-a-z]+ (?=[A-Z]+\b)|[^ ])+| +"
+_KEPT_WHOLE = (
+    r"\[[-\d, ]{,60}\]",  # a list of numbers
+    r"\(\d[^()]{,16}\)",  # a short sum
+    r"\b[A-Z]\w*: (?=[-\w[]+(?:[,;]|$| and | or ))",  # a key before its value
+    r"--[-a-z]+ (?=[A-Z]+\b)",  # a flag before its argument
 )
+_WORD = re.compile(f" *(?:{'|'.join(_KEPT_WHOLE)}|[^ ])+| +")
 
 
 def wants_colour(stream: TextIO) -> bool:

@@ -72,10 +72,12 @@ def _print_some(report: Report, terminal: Terminal, room: int, *, is_brief: bool
     serious = [kind for kind in kinds if kind.severity != NOTE]
     few = kinds if total_findings(report) <= FEW else serious
     if sum(kind.size for kind in few) <= FEW and not is_brief:
-        for kind in sorted(few, key=lambda kind: kind.urgency, reverse=True):
-            for finding in report.place(sample([kind], FEW)):
-                terminal.print_lines(diagnostic(finding, terminal))
-        terminal.print_lines(last_screen([], kinds[len(few) :], terminal, room))
+        examples = [_example(report, kind, terminal, FEW) for kind in sorted(few, key=lambda kind: kind.urgency)]
+        for example in reversed(examples):
+            terminal.print_lines(example.lines)
+        errors = [example for example in examples if example.kind.severity == ERROR]
+        worth_repeating = errors if terminal.has_edge and len(errors) > 1 else []
+        terminal.print_lines(last_screen(worth_repeating, kinds[len(few) :], terminal, room))
         return
     rare = [kind for kind in kinds if (_stands_out if is_brief else is_rare)(kind)][:MOST_RARE_KINDS]
     others = [kind for kind in kinds if not any(kind is each for each in rare)]
@@ -109,7 +111,7 @@ def _common_examples(report: Report, kinds: list[Kind], terminal: Terminal) -> I
         room -= len(example.lines)
 
 
-def _example(report: Report, kind: Kind, terminal: Terminal) -> Example:
-    (finding,) = report.place([next(kind.occurrences())])
-    repeats = f"{kind.size:,} like this in {counted(len(kind.paths), 'file')}" if kind.size > 1 else ""
-    return Example(kind, finding, list(diagnostic(finding, terminal, repeats)))
+def _example(report: Report, kind: Kind, terminal: Terminal, most: int = 1) -> Example:
+    findings = report.place(sample([kind], most))
+    repeats = f"{kind.size:,} like this in {counted(len(kind.paths), 'file')}" if kind.size > most else ""
+    return Example(kind, findings[0], [line for each in findings for line in diagnostic(each, terminal, repeats)])

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ..findings import WARNING, Defect, Spot
 from ..lookup.hardware import device_of, hardware_of
+from ..lookup.problems import Gemm, differences
 from ..results import FileFacts
-from ..schema.shards import serves
 from .library import DEFAULT_METRIC, Member
 from .registry import rule
 
@@ -21,14 +21,16 @@ def no_fallback(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
     Bad:  TransposeB: true
     Good: TransposeB: false
     """
-    general = [(facts, dict(facts.problem)) for _, facts in members if facts.library_type != "Equality"]
+    general = [
+        (facts, Gemm._make(facts.gemm)) for _, facts in members if facts.gemm and facts.library_type != "Equality"
+    ]
     if all(facts.library_type in ("Range", "FreeSize") for facts, _ in general):
         return  # a tuning run's output, or a GPU whose library is still to come
     for path, facts in members:
         if facts.library_type != "Equality" or not facts.joins:
             continue
-        asked = dict(facts.problem)
-        if not any(serves(offered, asked) and _is_reached(other, facts) for other, offered in general):
+        asked = Gemm._make(facts.gemm).as_call()
+        if all(any(differences(offered, asked)) or not _is_reached(other, facts) for other, offered in general):
             message = (
                 f"only the listed sizes are served: no other {facts.header.architecture} file takes this ProblemType"
             )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
 from ..logic.document import LogicFile
 from ..logic.table import size_spot, table_of
+from ..lookup.problems import gemm_of
 from ..results import FileFacts, Header
 from ..schema.gpus import gfx_name
 from ..schema.library import LIBRARY_TYPES
@@ -53,6 +54,7 @@ def facts_of(file: CheckedFile) -> FileFacts:
         joins=f"{shard} {logic.library_type}" if shard and has_rows else "",
         uids=tuple((at, shown(uid)) for at, uid in uids),
         library_type=logic.library_type,
+        gemm=tuple(gemm_of(file.problem)) if file.problem else (),
     )
 
 

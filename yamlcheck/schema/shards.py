@@ -1,17 +1,10 @@
-"""How a build files a ProblemType: under which shard's name, and for which problems."""
+"""The name of the `.dat` file into which a build puts a logic file's solutions."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 _ACTIVATIONS = {"all": "_A", "hipblaslt_all": "_HA"}
 _SCALES = {"Scalar": "_SAB", "Vector": "_SABV"}
-_MUST_BE_EQUAL = (
-    *("TransposeA", "TransposeB", "ComplexConjugateA", "ComplexConjugateB"),
-    *("DataTypeA", "DataTypeB", "MacDataTypeA", "MacDataTypeB", "DestDataType", "F32XdlMathOp"),
-    *("HighPrecisionAccumulate", "Gradient", "UseE", "ActivationNoGuard", "StridedBatched", "GroupedGemm", "Sparse"),
-    *("SwizzleTensorA", "SwizzleTensorB", "MXBlockA", "MXBlockB", "DataTypeMXSA", "DataTypeMXSB"),
-)
-_MAY_GO_UNUSED = ("UseBias", "UseScaleCD", "UseScaleAlphaVec", "UseGateResidual")
 
 
 def shard_name(
@@ -54,13 +47,3 @@ def shard_name(
         f"_{architecture}",
     )
     return "".join(parts)
-
-
-def serves(offered: Mapping[str, Any], asked: Mapping[str, Any]) -> bool:
-    """Whether one ProblemType takes every problem that another does. Keys at their default may be left out."""
-    if any(offered.get(key) != asked.get(key) for key in _MUST_BE_EQUAL):
-        return False
-    if any(asked.get(key) and not offered.get(key) for key in _MAY_GO_UNUSED):
-        return False
-    activates = asked.get("ActivationType") not in _ACTIVATIONS or offered.get("ActivationType") in _ACTIVATIONS
-    return activates and asked.get("UseScaleAB") in (None, "", offered.get("UseScaleAB"))
