@@ -20,7 +20,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -30,7 +30,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps the checked repository off the module path.
       run: '"$PYTHON" -I -m pip install --quiet "$GITHUB_ACTION_PATH"'
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/yamlcheck-cache
         key: yamlcheck-${{ runner.os }}-${{ github.sha }}

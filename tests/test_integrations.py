@@ -102,6 +102,20 @@ def test_the_cmake_gate_stops_the_build_until_the_logic_is_fixed(tree, cli):
     assert builds()
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/gate.md"])
+def test_the_documented_cmake_lines_work_without_yamlcheck_on_the_path(tree, page):
+    need(shutil.which("cmake"), "cmake")
+    for lines in re.findall(r"```cmake\n(.*?)```", (REPOSITORY / page).read_text(encoding="utf-8"), re.DOTALL):
+        start = "cmake_minimum_required(VERSION 3.19)\nproject(demo NONE)\nadd_custom_target(create-library ALL)\n"
+        tree.write("CMakeLists.txt", start + lines)
+        named = f"-DYAMLCHECK_EXECUTABLE={shutil.which('yamlcheck', path=PROGRAMS)}"
+        for arguments in (["-S", ".", "-B", "build", named], ["--build", "build"]):
+            environment = {**os.environ, "PATH": os.defpath}
+            done = subprocess.run([shutil.which("cmake"), *arguments], env=environment, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+        assert "no findings in 5 files" in done.stdout
+
+
 READER = """
 #include <cstdint>
 #include <iostream>

@@ -1,7 +1,6 @@
 """`yamlcheck drop`."""
 
 import sys
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ from typer import Argument, Option
 from ..findings import UsageError, counted
 from ..logic.errors import ReadError
 from ..report.inert import inert
+from ..report.terminal import Terminal
 from ..schema.library import LIBRARY_TYPES
 from .output import standard_output, write_diffs
 
@@ -45,7 +45,7 @@ def drop(
     with standard_output() as stream:
         write_diffs([dropped.diff] if dropped.diff else [], stream)
         for sentence in _account(dropped, rows_to, is_preview=diff):
-            print(textwrap.fill(sentence, 80), file=sys.stderr if diff else stream)
+            Terminal(sys.stderr if diff else stream).print_wrapped(sentence)
     if dropped.refusals:
         others = f" ({counted(len(dropped.refusals) - 1, 'more row')} too)" if len(dropped.refusals) > 1 else ""
         print(inert(f"yamlcheck: warning: after the drop, {dropped.refusals[0]}{others}"), file=sys.stderr)

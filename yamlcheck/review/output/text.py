@@ -1,13 +1,11 @@
 """A comparison for a terminal: a screen or two, unless everything is asked for."""
 
 import re
-import shutil
-import textwrap
 from collections.abc import Sequence
 from typing import TextIO
 
 from ...findings import counted
-from ...report.terminal import Terminal
+from ...report.terminal import Terminal, wrap
 from ..changes import Comparison, FileChange
 from .wording import LEGEND, common_folder, counts_line, details, losses, status_of, totals, worst_first
 
@@ -39,21 +37,13 @@ def write_text(comparison: Comparison, stream: TextIO, *, everything: bool) -> N
 class _Page:
     def __init__(self, stream: TextIO) -> None:
         self.terminal = Terminal(stream)
-        self.width = max(shutil.get_terminal_size().columns, 40) if stream.isatty() else 80
+        self.width = self.terminal.width
         self.has_shapes = False
 
     def say(self, text: str, indent: int = 0, style: str = "none") -> None:
-        margin = " " * indent
-        lines = textwrap.wrap(
-            # Neither a list nor a parameter with its two values is split.
-            _KEPT_TOGETHER.sub(lambda found: found[0].replace(" ", "\xa0"), text),
-            self.width,
-            initial_indent=margin,
-            subsequent_indent=margin * 2,
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        self.terminal.print_lines([(line.replace("\xa0", " "), style)] for line in lines)
+        # Neither a list nor a parameter with its two values is split.
+        glued = _KEPT_TOGETHER.sub(lambda found: found[0].replace(" ", "\xa0"), text)
+        self.terminal.print_lines(wrap([(" " * indent + glued, style)], self.width, "  " * indent) if text else ())
 
     def file(self, file: FileChange, folder: str, most: int | None) -> bool:
         """True if something was left out."""
