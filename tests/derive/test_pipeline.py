@@ -2,6 +2,7 @@
 
 import ast
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ import yamlcheck.derive
 from yamlcheck.derive import pipeline, reasons
 from yamlcheck.schema.revisions import CHANGES, base_revision, latest_revision, revision_from_evidence
 from yamlcheck.schema.tables import table
+
+from ..support import REPOSITORY
 
 TREES = {path: ast.parse(path.read_text("utf-8")) for path in Path(yamlcheck.derive.__file__).parent.rglob("*.py")}
 TABLES_ONLY = {"argument-order"}
@@ -31,6 +34,11 @@ def test_every_pass_is_in_the_pipeline():
     assert {
         node.name for node in passes if not node.name.startswith("_") and ast.unparse(node.returns) == "None"
     } == listed
+
+
+def test_the_generated_fill_is_current():
+    script = runpy.run_path(str(REPOSITORY / "scripts" / "write_fill.py"))
+    assert script["source"]() == script["TARGET"].read_text("utf-8"), "run scripts/write_fill.py"
 
 
 def test_modelled_parameters_exist():

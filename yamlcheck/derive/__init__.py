@@ -6,7 +6,7 @@ from .deriver import Deriver
 from .model.outcome import Culprit, Derived, Failure
 from .model.problem import Problem
 from .model.reject import POLICY_PREFIX, Reason
-from .model.view import plain_state
+from .model.view import plain_state, type_signature
 from .relevance import reads
 
 __all__ = [
@@ -21,4 +21,5 @@ __all__ = [
     "plain_state",
     "reads",
     "reasons",
+    "type_signature",
 ]

@@ -118,7 +118,7 @@ def _launch(s: State, p: Problem, mapping: Any, name: str) -> None:
         raise CUSTOM_KERNEL_MALFORMED(name=name, field="threads")
     sides = []
     for key, side in zip(_TILE_KEYS, [*tile, 0, 0, 0], strict=False):
-        size = side if side > 0 else s.written.get(key)
+        size = side if side > 0 else s.stored(key)
         if not isinstance(size, int) or size <= 0:
             raise CUSTOM_KERNEL_WITHOUT_TILE(name=name, size=key)
         sides.append(size)

@@ -4,7 +4,6 @@ It walks the top level and its long lists in place, and leaves each small piece 
 ruamel.yaml reads to the same values; for the rest it raises NotShaped.
 """
 
-from contextlib import suppress
 from typing import Any, Final, NamedTuple
 
 from .blocks import DASH, KEY, column_of, document_start, is_document_end, piece_end, piece_of, value_start
@@ -141,6 +140,9 @@ class _DocumentReader:
                 return solution
         self._end = piece_end(text, start, indent, False)
         if is_mapping and text[self._end - 1] == "\n":
-            with suppress(NotShaped):
-                return self.solutions.afresh(text[inner : self._end - 1], column)
+            whole = text[inner : self._end - 1]
+            try:
+                return self.solutions.like_last(whole, column) or self.solutions.afresh(whole, column)
+            except NotShaped:
+                pass
         return read_item(piece_of(text, start, self._end, indent), indent, 1)

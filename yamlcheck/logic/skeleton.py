@@ -1,5 +1,6 @@
 """Holds a file's outline against the JSON Schema that is also published for editors."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,9 @@ def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> No
     """Raises ReadError, with its line."""
     if isinstance(document, list):
         _check_not_shifted(document, locator)
-    for error in _validator("list-layout" if isinstance(document, list) else "mapping-layout").iter_errors(document):
+    for error in _validator("list-layout" if isinstance(document, list) else "mapping-layout").iter_errors(
+        _outline(document)
+    ):
         at = Spot(tuple(error.absolute_path))
         described: Any = error.schema
         if error.validator == "required":
@@ -29,6 +32,16 @@ def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> No
         else:
             message = f"{described['title']} cannot be {shown(error.instance, 30)}"
         raise ReadError("broken-skeleton", message, locator.pinned(at), described["description"])
+
+
+def _outline(document: list[Any] | dict[Any, Any]) -> list[Any] | dict[Any, Any]:
+    """Without the solutions, of which the schema asks only that they are mappings, if they all are."""
+    place: Any = SECTIONS.index("Solutions") if isinstance(document, list) else "Solutions"
+    outline = document.copy()
+    with suppress(LookupError):
+        if isinstance(outline[place], list) and all(isinstance(item, dict) for item in outline[place]):
+            outline[place] = []
+    return outline
 
 
 @cache

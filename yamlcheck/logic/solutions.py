@@ -77,13 +77,15 @@ class SolutionReader:
         lines, last, places = text.split(margin), self._lines, self._places
         if len(lines) != len(last):
             return None
-        built = self._mapping.copy()
+        built, memo, token = self._mapping.copy(), _MEMO.known, self._token
         try:
             for at, line in enumerate(lines):
                 if line != last[at]:
                     place = places[at]
                     whole = line if place.end - place.first == 1 else margin.join(lines[place.first : place.end])
-                    known = self._known(whole, indent)
+                    known = memo.get(whole)
+                    if known is None or known.listed_for is not token or known.indent != indent:
+                        known = self._known(whole, indent)
                     if known.key is not place.key:
                         return None
                     built[known.key] = known.value

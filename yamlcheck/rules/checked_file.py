@@ -6,8 +6,7 @@ from functools import cached_property
 from itertools import chain, repeat
 from typing import Any, Final, NamedTuple
 
-from ..derive import Derived, Deriver
-from ..derive.changes import custom_kernel_name
+from ..derive import Derived, Deriver, custom_kernel_name
 from ..findings import EACH, Defect, Spot
 from ..logic.document import LogicFile
 from ..logic.kernels import KernelFolder

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..derive.problem import Problem
+from ..derive import Problem
 from ..findings import ERROR, Defect, Spot, either, shown
 from ..schema.build import Build
 from ..schema.data_types import DataType, data_type

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from ..derive import type_signature
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, TypeClash, shown
 from ..logic.values import kind_of
 from ..schema.keys import known_keys
@@ -95,7 +96,7 @@ def _after_derivation(file: CheckedFile, mistyped: set[int]) -> Iterator[Defect]
     for position, derived in enumerate(file.derived):
         if derived.outcome != "accepted" or position in mistyped:
             continue
-        signature = tuple(map(type, map(derived.state.get, keys)))
+        signature = type_signature(derived.state, keys)
         if signature in clean_signatures:
             continue
         clashes = [
@@ -113,7 +114,7 @@ def _after_derivation(file: CheckedFile, mistyped: set[int]) -> Iterator[Defect]
 
 
 @lru_cache(maxsize=16)
-def _typed_keys(revision: Revision) -> tuple[tuple[str, ...], set[tuple[type, ...]]]:
+def _typed_keys(revision: Revision) -> tuple[tuple[str, ...], set[tuple[object, ...]]]:
     return tuple(key for key, parameter in revision.parameters.items() if parameter.types), set()
 
 

@@ -3,8 +3,9 @@
 from typing import Final
 
 from ..model.reject import Crash, Stop
+from ..model.stand_ins import MISSING_KEY, UNUSABLE_VALUE
 from ..model.state import State
-from ..model.values import MISSING_KEY, UNUSABLE_VALUE, as_written
+from ..model.values import as_written
 from .tracer import Tracer
 
 ARITHMETIC_FAULT: Final = Crash(

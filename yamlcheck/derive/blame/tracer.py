@@ -3,7 +3,7 @@
 import json
 from collections import ChainMap, deque
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, cast
+from typing import Any
 
 from ...schema.gpus import Gpu
 from ...schema.parameters import Parameter
@@ -37,7 +37,8 @@ class Tracer:
     ) -> None:
         self.start = start
         self.state = state
-        self.values = ChainMap({"gpu": gpu.name}, problem.values, cast("dict[str, Any]", state))
+        any_state: Any = state  # a ChainMap only reads its later mappings
+        self.values = ChainMap({"gpu": gpu.name}, problem.values, any_state)
         self.problem = problem
         self._revision = revision
         self._derived = DERIVED["matrix" if state.get("EnableMatrixInstruction", "MIBlock" in state) else "mac"]

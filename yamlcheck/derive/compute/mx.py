@@ -36,8 +36,10 @@ SCALE_TRANSPORT_NOT_TDM: Final = Reject(
 )
 
 
-@overrides("MXLoadInst", "TDMInst")
-@overrides("TDMInst", "MXLoadInst")
+overrides("MXLoadInst", "TDMInst")
+overrides("TDMInst", "MXLoadInst")
+
+
 def scale_transport(s: State, p: Problem, gpu: Gpu) -> None:
     """Scales travel as the operands do: all by TDM, or all by buffer loads."""
     if s.MXLoadInst == "Auto":
@@ -63,7 +65,9 @@ SCALE_SWIZZLE_UNSUPPORTED: Final = Reject(
 )
 
 
-@overrides("MXScaleFormat", "MXLoadInst")
+overrides("MXScaleFormat", "MXLoadInst")
+
+
 def scale_format(s: State, p: Problem, gpu: Gpu) -> None:
     """Left on Auto, TDM swizzles the scales as it loads them, and for gfx950 the host has done so."""
     if s.MXScaleFormat == "Auto":

@@ -11,7 +11,9 @@ from ..model.state import State
 _UNEMULATED_SHAPES: Final = ([16, 16, 8], [16, 16, 16], [32, 32, 4])
 
 
-@derives("UseF32XEmulation", "F32XdlMathOp")
+derives("UseF32XEmulation", "F32XdlMathOp")
+
+
 def xf32_mode(s: State, p: Problem, gpu: Gpu) -> None:
     """F32XdlMathOp turns TF32 on for fp32 inputs, and the GPU decides whether and how it is emulated."""
     s.EnableF32XdlMathOp = p.xf32

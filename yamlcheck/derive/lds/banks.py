@@ -98,8 +98,9 @@ def _reads(tile: Tile) -> list[Reads]:
 
 def out_of_phase(share_bytes: int, shares: int, block: int) -> bool:
     """Whether a share starts inside a padded block and runs past its end."""
-    starts = (share * share_bytes % block for share in range(1, shares))
-    return any(start and start + share_bytes > block for start in starts)
+    return any(
+        share * share_bytes % block > max(block - share_bytes, 0) for share in range(1, min(shares, abs(block) + 1))
+    )
 
 
 def _carries(reads: Reads, block: int) -> bool:

@@ -100,7 +100,9 @@ LDS_LIMIT: Final = Reject(
 )
 
 
-@derives("LdsNumBytes", "DepthU", "MacroTile0", "MacroTile1", "1LDSBuffer", "PrefetchGlobalRead", "LdsPadA", "LdsPadB")
+derives("LdsNumBytes", "DepthU", "MacroTile0", "MacroTile1", "1LDSBuffer", "PrefetchGlobalRead", "LdsPadA", "LdsPadB")
+
+
 def lds_limit(s: State, p: Problem, gpu: Gpu) -> None:
     """The largest phase, and room for the amax reduction beside it, fits in MaxLDS."""
     s.LdsBytesNoAmax = size = max(s.lds_bytes, s.LdsOffsetBias + s.lds_epilogue_bytes)

@@ -127,7 +127,9 @@ SINGLE_BUFFER_DIRECT_TO_LDS: Final = Reject(
 )
 
 
-@overrides("1LDSBuffer", "ScheduleIterAlg", "DirectToLds")
+overrides("1LDSBuffer", "ScheduleIterAlg", "DirectToLds")
+
+
 def choose_single_buffer(s: State, p: Problem, gpu: Gpu) -> None:
     """An automatic 1LDSBuffer gives up the second buffer where that lets more workgroups run, or the kernel fit."""
     if s.DirectToLds and s.OneLDSBuffer and s.EnableMatrixInstruction:

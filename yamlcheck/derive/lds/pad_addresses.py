@@ -5,15 +5,15 @@ only if adding them never carries into the next block.
 """
 
 from functools import lru_cache
-from itertools import islice
 from typing import Final, NamedTuple
 
 from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Reject
+from ..model.stand_ins import Decimal
 from ..model.state import State
 from ..model.tensor import Tensor
-from ..model.values import Decimal
+from ..model.values import Number
 from .sizes import lds_type
 
 # More writes than this for one thread, or threads for one row, mean a tile far beyond any LDS.
@@ -73,8 +73,8 @@ class Writes(NamedTuple):
     """How a workgroup writes one operand into LDS. Sizes are in elements."""
 
     element_bytes: float
-    row: int  # of LDS, without padding
     transposed: bool  # a loaded vector is spread over `width` rows
+    row: int  # of LDS, without padding
     width: int
     row_threads: int  # LVC
     loads_along: int
@@ -101,42 +101,41 @@ class Writes(NamedTuple):
     def offsets(self) -> set[int]:
         """Where each of a thread's writes goes, from its address."""
         along, across = (self.row, 1) if self.transposed else (1, self.row)
-        offsets = (
-            (i * self.step_along + element) * along + j * self.step_across * across
-            for j in range(self.loads_across)
-            for i in range(self.loads_along)
-            for element in range(self.width if self.transposed else 1)
-        )
-        return set(islice(offsets, _MOST_SIMULATED))
+        width = self.width if self.transposed else 1
+        offsets: list[int] = []
+        for j in range(self.loads_across):
+            for i in range(self.loads_along):
+                start = i * self.step_along * along + j * self.step_across * across
+                offsets += [start + element * along for element in range(min(width, _MOST_SIMULATED))]
+                if len(offsets) >= _MOST_SIMULATED:
+                    return set(offsets)
+        return set(offsets)
 
 
-def _writes(s: State, x: Tensor, transposed: bool) -> Writes:
-    if not s.TDMInst:
-        # A build counts through a thread's loads, which it cannot do once a float has gone into their number.
-        tile = (s.MIWaveTile[x.side], s.instruction_size(x), s.instruction_blocks(x), s.DepthU)
-        threads = (s.MIWaveGroup[0], s.MIWaveGroup[1], s.WorkGroup[2], s.WavefrontSize)
-        for size in (*tile, *threads, x.GlobalReadVectorWidth, x.NumLoadsCoalesced):
-            if isinstance(size, Decimal):
-                size.crash()
-    return Writes(
-        x.mac_type.bytes,
-        int(x.DepthU) if x.UnrollMajorLDS else x.MacroTile,
-        transposed,
-        int(x.GlobalReadVectorWidth),
-        x.LVC,
-        int(x.NumLoadsCoalesced),
-        int(x.LSC),
-        int(x.NumLoadsPerpendicular),
-        int(x.LSP),
-        s.NumThreads,
-        int(s.WavefrontSize),
-        2 if x.WaveSeparateGlobalRead == 2 else 1 if x.WaveSeparateGlobalRead else 0,
-    )
+def _check_countable(s: State, x: Tensor) -> None:
+    """A build counts through a thread's loads, which it cannot do once a float has gone into their number."""
+    tile = (s.MIWaveTile[x.side], s.instruction_size(x), s.instruction_blocks(x), s.DepthU)
+    threads = (s.MIWaveGroup[0], s.MIWaveGroup[1], s.WorkGroup[2], s.WavefrontSize)
+    for size in (*tile, *threads, x.GlobalReadVectorWidth, x.NumLoadsCoalesced):
+        if isinstance(size, Decimal):
+            size.crash()
+
+
+def _writes_apart(s: State, x: Tensor, transposed: bool) -> bool:
+    if s.has_floats and not s.TDMInst:
+        _check_countable(s, x)
+    row = x.DepthU if x.UnrollMajorLDS else x.MacroTile
+    loads = x.GlobalReadVectorWidth, x.LVC, x.NumLoadsCoalesced, x.LSC, x.NumLoadsPerpendicular, x.LSP
+    wave_separate = 2 if x.WaveSeparateGlobalRead == 2 else 1 if x.WaveSeparateGlobalRead else 0
+    sizes = (x.LdsBlockSizePerPad, row, *loads, s.NumThreads, s.WavefrontSize, wave_separate)
+    return _pads_apart(x.mac_type.bytes, transposed, sizes)
 
 
 @lru_cache(maxsize=8192)
-def pads_apart(block: int, writes: Writes) -> bool:
+def _pads_apart(element_bytes: float, transposed: bool, sizes: tuple[Number, ...]) -> bool:
     """Whether no address and offset carry into the next block when added."""
+    block, *pattern = map(int, sizes)
+    writes = Writes(element_bytes, transposed, *pattern)
     addresses, offsets = (
         [abs(element * writes.element_bytes % block) for element in elements]
         for elements in (writes.addresses(), writes.offsets())
@@ -172,7 +171,7 @@ def padded_write_addresses(s: State, p: Problem, gpu: Gpu) -> None:
         transposed = x.tlu == x.UnrollMajorLDS
         if (1 if transposed else x.GlobalReadVectorWidth) * x.mac_type.bytes < 1:
             raise LDS_WRITE_UNDER_BYTE(x)
-        if x.UseGeneralizedNLCOne or pads_apart(int(block), _writes(s, x, transposed)):
+        if x.UseGeneralizedNLCOne or _writes_apart(s, x, transposed):
             continue
         if not x.auto_pad_block:
             raise PAD_BLOCK_MISPLACES_WRITES(x)

@@ -61,7 +61,9 @@ def source_kernel_pads(s: State, p: Problem, gpu: Gpu) -> None:
         raise SOURCE_KERNEL_UNEQUAL_PADS()
 
 
-@overrides("LdsBlockSizePerPad@", "DepthU", "GlobalReadVectorWidth@", "VectorWidth@", "LdsPad@", "TransposeLDS")
+overrides("LdsBlockSizePerPad@", "DepthU", "GlobalReadVectorWidth@", "VectorWidth@", "LdsPad@", "TransposeLDS")
+
+
 def pad_blocks(s: State, p: Problem, gpu: Gpu) -> None:
     """An automatic block is what lies between the addresses that neighbouring lanes read."""
     for x in s.ab:
@@ -119,7 +121,9 @@ PAD_NEGATIVE: Final = Crash(
 )
 
 
-@overrides("LdsPad@", "LocalReadVectorWidth@", "GlobalReadVectorWidth@", "TransposeLDS", "DirectToLds")
+overrides("LdsPad@", "LocalReadVectorWidth@", "GlobalReadVectorWidth@", "TransposeLDS", "DirectToLds")
+
+
 def lds_pads(s: State, p: Problem, gpu: Gpu) -> None:
     """An automatic pad moves neighbouring lanes' reads to different banks. Without a pad there is no block."""
     for x, pad in choose_pads(s, p, gpu).items():

@@ -19,9 +19,11 @@ _READ_BYTES: Final = 16  # ds_read_b128
 _SIX_BIT_WIDTH: Final = 32  # a b128 and a b64 read together
 
 
-@derives("LocalReadVectorWidthMXS@", "MIInputPerThreadMXS@")
-@overrides("LocalReadVectorWidth", "VectorWidthA", "InnerUnroll")
-@overrides("LocalReadVectorWidth@", "LocalReadVectorWidth", "TransposeLDS", "DirectToVgprA", "DirectToVgprB")
+derives("LocalReadVectorWidthMXS@", "MIInputPerThreadMXS@")
+overrides("LocalReadVectorWidth", "VectorWidthA", "InnerUnroll")
+overrides("LocalReadVectorWidth@", "LocalReadVectorWidth", "TransposeLDS", "DirectToVgprA", "DirectToVgprB")
+
+
 def local_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
     """Each operand takes the common width unless it has its own; the kind of kernel settles the rest."""
     for x in s.ab:

@@ -15,7 +15,9 @@ _DWORD_BYTES: Final = 4
 _MOST_SCALAR_OFFSETS: Final = 35
 
 
-@derives("_UseSgprForGRO", "UseSgprForGRO", "AssertFree0ElementMultiple", "AssertFree1ElementMultiple")
+derives("_UseSgprForGRO", "UseSgprForGRO", "AssertFree0ElementMultiple", "AssertFree1ElementMultiple")
+
+
 def load_defaults(s: State, p: Problem, gpu: Gpu) -> None:
     """Direct-to-LDS starts from the general load layout; later rules take back what cannot be had."""
     s.a.UseGeneralizedNLCOne = s.a.DirectToLds

@@ -1,9 +1,8 @@
 """Cache modifiers on loads and stores, given for all tensors at once or for each, and prefetching into L2.
 
-Every tensor has its modifiers, C, D and the workspace too, so these keys stay in `State.written`.
+Every tensor has its modifiers, C, D and the workspace too, so these keys have no fields.
 """
 
-from collections.abc import Sequence
 from typing import Final
 
 from ...schema.gpus import Gpu
@@ -33,8 +32,8 @@ def non_temporal_bit(s: State, p: Problem, gpu: Gpu) -> None:
     """A GPU without a non-temporal modifier drops that bit."""
     if not (gpu.caps["HasNTModifier"] or gpu.caps["HasTHModifier"]):
         for key in _LOSE_NT_BIT:
-            if (bits := number(key, s.written[key])) >= _NT_BIT:
-                s.written[key] = bits - _NT_BIT
+            if (bits := number(key, s.stored(key))) >= _NT_BIT:
+                s.others[key] = bits - _NT_BIT
 
 
 def hint_support(s: State, p: Problem, gpu: Gpu) -> None:
@@ -60,24 +59,24 @@ NON_VOLATILE_UNSUPPORTED: Final = Reject(
 )
 
 
-def _share_hints(s: State, gpu: Gpu, hints: Sequence[str], non_volatiles: Sequence[str]) -> None:
+def _share_hints(s: State, gpu: Gpu, hints: tuple[str, ...], non_volatiles: tuple[str, ...]) -> None:
     _share(s, "TemporalHint", hints)
     _share(s, "NonVolatile", non_volatiles)
     if not gpu.caps["HasTHModifier"] and (key := _first_set(s, hints)):
-        raise TEMPORAL_HINT_UNSUPPORTED(key=key, value=s.written[key])
+        raise TEMPORAL_HINT_UNSUPPORTED(key=key, value=s.stored(key))
     if not gpu.caps["HasNVModifier"] and (key := _first_set(s, non_volatiles)):
-        raise NON_VOLATILE_UNSUPPORTED(key=key, value=s.written[key])
+        raise NON_VOLATILE_UNSUPPORTED(key=key, value=s.stored(key))
 
 
-def _share(s: State, common: str, keys: Sequence[str]) -> None:
-    if s.written[common] != -1:
-        s.written.update(dict.fromkeys(keys, s.written[common]))
+def _share(s: State, common: str, keys: tuple[str, ...]) -> None:
+    if (value := s.stored(common)) != -1:
+        s.others.update(dict.fromkeys(keys, value))
 
 
-def _first_set(s: State, keys: Sequence[str]) -> str | None:
-    written = s.written
+def _first_set(s: State, keys: tuple[str, ...]) -> str | None:
+    others, own, inherited = s.others, s.own, s.inherited
     for key in keys:
-        if written.get(key, 0) != 0:
+        if (others if key in others else own if key in own else inherited).get(key, 0) != 0:
             return key
     return None
 
@@ -111,16 +110,16 @@ TEMPORAL_HINT_SYSTEM_SCOPE: Final = Reject(
 )
 
 
-def _check_encodings(s: State, hints: Sequence[str]) -> None:
+def _check_encodings(s: State, hints: tuple[str, ...]) -> None:
     if _first_set(s, hints) is None:
         return
     for key in hints:
-        if s.written[key] == _STORE_ONLY_HINT and key != "TemporalHintD":
+        if s.stored(key) == _STORE_ONLY_HINT and key != "TemporalHintD":
             raise TEMPORAL_HINT_RESERVED(key=key)
     for key in hints:
         scope = key.replace("TemporalHint", "NonTemporal")
-        if s.written[key] == _LAST_USE_HINT and number(scope, s.written[scope]) & _SYSTEM_SCOPE == _SYSTEM_SCOPE:
-            raise TEMPORAL_HINT_SYSTEM_SCOPE(key=key, other_key=scope, value=s.written[scope])
+        if s.stored(key) == _LAST_USE_HINT and number(scope, s.stored(scope)) & _SYSTEM_SCOPE == _SYSTEM_SCOPE:
+            raise TEMPORAL_HINT_SYSTEM_SCOPE(key=key, other_key=scope, value=s.stored(scope))
 
 
 CACHE_PREFETCH_UNSUPPORTED: Final = Crash(

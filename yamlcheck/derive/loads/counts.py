@@ -75,7 +75,9 @@ GLOBAL_READ_WIDER_THAN_TILE: Final = Reject(
 )
 
 
-@derives("NumLoads@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads")
+derives("NumLoads@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads")
+
+
 def load_counts(s: State, p: Problem, gpu: Gpu) -> None:
     """A tile, and its MX scales, is a whole number of loads for every thread."""
     for x in s.ab:
@@ -134,7 +136,9 @@ METADATA_LOADS_NOT_STORED: Final = Crash(
 )
 
 
-@overrides("GlobalReadVectorWidthMetadata", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB")
+overrides("GlobalReadVectorWidthMetadata", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB")
+
+
 def metadata_load_count(s: State, p: Problem, gpu: Gpu) -> None:
     """Each load of the sparse operand comes with whole bytes of metadata."""
     if not p.sparse or s.DirectToVgprSparseMetadata:

@@ -37,8 +37,10 @@ def packed_direct_loads(s: State, p: Problem, gpu: Gpu) -> None:
         )
 
 
-@derives("DirectToLds@", "DirectToLds", "GlobalReadVectorWidth@", "UnrollMajorLDS@", "DirectToVgpr@")
-@overrides("DirectToLds", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "TransposeLDS", "BufferLoad")
+derives("DirectToLds@", "DirectToLds", "GlobalReadVectorWidth@", "UnrollMajorLDS@", "DirectToVgpr@")
+overrides("DirectToLds", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "TransposeLDS", "BufferLoad")
+
+
 def direct_to_lds(s: State, p: Problem, gpu: Gpu) -> None:
     """An operand that cannot go straight to LDS is rejected or, in a few cases, quietly goes through registers."""
     subtile = s.UseSubtileImpl

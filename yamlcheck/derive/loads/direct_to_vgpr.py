@@ -49,7 +49,9 @@ DIRECT_TO_VGPR_BOTH_OPERANDS: Final = Reject(
 )
 
 
-@overrides("PrefetchGlobalRead", "DirectToVgprA", "DirectToVgprB")
+overrides("PrefetchGlobalRead", "DirectToVgprA", "DirectToVgprB")
+
+
 def _kernel_kind(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
     """It takes a matrix kernel; only one with transposing loads can do without LDS altogether."""
     if not s.EnableMatrixInstruction:
@@ -299,7 +301,9 @@ DIRECT_TO_VGPR_NN_UNTRANSPOSED: Final = Reject(
 )
 
 
-@overrides("AssertSummationElementMultiple", "DepthU", "DirectToVgprA", "DirectToVgprB")
+overrides("AssertSummationElementMultiple", "DepthU", "DirectToVgprA", "DirectToVgprB")
+
+
 def _mixed_layouts(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
     """If K is contiguous in this operand alone, the tail loop does not work, so K must be whole DepthUs."""
     if x is s.a and x.tlu and not s.b.tlu and s.TransposeLDS == 0:

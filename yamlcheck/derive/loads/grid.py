@@ -24,8 +24,9 @@ from .counts import (
 )
 from .widths import GLOBAL_READ_WIDTH_ZERO
 
+overrides("NumLoadsCoalesced@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "DirectToVgpr@")
 
-@overrides("NumLoadsCoalesced@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "DirectToVgpr@")
+
 def load_tiles(s: State, p: Problem, gpu: Gpu) -> None:
     """The loads of A, B and their MX scales form grids that divide their tiles."""
     for x in s.ab:

@@ -7,8 +7,9 @@ from ..compute.hardware import GFX1250
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.sources import derives
+from ..model.stand_ins import UNUSABLE_VALUE
 from ..model.state import State
-from ..model.values import ABSENT, UNUSABLE_VALUE
+from ..model.values import ABSENT
 from ..stores.shuffle import keeps_vector_width
 
 _LDS_TRANSPOSES: Final = {
@@ -28,7 +29,9 @@ DOT2_LDS_DIRECTION: Final = Reject(
 )
 
 
-@derives("UnrollMajorLDS@", "TransposeLDS", "Transpose@")
+derives("UnrollMajorLDS@", "TransposeLDS", "Transpose@")
+
+
 def lds_direction(s: State, p: Problem, gpu: Gpu) -> None:
     """TransposeLDS 0 keeps M and N contiguous in LDS, 2 keeps K, and 1 keeps whatever global memory has."""
     mode = s.TransposeLDS
@@ -48,8 +51,10 @@ def lds_direction(s: State, p: Problem, gpu: Gpu) -> None:
         raise UNUSABLE_VALUE(key="TransposeLDS", value=mode)
 
 
-@derives("enableLDSTr@", "LDSTrInst", "UnrollMajorLDS@")
-@derives("enableGLTr@", "DirectToVgpr@", "Transpose@")
+derives("enableLDSTr@", "LDSTrInst", "UnrollMajorLDS@")
+derives("enableGLTr@", "DirectToVgpr@", "Transpose@")
+
+
 def transposing_reads(s: State, p: Problem, gpu: Gpu) -> None:
     """Where the GPU can transpose elements of that size as it reads them, each lane takes them one at a time."""
     caps = gpu.caps

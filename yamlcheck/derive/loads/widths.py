@@ -52,7 +52,7 @@ def wave_separate_reads(s: State, p: Problem, gpu: Gpu) -> None:
         check_wave_separate_read(s, s.metadata)
 
 
-@overrides(
+overrides(
     "GlobalReadVectorWidth@",
     "TDMInst",
     "VectorWidth@",
@@ -60,6 +60,8 @@ def wave_separate_reads(s: State, p: Problem, gpu: Gpu) -> None:
     "LocalReadVectorWidth@",
     "AssertFree#ElementMultiple",
 )
+
+
 def global_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
     """An automatic width is the widest that shares the tile evenly among the threads."""
     if s.EnableMatrixInstruction:
@@ -135,7 +137,9 @@ DOT2_GLOBAL_READ_WIDTH: Final = Reject(
 )
 
 
-@overrides("AssertFree#ElementMultiple", "GlobalReadVectorWidth@")
+overrides("AssertFree#ElementMultiple", "GlobalReadVectorWidth@")
+
+
 def _dot2_width(s: State, x: Tensor) -> None:
     contiguous = x.MacroTile if x.tlu else s.DepthU
     share = x.MacroTile * s.DepthU // s.NumThreads
@@ -150,7 +154,9 @@ def _dot2_width(s: State, x: Tensor) -> None:
         x.AssertFreeElementMultiple = max(x.AssertFreeElementMultiple, width)
 
 
-@derives("GlobalReadVectorWidthMXS@", "DepthU", "MacroTile#", "NumThreads", "MXBlock@")
+derives("GlobalReadVectorWidthMXS@", "DepthU", "MacroTile#", "NumThreads", "MXBlock@")
+
+
 def scale_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
     """A thread loads its share of the MX scales at once, as far as they are contiguous."""
     if p.has_mx and s.EnableMatrixInstruction:

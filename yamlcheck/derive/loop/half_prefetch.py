@@ -8,8 +8,9 @@ from ..model.reject import Reject
 from ..model.sources import overrides
 from ..model.state import State
 
+overrides("SuppressNoLoadLoop", "HalfPLR")
 
-@overrides("SuppressNoLoadLoop", "HalfPLR")
+
 def half_prefetch_operands(s: State, p: Problem, gpu: Gpu) -> None:
     """Bit 0 is for A and bit 1 for B. Either way the loop has no separate last iteration."""
     mask = s.HalfPLR

@@ -6,8 +6,8 @@ from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Crash, Reject
 from ..model.sources import derives, overrides
+from ..model.stand_ins import UNUSABLE_VALUE
 from ..model.state import State
-from ..model.values import UNUSABLE_VALUE
 from ..subtile.scales import is_dual_period
 
 SEARCHED_DEPTHS: Final = (1024, 512, 256, 128, 64, 32, 16)
@@ -45,9 +45,11 @@ LOOP_WITHOUT_STEPS: Final = Reject(
 )
 
 
-@derives("LoopUnroll", formula="DepthU / LocalSplitU / InnerUnroll")
-@derives("LoopIters", formula="DepthU / LocalSplitU / InnerUnroll / MatrixInstK", kernel="matrix")
-@derives("LoopIters", "DepthU", "InnerUnroll", "WorkGroup", kernel="mac")
+derives("LoopUnroll", formula="DepthU / LocalSplitU / InnerUnroll")
+derives("LoopIters", formula="DepthU / LocalSplitU / InnerUnroll / MatrixInstK", kernel="matrix")
+derives("LoopIters", "DepthU", "InnerUnroll", "WorkGroup", kernel="mac")
+
+
 def loop_steps(s: State, p: Problem, gpu: Gpu) -> None:
     """An iteration is at least one step: DepthU, shared among the local splits, over what a step consumes."""
     depth = s.DepthU // s.LocalSplitU
@@ -78,8 +80,10 @@ DIRECT_TO_VGPR_PREFETCH_TOO_FAR: Final = Reject(
 )
 
 
-@overrides("ClusterLocalRead", "PrefetchLocalRead", "LoopIters", "HalfPLR")
-@overrides("PrefetchLocalRead", "LoopIters", "ClusterLocalRead", "ScheduleIterAlg")
+overrides("ClusterLocalRead", "PrefetchLocalRead", "LoopIters", "HalfPLR")
+overrides("PrefetchLocalRead", "LoopIters", "ClusterLocalRead", "ScheduleIterAlg")
+
+
 def local_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
     """Reading a whole iteration ahead is no prefetch at all, so it is turned off."""
     if is_dual_period(s) or not (s.ClusterLocalRead and s.PrefetchLocalRead >= s.LoopIters):
@@ -246,7 +250,9 @@ def even_local_split(s: State, p: Problem, gpu: Gpu) -> None:
     s.AssignedProblemIndependentDerivedParameters = s.AssignedDerivedParameters = True
 
 
-@overrides("InnerUnroll", "ScheduleIterAlg", "DepthU")
+overrides("InnerUnroll", "ScheduleIterAlg", "DepthU")
+
+
 def whole_depth_unroll(s: State, p: Problem, gpu: Gpu) -> None:
     """ScheduleIterAlg 2 unrolls all of DepthU at once, out of a single LDS buffer."""
     if s._ScheduleIterAlg == 2:

@@ -22,7 +22,9 @@ STINKYTOFU_UNSUPPORTED: Final = Reject(
 )
 
 
-@derives("_ScheduleIterAlg", "ScheduleIterAlg")
+derives("_ScheduleIterAlg", "ScheduleIterAlg")
+
+
 def scheduler(s: State, p: Problem, gpu: Gpu) -> None:
     """ScheduleIterAlg 4 emits the loop unscheduled and hands it to the StinkyTofu optimiser, which knows gfx1250."""
     if s.ScheduleIterAlg != _STINKYTOFU:
@@ -41,7 +43,9 @@ def no_load_loop(s: State, p: Problem, gpu: Gpu) -> None:
         s.SuppressNoLoadLoop = False
 
 
-@overrides("ExpandPointerSwap", "ScheduleIterAlg", "PrefetchGlobalRead")
+overrides("ExpandPointerSwap", "ScheduleIterAlg", "PrefetchGlobalRead")
+
+
 def pointer_swap(s: State, p: Problem, gpu: Gpu) -> None:
     """The loop is unrolled over both LDS buffers with single prefetch.
 
@@ -58,7 +62,9 @@ def pointer_swap(s: State, p: Problem, gpu: Gpu) -> None:
         s.ExpandPointerSwap = False
 
 
-@derives("ForceUnrollSubIter", "DepthU", "MIWaveTile", "1LDSBuffer", "ExpandPointerSwap")
+derives("ForceUnrollSubIter", "DepthU", "MIWaveTile", "1LDSBuffer", "ExpandPointerSwap")
+
+
 def sub_iterations(s: State, p: Problem, gpu: Gpu) -> None:
     """A loop that is one instruction deep is cut in two along the wave's tile, to have something to overlap."""
     if s.EnableMatrixInstruction and s.DepthU == s.MatrixInstK and _can_halve_tile(s, p):

@@ -1,103 +1,110 @@
 """The state that a derivation starts from: a solution over its defaults, under what its file dictates."""
 
 from collections.abc import Mapping
-from sys import intern
+from functools import lru_cache
 from typing import Any, Final
 
 from ...schema.gpus import Gpu
 from ...schema.revisions import Revision, base_revision
-from .fields import LIST_LENGTHS
-from .places import FLAGS, LISTS, NUMBERS, TENSOR_FLAGS, TENSOR_NUMBERS
+from .fill import fill
+from .places import FILLED_KEYS
 from .problem import Problem
+from .stand_ins import UNUSABLE_VALUE
 from .state import State
-from .tensor import ALWAYS_READ
-from .values import ABSENT, UNUSABLE_VALUE, Missing, number, numbers
+from .values import ABSENT
 
 _CODE_OBJECT_VERSION: Final = "4"
-# A build derives every solution afresh, whatever these say.
-_RESET: Final = {
-    "Valid": True,
-    "AssignedProblemIndependentDerivedParameters": False,
-    "AssignedDerivedParameters": False,
-}
+_NOT_YET_ASSIGNED: Final = {"AssignedProblemIndependentDerivedParameters": False, "AssignedDerivedParameters": False}
+_NO_CHANGES: Final[frozenset[str]] = frozenset()
 
 
-class _Filler:
-    """Copies the written keys of the state, or of one tensor, into its fields."""
-
-    def __init__(self, numbers: list[tuple[str, str]], flags: list[tuple[str, str]]) -> None:
-        self._numbers = [(name, key, Missing(key, None)) for name, key in numbers]
-        self._flags = flags
-
-    def fill(self, holder: object, written: dict[str, Any]) -> None:
-        for name, key, missing in self._numbers:
-            value = written.get(key, missing)
-            setattr(holder, name, value if type(value) is int or value is missing else number(key, value))
-        for name, key in self._flags:
-            setattr(holder, name, written.get(key, ABSENT))
+@lru_cache(maxsize=64)
+def _built_in(gpu: Gpu | None, revision: Revision) -> dict[str, Any]:
+    return {
+        "ISA": list(gpu.isa) if gpu else None,
+        "CodeObjectVersion": _CODE_OBJECT_VERSION,
+        "InternalSupportParams": dict(revision.support_defaults),
+        **base_revision().defaults,  # the passes still read keys that a later revision has retired
+        **revision.defaults,
+    }
 
 
-def _always_read(keyed: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(name, key) for name, key in keyed if name in ALWAYS_READ]
+_BUILT_IN_STATES: Final[dict[int, State]] = {}
 
 
-_WHOLE: Final = _Filler(NUMBERS, FLAGS)
-_LISTS: Final = [(name, key, Missing(key, None), LIST_LENGTHS[key]) for name, key in LISTS]
-_IN_USE: Final = [_Filler(numbers, flags) for numbers, flags in zip(TENSOR_NUMBERS, TENSOR_FLAGS, strict=True)]
-_UNUSED: Final = [
-    _Filler(_always_read(numbers), _always_read(flags))
-    for numbers, flags in zip(TENSOR_NUMBERS, TENSOR_FLAGS, strict=True)
-]
+def _built_in_state(p: Problem, built_in: dict[str, Any]) -> State:
+    """Its fields do not depend on the problem. It keeps `built_in` alive, so that the id stays its own."""
+    state = _BUILT_IN_STATES.get(id(built_in))
+    if state is None:
+        state = _BUILT_IN_STATES[id(built_in)] = State(p, _NO_CHANGES, {}, built_in)
+        for key in FILLED_KEYS:
+            state.assign(key, built_in.get(key, ABSENT))
+    return state
 
 
 class Inputs:
     """Makes the starting states of one file. It never changes a mapping that it is given."""
 
     def __init__(self, defaults: Mapping[str, Any], gpu: Gpu | None, revision: Revision) -> None:
-        self._isa = list(gpu.isa) if gpu else None
-        self._support = dict(revision.support_defaults)
+        self._built_in = _built_in(gpu, revision)
+        self._support: dict[str, Any] = self._built_in["InternalSupportParams"]
         self._defaults = defaults
-        template = {
-            "ISA": self._isa,
-            "CodeObjectVersion": _CODE_OBJECT_VERSION,
-            "InternalSupportParams": self._support,
-            **base_revision().defaults,  # the passes still read keys that a later revision has retired
-            **revision.defaults,
-            **defaults,
-            **_RESET,
-        }
-        # The merged mapping keeps the template's key objects, and interned ones are looked up without comparing text.
-        self._template: dict[Any, Any] = {intern(key) if type(key) is str else key: template[key] for key in template}
+        self._inherited = {**self._built_in, **defaults} if defaults else self._built_in
+        self._base: State | None = None
 
     def written(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None) -> dict[str, Any]:
         """All the layers as one."""
-        written = self._template.copy()
-        written.update(solution)
-        written.update(_RESET)
-        if written.get("KernelLanguage") == "Assembly":
-            written["ISA"] = self._isa
-        if kernel is not None:
-            _lay_over(written, kernel)
+        written = {**self._inherited, **self._own(solution, kernel), "Valid": True, **_NOT_YET_ASSIGNED}
+        if kernel is None and written["KernelLanguage"] == "Assembly":
+            written["ISA"] = self._built_in["ISA"]
         written.pop("ProblemType", None)
         return written
 
     def state(
         self, p: Problem, changes: frozenset[str], solution: Mapping[str, Any], kernel: Mapping[str, Any] | None
     ) -> State:
-        written = self.written(solution, kernel)
-        s = State(p, changes, written)
+        s = State(p, changes, self._own(solution, kernel), self._inherited)
         s.file_defaults, s.solution, s.kernel_config = self._defaults, solution, kernel
-        _WHOLE.fill(s, written)
-        for name, key, missing, least in _LISTS:
-            setattr(s, name, numbers(key, written.get(key, missing), least))
-        for at, x in enumerate(s.tensors):
-            is_in_use = x.is_matrix or (bool(p.sparse) if x is s.metadata else x in s.scales)
-            (_IN_USE if is_in_use else _UNUSED)[at].fill(x, written)
+        base = self._base or self._fill_base(p)
+        fill(s, base, s.own, bool(p.sparse), False)
+        s.has_floats = s.has_floats or base.has_floats
+        if kernel is None and s.KernelLanguage == "Assembly":
+            s.ISA = self._built_in["ISA"]
+        # A build derives every solution afresh, whatever these say.
+        s.Valid = True
+        s.AssignedProblemIndependentDerivedParameters = s.AssignedDerivedParameters = False
         return s
+
+    def _fill_base(self, p: Problem) -> State:
+        """The state of a solution that writes nothing."""
+        base = _built_in_state(p, self._built_in)
+        if self._defaults:
+            self._base = State(p, _NO_CHANGES, dict(self._defaults), self._built_in)
+            fill(self._base, base, self._base.own, True, True)
+        else:
+            self._base = base
+        return self._base
+
+    def _own(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None) -> dict[str, Any]:
+        """The assembly file has the last word, but the kernel stays an assembly kernel under the name that found it."""
+        if kernel is None:
+            return solution if isinstance(solution, dict) else dict(solution)
+        written = self.written(solution, None)
+        support: dict[str, Any] = {}
+        for layer in (written["InternalSupportParams"], kernel.get("InternalSupportParams")):
+            support.update(layer if isinstance(layer, dict) else {})
+        name = written.get("CustomKernelName", "")
+        return {
+            **written,
+            **kernel,
+            "InternalSupportParams": support,
+            "KernelLanguage": "Assembly",
+            "CustomKernelName": name,
+        }
 
     def complete_support(self, s: State) -> None:
         """Leave InternalSupportParams with exactly the keys that have a default."""
-        given = s.written["InternalSupportParams"]
+        given = s.stored("InternalSupportParams")
         if isinstance(given, dict):
             complete = given.keys() == self._support.keys()
             s.InternalSupportParams = given if complete else {k: given.get(k, v) for k, v in self._support.items()}
@@ -105,13 +112,3 @@ class Inputs:
             s.InternalSupportParams = self._support
         else:
             raise UNUSABLE_VALUE(key="InternalSupportParams", value=given)
-
-
-def _lay_over(written: dict[str, Any], kernel: Mapping[str, Any]) -> None:
-    """The assembly file has the last word, but the kernel stays an assembly kernel under the name that found it."""
-    support: dict[str, Any] = {}
-    for layer in (written["InternalSupportParams"], kernel.get("InternalSupportParams")):
-        support.update(layer if isinstance(layer, dict) else {})
-    name = written.get("CustomKernelName", "")
-    written.update(kernel)
-    written.update(InternalSupportParams=support, KernelLanguage="Assembly", CustomKernelName=name)

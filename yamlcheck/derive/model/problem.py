@@ -20,16 +20,6 @@ class ProblemError(Exception):
         self.keys = keys
 
 
-class _Keyed(Operand):
-    @property
-    def GlobalReadVectorWidth(self) -> str:
-        return f"GlobalReadVectorWidth{self.name}"
-
-    @property
-    def AssertFreeElementMultiple(self) -> str:
-        return f"AssertFree{self.side}ElementMultiple"
-
-
 class Problem:
     """`values` has upstream's keys; the attributes are what the passes ask for most."""
 
@@ -101,11 +91,11 @@ class Problem:
             if isinstance(block, list) and len(block) in (1, 2):
                 self.values[f"MXBlockFree{name}"], self.values[f"MXBlock{name}"] = [1, *block][-2:]
 
-    def _operand(self, name: str, side: int, *, tlu: bool) -> _Keyed:
+    def _operand(self, name: str, side: int, *, tlu: bool) -> Operand:
         values = self.values
         mac_type = self._type(f"MacDataType{name}", self.data_type, name)
         values[f"TLU{name}"] = tlu
-        return _Keyed(
+        return Operand(
             name,
             is_matrix=True,
             side=side,

@@ -1,13 +1,11 @@
-"""What each derived key comes from, declared on the function that computes it. A reject is traced back along these.
+"""What each derived key comes from, declared above the function that computes it. Rejects are traced along these.
 
 `@` stands for A or B, and `#` for its side, 0 or 1.
 """
 
 import re
-from collections.abc import Callable
-from typing import Final, Literal, NamedTuple, TypeVar
+from typing import Final, Literal, NamedTuple
 
-Function = TypeVar("Function")
 Kernel = Literal["matrix", "mac"]
 TERM: Final = re.compile(r"([A-Za-z_]\w*)(?:\[(\d)\])?")
 
@@ -23,18 +21,16 @@ DERIVED: Final[dict[Kernel, dict[str, Source]]] = {"matrix": {}, "mac": {}}
 OVERRIDDEN: Final[dict[str, Source]] = {}
 
 
-def derives(key: str, *keys: str, formula: str = "", kernel: Kernel | None = None) -> Callable[[Function], Function]:
+def derives(key: str, *keys: str, formula: str = "", kernel: Kernel | None = None) -> None:
     """The key is computed whatever is stored: from `keys`, or by a formula of `*` and `/`, which reports show."""
     for kind, table in DERIVED.items():
         if kernel in (None, kind):
             table.update(_twins(key, keys, formula))
-    return _unchanged
 
 
-def overrides(key: str, *keys: str) -> Callable[[Function], Function]:
+def overrides(key: str, *keys: str) -> None:
     """The key is a parameter, whose written value these others may replace."""
     OVERRIDDEN.update(_twins(key, keys, ""))
-    return _unchanged
 
 
 def for_operand(text: str, name: str, side: int) -> str:
@@ -48,7 +44,3 @@ def _twins(key: str, keys: tuple[str, ...], formula: str) -> dict[str, Source]:
         terms = [term[1] for term in TERM.finditer(own)] or [for_operand(each, name, side) for each in keys]
         twins[for_operand(key, name, side)] = Source(tuple(terms), own)
     return twins
-
-
-def _unchanged(function: Function) -> Function:
-    return function

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...schema.gpus import Gpu
-from .fields import DerivedKeys
+from .fields import LIST_LENGTHS, DerivedKeys
 from .places import NUMBER_KEYS, PLACES, WHOLE
 from .plan import Plan
 from .problem import Problem
 from .tensor import Tensor
-from .values import ABSENT, Flag, Number, number
+from .values import ABSENT, Flag, Number, Numbers, number, numbers
 
 
 @dataclass(slots=True, init=False, eq=False, repr=False)
@@ -21,7 +21,10 @@ class State(DerivedKeys):
     """
 
     changes: frozenset[str]
-    written: dict[str, Any]  # the solution over its defaults, and the home of every key that has no field
+    own: dict[str, Any]  # the solution, under its custom kernel's config
+    inherited: dict[str, Any]  # the defaults of its file and of the revision
+    others: dict[str, Any]  # what has been set of the keys that have no field
+    has_floats: bool  # false if no number or list holds a Decimal
     file_defaults: Mapping[str, Any]  # these three are the layers as written
     solution: Mapping[str, Any]
     kernel_config: Mapping[str, Any] | None
@@ -53,9 +56,14 @@ class State(DerivedKeys):
     lds_floor: int
     lds_bytes: int
 
-    def __init__(self, p: Problem, changes: frozenset[str], written: dict[str, Any]) -> None:
+    def __init__(
+        self, p: Problem, changes: frozenset[str], own: dict[str, Any], inherited: dict[str, Any] | None = None
+    ) -> None:
         self.changes = changes
-        self.written = written
+        self.own = own
+        self.inherited = inherited or {}
+        self.others = {}
+        self.has_floats = False
         self.a, self.b, self.metadata = Tensor(p.a), Tensor(p.b), Tensor(p.metadata)
         self.mxsa, self.mxsb = Tensor(p.mxsa), Tensor(p.mxsb)
         self.ab = [self.a, self.b]
@@ -89,14 +97,35 @@ class State(DerivedKeys):
     def set_support(self, key: str, value: object) -> None:
         self.InternalSupportParams = {**self.InternalSupportParams, key: value}
 
-    def value(self, key: str) -> Any:
+    def judged(self, key: str, value: object) -> Number:
+        """For a value that may be no int."""
+        self.has_floats = self.has_floats or isinstance(value, float)
+        return number(key, value)
+
+    def judged_list(self, key: str, value: object, least: int) -> Numbers:
+        if type(value) is list and len(value) >= least:
+            for item in value:
+                if type(item) is not int:
+                    break
+            else:
+                return value
+            self.has_floats = True
+        return numbers(key, value, least)
+
+    def stored(self, key: Any) -> Any:
+        """A key without a field, or what the solution stores for one that is derived. ABSENT if there is none."""
+        if key in self.others:
+            return self.others[key]
+        return self.own[key] if key in self.own else self.inherited.get(key, ABSENT)
+
+    def value(self, key: Any) -> Any:
         """By upstream's name, for keys that come from a table. Until a key is derived, this is what is stored."""
-        written = self.written.get(key, ABSENT)
         place = PLACES.get(key)
         if place is None:
-            return written
+            return self.stored(key)
         at, name = place
-        return getattr(self if at == WHOLE else self.tensors[at], name, written)
+        value = getattr(self if at == WHOLE else self.tensors[at], name, self)
+        return self.stored(key) if value is self else value
 
     def is_set(self, key: str) -> bool:
         """Whether the field of such a key has been filled or derived."""
@@ -106,12 +135,15 @@ class State(DerivedKeys):
     def assign(self, key: str, value: object) -> None:
         place = PLACES.get(key)
         if place is None:
-            self.written[key] = value
+            self.others[key] = value
         else:
             at, name = place
-            setattr(
-                self if at == WHOLE else self.tensors[at], name, number(key, value) if key in NUMBER_KEYS else value
-            )
+            judged: object = value
+            if key in NUMBER_KEYS:
+                judged = self.judged(key, value)
+            elif key in LIST_LENGTHS:
+                judged = self.judged_list(key, value, LIST_LENGTHS[key])
+            setattr(self if at == WHOLE else self.tensors[at], name, judged)
 
 
 Pass = Callable[[State, Problem, Gpu], None]

@@ -143,7 +143,7 @@ def gathering_kernel(s: State, p: Problem, gpu: Gpu) -> None:
         DirectToVgprA=s.a.DirectToVgpr,
         DirectToVgprB=s.b.DirectToVgpr,
         BufferLoad=not s.BufferLoad,
-        WorkGroupMapping=number("WorkGroupMapping", s.written["WorkGroupMapping"]) < 0,
+        WorkGroupMapping=number("WorkGroupMapping", s.stored("WorkGroupMapping")) < 0,
         WorkGroupMappingXCC=s.WorkGroupMappingXCC != 1,
         SpaceFillingAlgo=s.SpaceFillingAlgo,
     ):

@@ -45,7 +45,9 @@ AUTOMATIC_REMAP_VECTOR_WIDTH: Final = Reject(
 )
 
 
-@overrides("StoreRemapVectorWidth", "MacroTile0")
+overrides("StoreRemapVectorWidth", "MacroTile0")
+
+
 def automatic_remap(s: State, p: Problem, gpu: Gpu) -> None:
     """-1 remaps where that is possible. Without SourceSwap, a build keeps such a solution only if it does remap."""
     if s.StoreRemapVectorWidth != -1:

@@ -6,8 +6,9 @@ from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Crash, Reject
 from ..model.sources import overrides
+from ..model.stand_ins import Decimal
 from ..model.state import State
-from ..model.values import Decimal, Number
+from ..model.values import Number
 
 _STORE_REGISTERS: Final = 4  # buffer_store_dwordx4
 LIGHT_LDS_BYTES: Final = 32 * 1024  # up to here, two workgroups share a compute unit
@@ -40,7 +41,9 @@ STORE_SPLITS_RESULTS: Final = Reject(
 )
 
 
-@overrides("StoreVectorWidth", "VectorWidthA", "SourceSwap")
+overrides("StoreVectorWidth", "VectorWidthA", "SourceSwap")
+
+
 def store_vector_width(s: State, p: Problem, gpu: Gpu) -> None:
     """A store writes results that one lane holds side by side."""
     matrix, width = s.EnableMatrixInstruction, s.a.VectorWidth

@@ -17,7 +17,9 @@ TDM_ONE_OPERAND: Final = Reject(
 )
 
 
-@derives("enableTDM@", "TDMInst")
+derives("enableTDM@", "TDMInst")
+
+
 def tdm_operands(s: State, p: Problem, gpu: Gpu) -> None:
     """TDM moves both operands or neither, and with them any metadata that goes through LDS."""
     mask = s.TDMInst

@@ -13,7 +13,9 @@ _INNER_UNROLLS: Final = (1, 2, 4)
 _WAVE_SPLITS: Final = (1, 2, 4, 8, 16, 32, 64)
 
 
-@derives("UseDotInstruction", "EnableMatrixInstruction", "DataType", "HighPrecisionAccumulate")
+derives("UseDotInstruction", "EnableMatrixInstruction", "DataType", "HighPrecisionAccumulate")
+
+
 def dot2_choice(s: State, p: Problem, gpu: Gpu) -> None:
     """Without a matrix instruction, 16-bit inputs summed in fp32 use dot2 on gfx11, gfx950 and (half only) gfx942."""
     if s.EnableMatrixInstruction or not p.high_precision_accumulate:

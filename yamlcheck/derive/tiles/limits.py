@@ -4,8 +4,9 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..model.problem import Problem
+from ..model.stand_ins import HUGE_VALUE, Decimal
 from ..model.state import State
-from ..model.values import HUGE_VALUE, Decimal, Number, Numbers, is_blank
+from ..model.values import Number, Numbers, is_blank
 
 LARGEST_SIZE: Final = 1 << 20
 
@@ -27,10 +28,11 @@ def sane_sizes(s: State, p: Problem, gpu: Gpu) -> None:
 def _sane_shape(key: str, shape: Numbers) -> None:
     if isinstance(shape, list):
         for side in shape:
-            sane_size(key, side)
+            if type(side) is not int or not 0 <= side <= LARGEST_SIZE:
+                sane_size(key, side)
 
 
 def sane_size(key: str, size: Number) -> Number:
-    if isinstance(size, int | Decimal) and not -LARGEST_SIZE <= size <= LARGEST_SIZE:
+    if (type(size) is int or isinstance(size, Decimal)) and not -LARGEST_SIZE <= size <= LARGEST_SIZE:
         raise HUGE_VALUE(key=key, value=size)
     return size

@@ -12,9 +12,10 @@ from ..model.state import State
 from ..model.tensor import Tensor
 from ..model.values import required
 
+derives("MacroTile@", formula="MacroTile#")
+derives("MIWaveTile@", formula="MIWaveTile[#]")
 
-@derives("MacroTile@", formula="MacroTile#")
-@derives("MIWaveTile@", formula="MIWaveTile[#]")
+
 def operand_tiles(s: State, p: Problem, gpu: Gpu) -> None:
     """A spans the rows of the tile and B its columns."""
     s.a.ThreadTile, s.b.ThreadTile = s.ThreadTile0, s.ThreadTile1
@@ -44,8 +45,10 @@ SPARSE_B_METADATA_IN_REGISTERS: Final = Reject(
 )
 
 
-@derives("MacroTileMetadata", "MacroTile0", "MacroTile1")
-@overrides("WaveSeparateGlobalReadMetadata", "WaveSeparateGlobalReadA", "WaveSeparateGlobalReadB")
+derives("MacroTileMetadata", "MacroTile0", "MacroTile1")
+overrides("WaveSeparateGlobalReadMetadata", "WaveSeparateGlobalReadA", "WaveSeparateGlobalReadB")
+
+
 def metadata_tile(s: State, p: Problem, gpu: Gpu) -> None:
     """Metadata is tiled like the sparse operand, and goes straight to LDS only along with it."""
     if not p.sparse:
@@ -62,7 +65,9 @@ def metadata_tile(s: State, p: Problem, gpu: Gpu) -> None:
         s.metadata.DirectToLds = 0
 
 
-@overrides("SourceSwap", "UseSubtileImpl", "Sparse")
+overrides("SourceSwap", "UseSubtileImpl", "Sparse")
+
+
 def sparse_source_order(s: State, p: Problem, gpu: Gpu) -> None:
     """The sparse operand is the instruction's first source, and its metadata is read as wide as it is."""
     if p.sparse:
@@ -71,12 +76,14 @@ def sparse_source_order(s: State, p: Problem, gpu: Gpu) -> None:
             s.metadata.VectorWidth = (s.a if p.sparse == 1 else s.b).VectorWidth
 
 
-@derives("MacroTileMXS@", formula="MacroTile#")
-@derives("WaveSeparateGlobalReadMXS@", formula="WaveSeparateGlobalRead@")
-@derives("NumLoadsCoalescedMXS@", formula="NumLoadsCoalesced@")
-@derives("VectorWidthMXS@", formula="VectorWidth@")
-@derives("DirectToLdsMXS@", "DirectToLds@")
-@overrides("DirectToVgprMXS@", "DirectToVgpr@")
+derives("MacroTileMXS@", formula="MacroTile#")
+derives("WaveSeparateGlobalReadMXS@", formula="WaveSeparateGlobalRead@")
+derives("NumLoadsCoalescedMXS@", formula="NumLoadsCoalesced@")
+derives("VectorWidthMXS@", formula="VectorWidth@")
+derives("DirectToLdsMXS@", "DirectToLds@")
+overrides("DirectToVgprMXS@", "DirectToVgpr@")
+
+
 def scale_tiles(s: State, p: Problem, gpu: Gpu) -> None:
     """MX scales are tiled, loaded and laid out like the operand that they scale."""
     if not p.has_mx:
@@ -97,9 +104,11 @@ def scale_tiles(s: State, p: Problem, gpu: Gpu) -> None:
     s.LocalReadVectorWidthMXS = required(s.scales[0].MIInputPerThread)
 
 
-@derives("_DepthU@", "DepthU")
-@derives("_DepthUMXS@", formula="DepthU / MXBlock@")
-@derives("_DepthUMetadata", "DepthU")
+derives("_DepthU@", "DepthU")
+derives("_DepthUMXS@", formula="DepthU / MXBlock@")
+derives("_DepthUMetadata", "DepthU")
+
+
 def operand_depths(s: State, p: Problem, gpu: Gpu) -> None:
     """A 2:4 sparse operand stores half of DepthU, its metadata an eighth, and MX scales one value a block."""
     s._DepthU = s.a.DepthU = s.b.DepthU = s.metadata.DepthU = depth = s.DepthU

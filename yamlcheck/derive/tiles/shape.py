@@ -6,8 +6,9 @@ from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.sources import derives, overrides
+from ..model.stand_ins import UNUSABLE_VALUE
 from ..model.state import State
-from ..model.values import UNUSABLE_VALUE, is_blank, is_stored, number, required
+from ..model.values import ABSENT, is_blank, is_stored, number, required
 from .limits import sane_size
 
 _TILE_KEYS: Final = ("ThreadTile0", "ThreadTile1", "SubGroup0", "SubGroup1", "LocalSplitU", "NumWaveSplitK")
@@ -38,10 +39,10 @@ def thread_tile(s: State, p: Problem, gpu: Gpu) -> None:
         _matrix_tile(s)
     elif matrix == 0:
         _mac_tile(s)
-    elif all(key in s.written for key in _TILE_KEYS):
+    elif all(s.stored(key) is not ABSENT for key in _TILE_KEYS):
         # Neither true nor false: a build derives nothing and goes on with what is stored.
         for key in _TILE_KEYS:
-            s.assign(key, int(sane_size(key, number(key, s.written[key]))))
+            s.assign(key, int(sane_size(key, number(key, s.stored(key)))))
     else:
         raise UNUSABLE_VALUE(key="EnableMatrixInstruction", value=matrix)
 
@@ -64,13 +65,15 @@ def _looks_like_matrix_kernel(s: State) -> bool:
     raise KERNEL_KIND_UNDETERMINED()
 
 
-@derives("MatrixInstM", formula="MIBlock[0]", kernel="matrix")
-@derives("MatrixInstN", formula="MIBlock[1]", kernel="matrix")
-@derives("MatrixInstK", formula="MIBlock[2]", kernel="matrix")
-@derives("MatrixInstB", formula="MIBlock[3]", kernel="matrix")
-@derives("MatrixInstBM", formula="MIBlock[4]", kernel="matrix")
-@derives("MatrixInstBN", formula="MIBlock[5]", kernel="matrix")
-@overrides("MIInputPerThread@", "MIInputPerThread")
+derives("MatrixInstM", formula="MIBlock[0]", kernel="matrix")
+derives("MatrixInstN", formula="MIBlock[1]", kernel="matrix")
+derives("MatrixInstK", formula="MIBlock[2]", kernel="matrix")
+derives("MatrixInstB", formula="MIBlock[3]", kernel="matrix")
+derives("MatrixInstBM", formula="MIBlock[4]", kernel="matrix")
+derives("MatrixInstBN", formula="MIBlock[5]", kernel="matrix")
+overrides("MIInputPerThread@", "MIInputPerThread")
+
+
 def _instruction_shape(s: State, p: Problem, gpu: Gpu) -> None:
     block = s.MIBlock
     s.MatrixInstM, s.MatrixInstN = block[0], block[1]
@@ -95,14 +98,16 @@ def _accumulator_layout(p: Problem, gpu: Gpu) -> tuple[int, int]:
     return (8, 1) if caps["HasWMMA_V2"] or caps["HasWMMA_V3"] else (4, 1)
 
 
-@derives(
+derives(
     "ThreadTile0", formula="MIWaveTile[0] * MatrixInstBM * MatrixInstM * MatrixInstN / WavefrontSize", kernel="matrix"
 )
-@derives("ThreadTile1", formula="MIWaveTile[1] * MatrixInstBN", kernel="matrix")
-@derives("SubGroup0", formula="MIWaveGroup[0] * WavefrontSize / MatrixInstN", kernel="matrix")
-@derives("SubGroup1", formula="MIWaveGroup[1] * MatrixInstN", kernel="matrix")
-@derives("LocalSplitU", formula="WorkGroup[2]", kernel="matrix")
-@derives("NumWaveSplitK", kernel="matrix")
+derives("ThreadTile1", formula="MIWaveTile[1] * MatrixInstBN", kernel="matrix")
+derives("SubGroup0", formula="MIWaveGroup[0] * WavefrontSize / MatrixInstN", kernel="matrix")
+derives("SubGroup1", formula="MIWaveGroup[1] * MatrixInstN", kernel="matrix")
+derives("LocalSplitU", formula="WorkGroup[2]", kernel="matrix")
+derives("NumWaveSplitK", kernel="matrix")
+
+
 def _matrix_tile(s: State) -> None:
     m, n, tile, waves = s.MatrixInstM, s.MatrixInstN, s.MIWaveTile, s.MIWaveGroup
     s.LocalSplitU = int(s.WorkGroup[2])
@@ -121,14 +126,16 @@ def _matrix_tile(s: State) -> None:
         s.SubGroup1 = waves[1] * n
 
 
-@derives("MatrixInstM", kernel="mac")
-@derives("MatrixInstN", kernel="mac")
-@derives("MatrixInstK", kernel="mac")
-@derives("MIWaveGroup", "WorkGroup", "WavefrontSize", kernel="mac")
-@derives("ThreadTile#", formula="ThreadTile[#]", kernel="mac")
-@derives("SubGroup#", formula="WorkGroup[#]", kernel="mac")
-@derives("LocalSplitU", "WorkGroup", "WaveSplitK", kernel="mac")
-@derives("NumWaveSplitK", "WorkGroup", "WaveSplitK", kernel="mac")
+derives("MatrixInstM", kernel="mac")
+derives("MatrixInstN", kernel="mac")
+derives("MatrixInstK", kernel="mac")
+derives("MIWaveGroup", "WorkGroup", "WavefrontSize", kernel="mac")
+derives("ThreadTile#", formula="ThreadTile[#]", kernel="mac")
+derives("SubGroup#", formula="WorkGroup[#]", kernel="mac")
+derives("LocalSplitU", "WorkGroup", "WaveSplitK", kernel="mac")
+derives("NumWaveSplitK", "WorkGroup", "WaveSplitK", kernel="mac")
+
+
 def _mac_tile(s: State) -> None:
     tile, group = s.ThreadTile, s.WorkGroup
     s.ThreadTile0, s.ThreadTile1 = int(tile[0]), int(tile[1])
@@ -147,9 +154,11 @@ WORKGROUP_PARTIAL_WAVE: Final = Reject(
 )
 
 
-@derives("NumWaves", formula="NumThreads / WavefrontSize")
-@derives("NumThreads", formula="MIWaveGroup[0] * MIWaveGroup[1] * LocalSplitU * WavefrontSize", kernel="matrix")
-@derives("NumThreads", formula="WorkGroup[0] * WorkGroup[1] * WorkGroup[2]", kernel="mac")
+derives("NumWaves", formula="NumThreads / WavefrontSize")
+derives("NumThreads", formula="MIWaveGroup[0] * MIWaveGroup[1] * LocalSplitU * WavefrontSize", kernel="matrix")
+derives("NumThreads", formula="WorkGroup[0] * WorkGroup[1] * WorkGroup[2]", kernel="mac")
+
+
 def thread_count(s: State, p: Problem, gpu: Gpu) -> None:
     """A workgroup is launched as whole waves."""
     s.NumThreads = threads = s.SubGroup0 * s.SubGroup1 * s.LocalSplitU * s.NumWaveSplitK
@@ -167,9 +176,11 @@ MACRO_TILE_MISMATCH: Final = Reject(
 )
 
 
-@derives("MacroTile0", formula="MIWaveTile[0] * MIWaveGroup[0] * MatrixInstM * MatrixInstBM", kernel="matrix")
-@derives("MacroTile1", formula="MIWaveTile[1] * MIWaveGroup[1] * MatrixInstN * MatrixInstBN", kernel="matrix")
-@derives("MacroTile#", formula="ThreadTile[#] * WorkGroup[#]", kernel="mac")
+derives("MacroTile0", formula="MIWaveTile[0] * MIWaveGroup[0] * MatrixInstM * MatrixInstBM", kernel="matrix")
+derives("MacroTile1", formula="MIWaveTile[1] * MIWaveGroup[1] * MatrixInstN * MatrixInstBN", kernel="matrix")
+derives("MacroTile#", formula="ThreadTile[#] * WorkGroup[#]", kernel="mac")
+
+
 def macro_tile(s: State, p: Problem, gpu: Gpu) -> None:
     """A workgroup computes the tiles of all its threads, and a written MacroTile agrees."""
     s.MacroTile0 = s.SubGroup0 * s.ThreadTile0

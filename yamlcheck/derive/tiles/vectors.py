@@ -12,7 +12,9 @@ from ..model.values import ABSENT
 _WIDEST_READ_REGISTERS: Final = 4
 
 
-@overrides("VectorWidth@", "LDSTrInst", "UseSubtileImpl", "TransposeLDS", "MIWaveTile", "DepthU")
+overrides("VectorWidth@", "LDSTrInst", "UseSubtileImpl", "TransposeLDS", "MIWaveTile", "DepthU")
+
+
 def automatic_vector_widths(s: State, p: Problem, gpu: Gpu) -> None:
     """Left at -1, a matrix kernel takes the widest LDS read that divides the wave's tile.
 

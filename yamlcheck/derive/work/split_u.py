@@ -18,7 +18,9 @@ def splits_k(s: State) -> bool:
     return bool(s.GlobalSplitU > 1 or s.GlobalSplitU == -1)
 
 
-@derives("_GlobalAccumulation", "GlobalSplitUAlgorithm", "StreamK")
+derives("_GlobalAccumulation", "GlobalSplitUAlgorithm", "StreamK")
+
+
 def accumulation(s: State, p: Problem, gpu: Gpu) -> None:
     """Partial sums go to Stream-K's workspace, to the algorithm's buffers, or straight into D if it is wide enough."""
     if s.UseDotInstruction and s.GlobalSplitUAlgorithm == SINGLE_KERNEL:

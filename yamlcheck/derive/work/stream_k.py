@@ -12,8 +12,10 @@ from .clusters import is_clustered
 _STATIC, _DYNAMIC, _HYBRID = 3, 4, 5
 
 
-@overrides("GlobalSplitU", "StreamK")
-@overrides("GlobalSplitUAlgorithm", "StreamK")
+overrides("GlobalSplitU", "StreamK")
+overrides("GlobalSplitUAlgorithm", "StreamK")
+
+
 def stream_k_or_split_u(s: State, p: Problem, gpu: Gpu) -> None:
     """A kernel uses Stream-K or split-U, and the settings of the other are cleared."""
     if s.StreamK == 0:

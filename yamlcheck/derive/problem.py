@@ -1,3 +1,0 @@
-from .model.problem import Problem
-
-__all__ = ["Problem"]
