@@ -1,17 +1,15 @@
 """Derives with a checkout's own code, in worker processes. This is the only place where that code is executed."""
 
 from ..findings import WorkerLost
-from .checkout_engine import CheckoutEngine, Runtime
-from .sources import source_files, sources_digest
+from .checkout_engine import CheckoutEngine
+from .sources import sources_digest
 from .verdict import Loaded, LogicSource, Verdict
 
 __all__ = [
     "CheckoutEngine",
     "Loaded",
     "LogicSource",
-    "Runtime",
     "Verdict",
     "WorkerLost",
-    "source_files",
     "sources_digest",
 ]

@@ -11,7 +11,7 @@ from ..files import read_bytes
 _NEVER_RUN = frozenset(("Tests", "Source", "CustomKernels", "__pycache__"))
 
 
-def source_files(package: str) -> Iterator[str]:
+def _source_files(package: str) -> Iterator[str]:
     if os.path.isfile(package):
         yield package
     for folder, subfolders, names in os.walk(package, followlinks=True):
@@ -21,7 +21,7 @@ def source_files(package: str) -> Iterator[str]:
 
 def sources_digest(package: str) -> str:
     digest = hashlib.sha256()
-    for path in source_files(package):
+    for path in _source_files(package):
         with contextlib.suppress(OSError):
             digest.update(os.fsencode(os.path.relpath(path, package)) + hashlib.sha256(read_bytes(path)).digest())
     return digest.hexdigest()
