@@ -34,3 +34,11 @@
   files: (^|/)((Tensile/Logic|library)/.*\.ya?ml|tensilelite/(Tensile|tensilelite)/.*\.(py|s))$
   exclude: (^|/)(blas3/Tensile|(Tensile|tensilelite)/Tests)/
   require_serial: true
+- id: yamlcheck-derivation
+  name: yamlcheck --engine checkout
+  description: Check all library logic against an edited derivation. This executes the repository's TensileLite.
+  entry: yamlcheck check --engine checkout --libraries .
+  language: python
+  additional_dependencies: [PyYAML>=6]
+  files: (^|/)tensilelite/(Tensile|tensilelite)/(SolutionStructs|Common|LibraryIO|CustomKernels|ExecutionPolicy|Contractions|Components/(CustomSchedule|DecouplePGR|TDM|TensorDataMover|Subtile/Kernel)|TensileInstructions/DataType).*\.py$
+  pass_filenames: false

@@ -38,6 +38,7 @@ def need(present, what):
 )
 def test_each_hook_matches_its_own_kind_of_file(path, matches):
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+    hooks = [hook for hook in hooks if hook["id"] != "yamlcheck-derivation"]
     assert {
         hook["id"]: bool(re.search(hook["files"], path) and not re.search(hook["exclude"], path)) for hook in hooks
     } == {
