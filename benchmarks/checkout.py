@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import inputs
-import run
+import timing
 
-SEED = run.REFERENCE.parents[1] / "seeds" / "Solution.py"
+SEED = timing.REFERENCE.parents[1] / "seeds" / "Solution.py"
 
 
 def measure(tree: Path, scratch: Path) -> None:
@@ -18,8 +18,8 @@ def measure(tree: Path, scratch: Path) -> None:
         (package / folder).mkdir(parents=True, exist_ok=True)
     (package / "Common" / "ValidParameters.py").write_text('validParameters = {"DepthU": -1}', encoding="utf-8")
     shutil.copy(SEED, package / "SolutionStructs")
-    alone = (*run.YAMLCHECK, inputs.FIXTURE)
+    alone = (*timing.YAMLCHECK, inputs.FIXTURE)
     inside = (*alone, "--tensile-root", package)
     for name, command in (("one file, no checkout", alone), ("one file in a checkout", inside)):
-        run.show(f"{name}, no cache", run.measure(*command, "--no-cache", repeat=3))
-        run.show(f"{name}, cached", run.measure(*command, repeat=4))
+        timing.show(f"{name}, no cache", timing.measure(*command, "--no-cache", repeat=3))
+        timing.show(f"{name}, cached", timing.measure(*command, repeat=4))

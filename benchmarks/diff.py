@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import inputs
-import run
+import timing
 
 # (name, the megabytes of files that change, how many solutions change in each; 0 for all)
 CHANGES = (("one small commit", 1, 1), ("one kernel in each file", 40, 1), ("every kernel", 40, 0))
@@ -30,10 +30,10 @@ def beside_a_check(title: str, arguments: tuple[str, ...], tree: Path, repositor
                     re.sub(rb"( WorkGroupMapping: )-?\d+", rb"\g<1>63", file.read_bytes(), count=solutions)
                 )
                 changed.append(file)
-        check = run.measure(*run.YAMLCHECK, "--no-cache", "--jobs", 1, *changed, repeat=3)
-        cost = run.measure(*run.YAMLCHECK, *arguments, "--jobs", 1, library, repeat=3)
+        check = timing.measure(*timing.YAMLCHECK, "--no-cache", "--jobs", 1, *changed, repeat=3)
+        cost = timing.measure(*timing.YAMLCHECK, *arguments, "--jobs", 1, library, repeat=3)
         remark = f"{cost.seconds / check.seconds:.1f} times a check of the {len(changed)} files ({check.seconds:.2f} s)"
-        run.show(f"{title}, {name}", cost, remark)
+        timing.show(f"{title}, {name}", cost, remark)
         _git(repository, "checkout", "-q", "--", ".")
 
 

@@ -52,3 +52,21 @@ def one_large_file(out: Path, rows: int, solutions: int) -> Path:
     tail = "- null\n- null\n- DeviceEfficiency\n- GridBased\n"
     (out / "large.yaml").write_text(f"{head}-{listed[1:]}- [2, 3, 0, 1]\n-{table[1:]}{tail}", encoding="utf-8")
     return out
+
+
+def many_solutions(tree: Path, size: float) -> str:
+    """The tree's largest file in the list layout, with its solutions repeated under new names up to that size."""
+    texts = (file.read_text(encoding="utf-8") for file in sorted(tree.rglob("*.yaml"), key=lambda f: -f.stat().st_size))
+    text = next(text for text in texts if text.count("\n  - 1LDSBuffer") > 100)
+    start, end = text.index("\n- - 1LDSBuffer"), text.index("\n- [2, 3, 0, 1]")
+    solutions = text[start + len("\n- - ") : end].split("\n  - ")
+    count, copies = int(size * len(solutions) / (end - start)), []
+    for at in range(count):
+        copy = re.sub(r"SolutionIndex: \d+", f"SolutionIndex: {at}", solutions[at % len(solutions)])
+        copy = re.sub(r" WorkGroupMapping: -?\d+", f" WorkGroupMapping: {at // len(solutions) + 1}", copy)
+        copies.append(copy.replace("NameMin: ", f"NameMin: V{at}_"))
+    rows = "\n  ".join(
+        f"- - [{256 * (at % 100 + 1)}, {256 * (at // 100 + 1)}, 1, 512]\n    - [{at}, 0.0]" for at in range(count)
+    )
+    listed = "\n  - ".join(copies)
+    return f"{text[:start]}\n- - {listed}\n- [2, 3, 0, 1]\n- {rows}\n- null\n- null\n- DeviceEfficiency\n- GridBased\n"

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import run
+import timing
 import yaml
 
 GPU = "gfx950"
@@ -52,31 +52,33 @@ ABSURD = {key: list(range(1, 65)) for key in ("NumLoadsCoalescedA", "NumLoadsCoa
 def measure(tree: Path, scratch: Path) -> None:
     """Needs no tree, since the configs are made here."""
     ours = _sweep(scratch, SEARCH)
-    theirs = _upstreams_seconds(SEARCH) if run.REFERENCE.exists() else None
+    theirs = _upstreams_seconds(SEARCH) if timing.REFERENCE.exists() else None
     remark = f"1/{theirs / ours.seconds:.0f} of upstream's derivation ({theirs:.0f} s)" if theirs else ""
-    run.show(f"sweep, {_count(SEARCH):,} candidates", ours, remark)
+    timing.show(f"sweep, {_count(SEARCH):,} candidates", ours, remark)
     wider = SEARCH | UNREAD
-    run.show(f"sweep, {_count(wider):,} candidates", _sweep(scratch, wider), "the same, times three unread axes")
-    run.show("sweep, an absurd product", _sweep(scratch, SEARCH | ABSURD), "refused")
-    run.show("sweep, an endless range", _sweep(scratch, SEARCH, {"Range": [[64, 0, 128]]}), "refused")
+    timing.show(f"sweep, {_count(wider):,} candidates", _sweep(scratch, wider), "the same, times three unread axes")
+    timing.show("sweep, an absurd product", _sweep(scratch, SEARCH | ABSURD), "refused")
+    timing.show("sweep, an endless range", _sweep(scratch, SEARCH, {"Range": [[64, 0, 128]]}), "refused")
     bomb: list[Any] = ["x"] * 9
     for _ in range(9):
         bomb = [bomb] * 9
-    run.show("sweep, an alias bomb", _sweep(scratch, {"DepthU": bomb}), "refused")
+    timing.show("sweep, an alias bomb", _sweep(scratch, {"DepthU": bomb}), "refused")
 
 
 def _count(search: dict[str, list[Any]]) -> int:
     return math.prod(map(len, search.values()))
 
 
-def _sweep(scratch: Path, search: dict[str, list[Any]], size: object = None) -> run.Cost:
+def _sweep(scratch: Path, search: dict[str, list[Any]], size: object = None) -> timing.Cost:
     group = {
         "ForkParameters": [{key: values} for key, values in search.items()],
         "BenchmarkFinalParameters": [{"ProblemSizes": [size or {"Exact": [4096, 4096, 1, 4096]}]}],
     }
     config = scratch / "sweep.yaml"
     config.write_text(yaml.safe_dump({"BenchmarkProblems": [[PROBLEM, group]]}))
-    return run.measure(*run.YAMLCHECK, "sweep", config, "--architecture", GPU, "--revision", "2026-07", "--jobs", 1)
+    return timing.measure(
+        *timing.YAMLCHECK, "sweep", config, "--architecture", GPU, "--revision", "2026-07", "--jobs", 1
+    )
 
 
 def _upstreams_seconds(search: dict[str, list[Any]]) -> float:
@@ -85,7 +87,7 @@ def _upstreams_seconds(search: dict[str, list[Any]]) -> float:
     from yamlcheck.tuning.problem_type import deriver_for
 
     sys.dont_write_bytecode = True
-    sys.path.insert(0, str(run.REFERENCE.parent))
+    sys.path.insert(0, str(timing.REFERENCE.parent))
     import reference
 
     deriver = deriver_for(PROBLEM, GPU, base_revision())

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import inputs
-import run
+import timing
 
 GPU = "gfx942"
 TYPES = (
@@ -29,17 +29,19 @@ def measure(tree: Path, scratch: Path) -> None:
     lines = [_bench_line(rng) for _ in range(10_000)]
     log = scratch / "bench.log"
     log.write_text("\n".join(lines), encoding="utf-8")
-    which = (*run.YAMLCHECK, "which", tree, "--architecture", GPU, "--format", "json")
+    which = (*timing.YAMLCHECK, "which", tree, "--architecture", GPU, "--format", "json")
     answers = subprocess.run([*which, "--bench-log", log], capture_output=True, check=False).stdout.splitlines()
     served = [line for line, answer in zip(lines, answers, strict=True) if json.loads(answer)["chosen"]]
-    run.show("which, one query", run.measure(*which, "--bench", served[0], repeat=3), "the target is 2 s")
+    timing.show("which, one query", timing.measure(*which, "--bench", served[0], repeat=3), "the target is 2 s")
     remark = f"{len(served):,} find a kernel; the target is 10 s"
-    run.show("which, 10,000 distinct queries", run.measure(*which, "--bench-log", log), remark)
-    run.show("coverage", run.measure(*run.YAMLCHECK, "coverage", tree))
-    small, large = (run.measure(*run.YAMLCHECK, "--no-cache", _dead_rows(scratch, rows)) for rows in (10**5, 10**6))
-    run.show("100,000 dead rows", small)
+    timing.show("which, 10,000 distinct queries", timing.measure(*which, "--bench-log", log), remark)
+    timing.show("coverage", timing.measure(*timing.YAMLCHECK, "coverage", tree))
+    small, large = (
+        timing.measure(*timing.YAMLCHECK, "--no-cache", _dead_rows(scratch, rows)) for rows in (10**5, 10**6)
+    )
+    timing.show("100,000 dead rows", small)
     ratios = f"{large.seconds / small.seconds:.1f} times the time, {large.megabytes / small.megabytes:.1f} the memory"
-    run.show("1,000,000 dead rows", large, ratios)
+    timing.show("1,000,000 dead rows", large, ratios)
 
 
 def _bench_line(rng: random.Random) -> str:

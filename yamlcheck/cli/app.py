@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..derive import pipeline
 from ..schema.tables import table
 from ..version import __version__
 
@@ -61,7 +62,8 @@ def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callabl
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"yamlcheck {__version__} (follows ROCm/rocm-libraries {table('latest')['commit'][:8]})")
+        build = "plain Python" if pipeline.__file__.endswith(".py") else "compiled"
+        print(f"yamlcheck {__version__}, {build} (follows ROCm/rocm-libraries {table('latest')['commit'][:8]})")
         raise typer.Exit
 
 
@@ -72,7 +74,7 @@ def _top(
             "--version",
             callback=_print_version,
             is_eager=True,
-            help="Print the version, and the upstream commit that --revision latest follows.",
+            help="Print the version, the kind of build, and the upstream commit that --revision latest follows.",
         ),
     ] = False,
 ) -> None:

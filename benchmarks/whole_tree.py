@@ -1,0 +1,54 @@
+"""A check of the whole tree: each build beside the first release and the yardsticks, cold and warm."""
+
+import os
+import shutil
+import statistics
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import inputs
+import timing
+from timing import Cost, show
+
+IMPORTS = "import typer, rich.console"
+EACH_FILE = "import sys, pathlib\nfor path in pathlib.Path(sys.argv[1]).rglob('*.yaml'): "
+HASH = f"import hashlib\n{EACH_FILE}hashlib.sha256(path.read_bytes()).digest()"
+LOAD = f"import yaml\n{EACH_FILE}yaml.load(path.read_bytes(), yaml.CSafeLoader)"
+LOADED_BYTES = 40e6  # the loader is so slow that it gets a random part, and its time is scaled up
+ROUNDS = 3
+
+
+def measure(tree: Path, scratch: Path) -> None:
+    # By turns, so that a machine whose speed drifts treats them alike.
+    rounds = [{name: cold(command, tree, 1) for name, command in timing.BUILDS.items()} for _ in range(ROUNDS)]
+    costs = {
+        name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True)))
+        for name in timing.BUILDS
+    }
+    part = inputs.part_of(tree, scratch / "loaded", LOADED_BYTES)
+    loader = timing.measure(sys.executable, "-c", LOAD, part)
+    loading = loader.seconds * inputs.size_of(tree) / inputs.size_of(part)
+    show(
+        "CSafeLoader, loading", loader._replace(seconds=loading), f"scaled up from {inputs.size_of(part) / 1e6:.0f} MB"
+    )
+    for name, cost in costs.items():
+        beside = f", {costs['release'].seconds / cost.seconds:.2f} times the release" if "release" in costs else ""
+        show(f"cold, one process, {name}", cost, f"{loading / cost.seconds:.1f} times as fast as the loader{beside}")
+    one = costs.get("compiled", costs["plain"])
+    two, as_json = cold(timing.YAMLCHECK, tree, 2), cold(timing.YAMLCHECK, tree, 1, "--format", "json")
+    show("cold, two processes", two, f"{one.seconds / two.seconds:.2f} times as fast as one")
+    show("cold, one process, JSON", as_json, f"{as_json.seconds / one.seconds:.2f} times as long as text")
+    beside_a_floor("warm", (*timing.YAMLCHECK, tree), "imports, reading and hashing", (f"{IMPORTS}\n{HASH}", tree))
+    small = min(tree.rglob("*.yaml"), key=lambda file: abs(file.stat().st_size - 20_000))
+    beside_a_floor("one 20 KB file, no cache", (*timing.YAMLCHECK, "--no-cache", small), "the imports", (IMPORTS,))
+
+
+def cold(command: Sequence[str], tree: Path, jobs: int, *flags: str) -> Cost:
+    shutil.rmtree(os.environ["YAMLCHECK_CACHE_DIR"], ignore_errors=True)
+    return timing.measure(*command, tree, "--jobs", jobs, *flags)
+
+
+def beside_a_floor(name: str, command: Sequence[object], floor_name: str, floor_code: Sequence[object]) -> None:
+    floor, cost = timing.measure(sys.executable, "-c", *floor_code, repeat=5), timing.measure(*command, repeat=5)
+    show(name, cost, f"{cost.seconds / floor.seconds:.1f} times {floor_name} ({floor.seconds:.2f} s)")
