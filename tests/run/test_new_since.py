@@ -134,6 +134,17 @@ def test_an_edit_of_the_derivation_is_judged_by_the_code_of_each_side(tree):
     assert (EQUALITY, 0) in [(f.location.path, f.solution) for f in findings]
 
 
+def test_a_checkouts_reject_is_known_by_its_reason_and_not_by_its_line(tree):
+    shutil.copytree(FIXTURES / "checkout/tensilelite", "tensilelite")
+    source = "tensilelite/tensilelite/SolutionStructs/Solution.py"
+    commit_all()
+    tree.write(EQUALITY, tree.text(EQUALITY) + "# edited\n")
+    tree.write(source, "# one line more\n" + tree.text(source))
+    assert new(tree, EQUALITY, engine="checkout") == []
+    tree.edit(source, "the loop needs four iterations", "another reason")
+    assert new(tree, EQUALITY, engine="checkout") == [("rejected-solution", EQUALITY, 1)]
+
+
 def test_a_named_file_that_git_ignores_is_checked(tree):
     tree.write(".gitignore", "faulty\n")
     commit_all()

@@ -15,6 +15,7 @@ from ...logic.text import read_source
 from ...logic.values import RepeatedKeys
 from ...results import FileResult
 from ...review.identity import default_settings, kernel_digest, kernels_of, plain_value
+from ...rules.checkout_deriver import without_place
 from ...schema.revisions import base_revision
 from ..execute.across_files import WHOLE_TREE_RULES
 
@@ -33,7 +34,7 @@ class Marks(NamedTuple):
 def name_of(defect: Defect) -> str:
     """A solution has one reject, so which of its keys is blamed first makes no difference."""
     if defect.reject:
-        return f"{defect.rule} {defect.reject}"
+        return f"{defect.rule} {defect.subject or defect.reject}"  # the checkout's own rejects share one id
     subject = defect.clash.value if defect.clash else defect.subject  # 1 and '1' are different mistakes
     return " ".join(filter(None, (defect.rule, defect.key, subject)))
 
@@ -83,7 +84,7 @@ class ExaminedFile:
             return {name: holders}
         place = tuple(surroundings_of(self.path).place[1:]) if defect.rule.startswith("folder-") else ()
         # A reject depends on more keys than it points at, and its figures show when one of them has changed.
-        figures = sorted(re.findall(r"\d+", defect.message)) if defect.reject else ()
+        figures = sorted(re.findall(r"\d+", without_place(defect.message))) if defect.reject else ()
         spots = list(_telling_spots(defect))
         groups = defaultdict(list)
         for holder in holders:
