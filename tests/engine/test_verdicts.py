@@ -158,6 +158,16 @@ def test_the_hook_checks_the_libraries_when_the_derivation_changes(checkout, cli
     assert cli("--libraries", "faulty").code == 2
 
 
+def test_a_baseline_outlives_moved_lines_but_not_another_reject(checkout):
+    checkout.plant(REJECT)
+    checkout.report(write_baseline="baseline.json")
+    checkout.tree.edit(EQUALITY, "612.0", "613.0")
+    checkout.tree.edit(SOLUTION, "class Solution", "\n\nclass Solution")
+    assert checkout.found(baseline="baseline.json") == []
+    checkout.tree.edit(SOLUTION, "too shallow", "unaligned")
+    assert "rejected-solution" in [rule for rule, _, _ in checkout.found(baseline="baseline.json")]
+
+
 def test_the_old_layout(old_checkout):
     def found(path, **settings):
         findings = old_checkout.findings(path, engine="checkout", **settings)
