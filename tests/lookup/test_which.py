@@ -227,6 +227,6 @@ def test_every_real_equality_size_finds_its_row(shared, cli):
         table = table_of(parse_logic(path.read_bytes()))
         flags = [f"--size={','.join(map(str, size))}" for size in table.sizes]
         lines = cli("which", path, *flags, "--format", "json").out.splitlines()
-        assert [json.loads(line)["chosen"]["row"] for line in lines] == table.positions
+        assert [json.loads(line)["chosen"]["row"] for line in lines] == list(table.positions)
         rows += len(lines)
     assert rows > 30

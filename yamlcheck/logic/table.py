@@ -1,10 +1,11 @@
 """A file's size table, taken apart once for all who read it."""
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any, Final, NamedTuple
+from weakref import WeakKeyDictionary
 
 from ..findings import ERROR, WARNING, Defect, Spot, shown
 from ..schema.library import LIBRARY_TYPES
@@ -15,6 +16,8 @@ SIZE_NAMES = ("M", "N", "batch", "K")
 RANGE_LENGTH = 8
 LEADING_DIMENSIONS = 4
 ALL_TO_ALL_NUMBERS = 2
+_FIRST: Final = itemgetter(0)
+_SECOND: Final = itemgetter(1)
 
 Size = tuple[int, ...]
 
@@ -23,7 +26,7 @@ class Table(NamedTuple):
     """The well-formed rows, as three columns. A size is (M, N, batch, K), or a range's eight bounds."""
 
     kind: str | None
-    positions: list[int]
+    positions: Sequence[int]
     sizes: list[Size]
     solutions: list[int]
     malformed: list[Defect]
@@ -42,8 +45,17 @@ def bounds_of(size: Size) -> list[tuple[int, float]]:
     return [(max(low, 1), math.inf if high == -1 else high) for low, high in zip(size[::2], size[1::2], strict=True)]
 
 
-@lru_cache(maxsize=1)
+_TABLES: Final = WeakKeyDictionary[LogicFile, Table]()
+
+
 def table_of(logic: LogicFile) -> Table:
+    found = _TABLES.get(logic)
+    if found is None:
+        found = _TABLES[logic] = _take_apart(logic)
+    return found
+
+
+def _take_apart(logic: LogicFile) -> Table:
     kind, rows, order = (
         LIBRARY_TYPES.get(logic.library_type),
         logic.sections.get("ExactLogic"),
@@ -55,7 +67,7 @@ def table_of(logic: LogicFile) -> Table:
     if not isinstance(rows, list) or any(fault.severity == ERROR for fault in faults):
         return Table(None, [], [], [], faults)
     assert isinstance(order, list)
-    positions = list(range(len(rows)))
+    positions: Sequence[int] = range(len(rows))
     lengths = _size_lengths(logic, len(order))
     if not _plainly_well_formed(rows, lengths, kind):
         row_faults = {at: fault for at, row in enumerate(rows) if (fault := _row_fault(at, row, lengths, kind))}
@@ -80,7 +92,7 @@ def _usual_order(kind: str) -> list[int]:
 def _sizes(rows: list[Any], order: list[int], kind: str) -> list[Size]:
     usual = _usual_order(kind)
     if order == usual:
-        return [tuple(row[0][: len(usual)]) for row in rows]
+        return list(map(itemgetter(*range(len(usual))), map(_FIRST, rows)))
     columns = [order.index(meaning) if meaning in order else None for meaning in usual]
     return [tuple(1 if column is None else row[0][column] for column in columns) for row in rows]
 
@@ -102,18 +114,14 @@ def _plainly_well_formed(rows: list[Any], lengths: set[int], kind: str) -> bool:
     """The common case, checked a column at a time."""
     if set(map(type, rows)) != {list} or set(map(len, rows)) != {2}:
         return False
-    sizes, choices = zip(*rows, strict=True)
+    sizes, choices = list(map(_FIRST, rows)), list(map(_SECOND, rows))
     if set(map(type, chain(sizes, choices))) != {list} or set(map(len, choices)) != {2}:
         return False
-    solutions, speeds = zip(*choices, strict=True)
-    numbers = list(chain.from_iterable(sizes))
-    return (
-        set(map(len, sizes)) <= lengths
-        and set(map(type, chain(numbers, solutions))) == {int}
-        and set(map(type, speeds)) <= {int, float}
-        and 0 <= min(numbers) <= max(numbers) < 2**63
-        and kind != "ranges"
-    )
+    numbers_and_solutions = chain(chain.from_iterable(sizes), map(_FIRST, choices))
+    if kind == "ranges" or not set(map(len, sizes)) <= lengths or set(map(type, numbers_and_solutions)) != {int}:
+        return False
+    numbers = set(chain.from_iterable(sizes))
+    return set(map(type, map(_SECOND, choices))) <= {int, float} and 0 <= min(numbers) <= max(numbers) < 2**63
 
 
 def _row_fault(at: int, row: Any, lengths: set[int], kind: str) -> Defect | None:

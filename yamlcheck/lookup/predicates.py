@@ -48,21 +48,23 @@ class Predicates:
     def __init__(self, state: Mapping[str, Any], problem: Problem, revision: Revision) -> None:
         self.s = s = state
         self.problem = problem
+        self._tile_m: Any = s.get("MacroTile0")
+        self._tile_n: Any = s.get("MacroTile1")
         self.multiples = s[MULTIPLES[0][2]] or 1, s[MULTIPLES[1][2]] or 1, s[MULTIPLES[2][2]] or 1
         self.lowest = [s[f"GlobalReadVectorWidth{x.name}"] if x.tlu else 1 for x in problem.ab]
         if problem.a.data_type.name == "Int8x4":
             self.lowest = [0, 0]
         self.persistent = bool(s.get("StreamK")) or s.get("TileProcessingStrategy", "None") != "None"
         self.splits = max(s["GlobalSplitU"], 1)
-        splits_k = s.get("_GlobalAccumulation") and not self.persistent and self.splits > 1
+        splits_k = self.splits > 1 and not self.persistent and s.get("_GlobalAccumulation")
         self.lowest_k = MIN_K_PER_SPLIT * self.splits if splits_k else 0
-        self.has_clusters = s["ClusterDim"] != [1, 1] and not revision.changes and not revision.guessed
+        self.has_clusters = not revision.changes and not revision.guessed and s["ClusterDim"] != [1, 1]
         self._has_rare_ones = (
             self.has_clusters
             or "BatchSizeEqual" in s
             or s.get("ReuseAcrossPersistent")
-            or not s.keys().isdisjoint(_NEWER_KEYS)
-            or (s.get("SynchronizerSizeCheck") and self.splits > 1)
+            or any(s.get(key) for key in _NEWER_KEYS)
+            or (self.splits > 1 and s.get("SynchronizerSizeCheck"))
         )
 
     def refusal(self, size: Size, strides: Strides = ()) -> Refusal | None:
@@ -112,7 +114,7 @@ class Predicates:
             yield Refusal("GlobalSplitUCheckMinK", reason, ("GlobalSplitU",))
 
     def _tiles(self, m: int, n: int) -> int:
-        tiles: int = -(-m // self.s["MacroTile0"]) * -(-n // self.s["MacroTile1"])
+        tiles: int = -(-m // self._tile_m) * -(-n // self._tile_n)
         return tiles
 
     def _of_large_sizes(self, size: Size) -> Iterator[Refusal]:

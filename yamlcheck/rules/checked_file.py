@@ -13,11 +13,11 @@ from ..logic.kernels import KernelFolder
 from ..logic.place import Place
 from ..schema.revisions import Revision, revision_from_evidence
 from .checkout_deriver import CheckoutDeriver
+from .columns import ABSENT, Columns
 from .entries import unusual_entries
 from .kernel_configs import as_laid_over, config_fault
 from .vouching import vouched
 
-ABSENT: Final = object()
 _ANY_KEY: Final = object()
 _NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName", "InternalSupportParams")
 # A checkout's own code gives its state as a dict. Without these keys, our rules know nothing of its kernels.
@@ -55,14 +55,13 @@ class CheckedFile:
         self.checkout: CheckoutDeriver | None = None  # if set, it derives in place of `deriver`
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem
-        self._holders: dict[Any, dict[int, list[int]]] = {}
         self._blame: dict[tuple[str, Any], set[int | None]] = defaultdict(set)
 
     @cached_property
     def kernel_names(self) -> dict[int, str]:
         """The hand-written solutions."""
         defaults, revision = self.logic.defaults, self.revision
-        names = (custom_kernel_name(solution, defaults, revision) for solution in self.logic.solutions)
+        names = map(custom_kernel_name, self.logic.solutions, repeat(defaults), repeat(revision))
         return {position: str(name) for position, name in enumerate(names) if name}
 
     @cached_property
@@ -77,12 +76,16 @@ class CheckedFile:
         return configs
 
     @cached_property
-    def inputs(self) -> Sequence[Mapping[Any, Any]]:
+    def inputs(self) -> Sequence[dict[Any, Any]]:
         """The solutions, each with its kernel's config laid over it."""
         inputs = list(self.logic.solutions)
         for position, config in self.configs.items():
             inputs[position] = inputs[position] | {k: v for k, v in config.items() if k not in _NOT_FROM_A_KERNEL}
         return inputs
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(self.inputs)
 
     @cached_property
     def derived(self) -> list[Derived]:
@@ -118,6 +121,10 @@ class CheckedFile:
         """What a build starts from; None if the key is nowhere."""
         return self.inputs[position].get(key, self.deriver.defaults.get(key))
 
+    def values(self, key: str) -> list[Any]:
+        """The same for every solution."""
+        return self.columns.values(key, self.deriver.defaults.get(key))
+
     def spot(self, position: int, key: str, label: str = "") -> Spot | None:
         """The line that gives a solution this key, if there is one."""
         if key in self.configs.get(position, ()) and key not in _NOT_FROM_A_KERNEL:
@@ -140,23 +147,14 @@ class CheckedFile:
 
     def uses(self, key: Any, value: Any) -> Iterator[Use]:
         """The lines that hold this very entry of `logic.entries`."""
-        if key not in self._holders:
-            holders = self._holders[key] = defaultdict(list)
-            for position, solution in enumerate(self.inputs):
-                holders[id(solution.get(key, ABSENT))].append(position)
-        own = self._holders[key].get(id(value))
-        if own:
-            yield Use(Spot(("Solutions", EACH, key)), tuple(own))
+        if own := self.columns.holders(key, value):
+            yield Use(Spot(("Solutions", EACH, key)), own)
         if self.logic.defaults.get(key, ABSENT) is value:
-            yield Use(Spot(("DefaultSolution", key)), tuple(self._holders[key].get(id(ABSENT), ())))
+            yield Use(Spot(("DefaultSolution", key)), self.columns.holders(key, ABSENT))
 
     def alike(self, *keys: str) -> Iterator["Alike"]:
         """The solutions, grouped by what they write for these keys, so that each combination is judged once."""
-        groups = defaultdict(list)
-        absent = repeat(ABSENT)
-        for position, solution in enumerate(self.inputs):
-            groups[tuple(map(id, map(solution.get, keys, absent)))].append(position)
-        return (Alike(self, tuple(positions)) for positions in groups.values())
+        return (Alike(self, positions) for positions in self.columns.groups(keys))
 
     def blame(self, defect: Defect) -> None:
         """Remember an error, so that what follows from it can be folded in."""
@@ -181,6 +179,9 @@ class Alike(NamedTuple):
 
     def value(self, key: str) -> Any:
         return self.file.value(self.solutions[0], key)
+
+    def is_written(self, key: str) -> bool:
+        return key in self.file.inputs[self.solutions[0]] or key in self.file.logic.defaults
 
     def related(self, *keys: str) -> tuple[Spot, ...]:
         return tuple(spot for key in keys if (spot := self.file.spot(self.solutions[0], key)))

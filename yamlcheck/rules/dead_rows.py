@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -12,6 +11,7 @@ from ..logic.packed_rows import RowPacker
 from ..logic.table import Size, Table, bounds_of, size_spot, table_of
 from ..lookup.predicates import UNTESTABLE, Predicates, Refusal
 from .checked_file import CheckedFile
+from .columns import positions_by
 from .registry import rule
 
 _EFFECTS: dict[str | None, str] = {"exact": "the row may be dead", "ranges": "part of the range is dead"}
@@ -31,10 +31,7 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
     Good: [4096, 4096, 1, 4096]
     """
     table, derived = table_of(file.logic), file.derived
-    places_of = defaultdict(list)
-    for place, position in enumerate(table.solutions):
-        places_of[position].append(place)
-    for position, places in places_of.items():
+    for position, places in positions_by(table.solutions).items():
         if file.problem and 0 <= position < len(derived) and _is_judged(derived[position]):
             # A value of the wrong kind is for the rules on types and values to report.
             with contextlib.suppress(*UNTESTABLE):

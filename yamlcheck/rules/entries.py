@@ -10,20 +10,19 @@ from ..schema.revisions import Revision
 from ..schema.wire import loads_as, wire_fields
 
 _MOST_REMEMBERED = 20_000
-_SCALARS = (str, int)
+_NESTED = (dict, list)
 
 
 def unusual_entries(entries: Iterable[Entry], revision: Revision) -> list[Entry]:
-    usual = _usual_entries(revision)
+    usual, free = _usual_entries(revision), _free_keys(revision)
     if len(usual) > _MOST_REMEMBERED:
         usual.clear()
     unusual = {}
-    free = _free_keys(revision)
-    for entry in entries:
+    for entry in [entry for entry in entries if id(entry) not in usual]:
         key, value = entry
-        if id(entry) in usual or (key in free and isinstance(value, _SCALARS)):
-            continue
-        if _is_usual(key, value, revision):
+        if key in free and isinstance(value, str):
+            continue  # a name, which no other file has
+        if (key in free and isinstance(value, int)) or _is_usual(key, value, revision):
             usual[id(entry)] = entry  # kept alive, so that its id stays its own
         else:
             unusual[key, id(value)] = entry
@@ -49,7 +48,7 @@ def _is_usual(key: Any, value: Any, revision: Revision) -> bool:
     if key == "InternalSupportParams" and unknown_members(value, revision):
         return False
     parameter = revision.parameters.get(key)
-    if (parameter and not parameter.allows(value)) or expected_instead(revision, key, value):
+    if expected_instead(revision, key, value) or (parameter and not parameter.allows(value)):
         return False
     return not unloadable_parts(revision, key, value) and not any(True for _ in repeated_in(value))
 
@@ -109,7 +108,7 @@ def repeated_in(value: Any, path: tuple[Any, ...] = ()) -> Iterable[tuple[tuple[
     """The mappings at or below `value` that have a key twice."""
     if isinstance(value, RepeatedKeys):
         yield path, value
-    if isinstance(value, dict | list):
+    if isinstance(value, _NESTED):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(item, dict | list):
+            if isinstance(item, _NESTED):
                 yield from repeated_in(item, (*path, step))

@@ -27,6 +27,8 @@ def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     always = frozenset(_ALWAYS_READ)
     with_instruction = always.union(_WITH_AN_INSTRUCTION)
     enabled = with_instruction.union(_WHEN_ENABLED)
+    if all(solution.keys() >= enabled for solution in file.inputs):
+        return
     for position, solution in enumerate(file.inputs):
         wanted = always
         if file.value(position, "MatrixInstruction"):
@@ -56,7 +58,7 @@ def stored_invalid(file: CheckedFile) -> Iterator[Defect]:
     Good: Valid: true
     """
     for alike in file.alike("Valid"):
-        if alike.related("Valid") and not alike.value("Valid"):
+        if alike.is_written("Valid") and not alike.value("Valid"):
             has_gate = file.revision.build.has("gate")
             effect = "which upstream's gate refuses" if has_gate else "so the tuner had refused it"
             message = f"the solution is stored as Valid: {shown(alike.value('Valid'))}, {effect}"
@@ -80,7 +82,7 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
         isa = alike.value("ISA")
         other = GPU_BY_ISA.get(tuple(isa)) if are_numbers(isa, 3) else None
         usable = other is not None and build.supports(other)
-        if not alike.related("ISA") or other is gpu or (gpu is None and usable):
+        if not alike.is_written("ISA") or other is gpu or (gpu is None and usable):
             continue
         told = f"that of {other.name}" if other else "that of no known GPU"
         yield alike.defect(

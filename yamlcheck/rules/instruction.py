@@ -16,6 +16,7 @@ EXTENTS = ("MatrixInstM", "MatrixInstN", "MatrixInstK", "MatrixInstB")
 _GEOMETRY = (*EXTENTS, "MatrixInstBM", "MIWaveGroup", "MIBlock", "MIInputPerThread", "MIInputPerThreadMetadata")
 _DECIDING = ("MatrixInstruction", "EnableMatrixInstruction", "SourceSwap", "WavefrontSize", "MFMA_BF16_1K")
 _OPERAND_INPUTS = ("MIInputPerThreadA", "MIInputPerThreadB", "MIInputPerThreadMetadata")
+_NUMBER = (int, float)
 _WMMA_V1_ISAS = ((10, 0, 0), (11, 5, 3))
 
 
@@ -49,9 +50,18 @@ def _defects(file: CheckedFile) -> Iterator[Defect]:
     for alike in file.alike(*_DECIDING, *_GEOMETRY):
         if faults := list(_instruction_faults(alike)):
             yield from (_all_in_one(Alike(file, (position,)), faults) for position in alike.solutions)
+    if any(map(_is_no_pair, file.values("MIWaveTile"))):
+        yield from _tile_defects(file)
+
+
+def _is_no_pair(tile: Any) -> bool:
+    return tile is not None and not (isinstance(tile, list) and len(tile) == 2)
+
+
+def _tile_defects(file: CheckedFile) -> Iterator[Defect]:
     for alike in file.alike("MIWaveTile", "MatrixInstruction"):
         tile = alike.value("MIWaveTile")
-        if alike.value("MatrixInstruction") and tile is not None and not (isinstance(tile, list) and len(tile) == 2):
+        if alike.value("MatrixInstruction") and _is_no_pair(tile):
             failed = {"rejected": ("rejected-solution",), "crashed": ("derivation-crash",)}
             follows = failed.get(file.derived[alike.solutions[0]].outcome, ())
             yield alike.defect(
@@ -60,7 +70,7 @@ def _defects(file: CheckedFile) -> Iterator[Defect]:
 
 
 def are_numbers(value: Any, length: int) -> bool:
-    return isinstance(value, list) and len(value) == length and all(isinstance(item, int | float) for item in value)
+    return isinstance(value, list) and len(value) == length and all(isinstance(item, _NUMBER) for item in value)
 
 
 def _all_in_one(solution: Alike, faults: list[Fault]) -> Defect:
@@ -126,7 +136,7 @@ def _instruction_faults(alike: Alike) -> Iterator[Fault]:
 
 
 def _extent_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:
-    extents = [alike.value(key) if alike.related(key) else side for key, side in zip(EXTENTS, shape, strict=True)]
+    extents = [alike.value(key) if alike.is_written(key) else side for key, side in zip(EXTENTS, shape, strict=True)]
     swapped = [shape[1], shape[0], *shape[2:]] if alike.value("SourceSwap") else shape
     for key, stored, wanted in zip(EXTENTS, extents, swapped, strict=True) if extents != shape else ():
         if stored != wanted:
@@ -144,7 +154,7 @@ def _type_fault(alike: Alike, shape: list[int], gpu: Gpu) -> Fault | None:
 
 def _block_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:
     waves, along_m, block = alike.value("MIWaveGroup"), alike.value("MatrixInstBM"), alike.value("MIBlock")
-    if waves is None or block is None or not alike.related("MatrixInstBM"):
+    if waves is None or block is None or not alike.is_written("MatrixInstBM"):
         return  # missing-gate-key reports these
     if not are_numbers(waves, 2) or not all(0 < side < 2**32 for side in waves):
         if alike.file.derived[alike.solutions[0]].outcome == "accepted":
@@ -175,6 +185,6 @@ def _input_faults(alike: Alike, shape: list[int], gpu: Gpu) -> Iterator[Fault]:
     formula = "K" if whole_k else f"M * K * blocks / WavefrontSize = {m} * {k} * {blocks} / {wave}"
     dense = not alike.file.logic.problem_type.get("Sparse")
     for key in ("MIInputPerThread", "MIInputPerThreadMetadata") if dense else ("MIInputPerThread",):
-        if alike.related(key) and alike.value(key) != wanted:
+        if alike.is_written(key) and alike.value(key) != wanted:
             message = f"{key} is {shown(alike.value(key))}, but a thread holds {formula} = {wanted}"
             yield Fault(key, message, wanted=wanted)

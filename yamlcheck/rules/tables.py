@@ -55,10 +55,12 @@ def solution_index(file: CheckedFile) -> Iterator[Defect]:
     Bad:  SolutionIndex: 0
     Good: SolutionIndex: 1
     """
+    indices = [solution.get("SolutionIndex", position) for position, solution in enumerate(file.logic.solutions)]
+    if indices == list(range(len(indices))) and set(map(type, indices)) <= {int}:
+        return
     has_table = LIBRARY_TYPES.get(file.logic.library_type) is not None
     first_with: dict[int, int] = {}
-    for position, solution in enumerate(file.logic.solutions):
-        index = solution.get("SolutionIndex", position)
+    for position, (index, solution) in enumerate(zip(indices, file.logic.solutions, strict=True)):
         defect = Defect("", _INDEX, f"write {position}, and check the rows", "SolutionIndex", (position,))
         if type(index) is not int:
             yield defect._replace(message=f"SolutionIndex is {shown(index)}, which a build cannot read as an integer")

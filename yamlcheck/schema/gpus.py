@@ -1,6 +1,7 @@
 """The GPUs that TensileLite builds for, and what each can do."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from .tables import table
@@ -28,6 +29,7 @@ GPUS = {name: Gpu(name, row) for name, row in table("gpus")["gpus"].items()}
 GPU_BY_ISA = {gpu.isa: gpu for gpu in GPUS.values()}
 
 
+@lru_cache(maxsize=256)
 def gfx_name(text: str) -> str | None:
     """The `gfxNNN` in an architecture field. A build ignores the text around it."""
     found = re.search(r"gfx[0-9a-fA-F]{3,}", text)

@@ -53,7 +53,8 @@ class Revision:
 
     def newer_values(self, key: str) -> list[Any]:
         """The values of an old ProblemType key that come with a change which is in, or may be."""
-        return [value for name in CHANGES if name in self.changes | self.unsure for value in _values(name).get(key, ())]
+        possible = self.changes | self.unsure
+        return [value for name in CHANGES if name in possible for value in _values(name).get(key, ())]
 
     def but(self, name: str, **replaced: Any) -> "Revision":
         """A copy with some constructor arguments replaced."""

@@ -1,0 +1,58 @@
+"""The solutions of a file, grouped by what they write for some keys.
+
+Values are told apart by identity, which is quick and keeps `1` from `true`. The reader makes one object of one text.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import repeat
+from operator import is_
+from typing import Any, Final
+
+ABSENT: Final = object()
+
+Positions = tuple[int, ...]
+
+
+def positions_by(labels: Iterable[Hashable]) -> dict[Any, list[int]]:
+    """Where each label stands, in the order in which the labels first appear."""
+    groups: dict[Any, list[int]] = {}
+    for position, label in enumerate(labels):
+        if label in groups:
+            groups[label].append(position)
+        else:
+            groups[label] = [position]
+    return groups
+
+
+class Columns:
+    def __init__(self, solutions: Sequence[dict[Any, Any]]) -> None:
+        self._solutions = solutions
+        self._everyone = tuple(range(len(solutions)))
+        self._ids: dict[Any, list[int]] = {}
+        self._holders: dict[Any, dict[int, list[int]]] = {}
+
+    def values(self, key: Any, default: Any = ABSENT) -> list[Any]:
+        return [solution.get(key, default) for solution in self._solutions]
+
+    def _varying_ids(self, key: Any) -> list[int]:
+        """Empty if all solutions agree, as they do in most keys."""
+        if key not in self._ids:
+            values = self.values(key)
+            agree = not values or all(map(is_, values, repeat(values[0])))
+            self._ids[key] = [] if agree else list(map(id, values))
+        return self._ids[key]
+
+    def holders(self, key: Any, value: Any) -> Positions:
+        """The solutions that have this very value, or that lack the key if it is ABSENT."""
+        ids = self._varying_ids(key)
+        if not ids:
+            return self._everyone if self._solutions and self._solutions[0].get(key, ABSENT) is value else ()
+        if key not in self._holders:
+            self._holders[key] = positions_by(ids)
+        return tuple(self._holders[key].get(id(value), ()))
+
+    def groups(self, keys: Iterable[Any]) -> list[Positions]:
+        varying = [ids for key in keys if (ids := self._varying_ids(key))]
+        if not varying:
+            return [self._everyone] if self._everyone else []
+        return [tuple(positions) for positions in positions_by(zip(*varying, strict=True)).values()]
