@@ -20,11 +20,12 @@ _FILE_RULES = ("header-value", "malformed-row", "row-out-of-range", "solution-in
 
 @rule("rejected-solution", ERROR)
 def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
-    """The derivation refuses the solution.
+    """A build rejects the solution when it derives the kernel's parameters.
 
-    A build stops at the first such solution without naming its file. With `NoReject: true`, or without a
-    SolutionIndex, it goes on and generates a kernel from a state that it has refused. Each reason has an
-    id of its own, which `yamlcheck explain` knows.
+    The build stops at the first such solution, and does not name its file. If the solution has `NoReject: true` or
+    no SolutionIndex, the build goes on instead, and generates a kernel from parameters that it has rejected.
+
+    Each reason for a reject has an id of its own, such as `lds-limit`. `yamlcheck explain lds-limit` describes it.
 
     Bad:  MIWaveTile: [3, 4]
     Good: MIWaveTile: [4, 4]
@@ -63,10 +64,10 @@ def _with_what_a_build_does(file: CheckedFile, position: int, failure: Failure, 
 
 @rule("derivation-crash", ERROR)
 def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
-    """A build dies of an exception on the solution or its ProblemType.
+    """A build crashes on the solution or on its ProblemType.
 
-    Upstream divides by zero, misses a key or fails an assertion, and shows a traceback that names neither
-    the file nor the value.
+    Upstream's code divides by zero, misses a key or fails an assertion. Its traceback names neither the file nor
+    the value, so this finding points at the value to blame.
 
     Bad:  MIWaveGroup: [0, 2]
     Good: MIWaveGroup: [2, 2]
@@ -101,11 +102,11 @@ def _of_the_loader(fault: "Verdict") -> Defect:
 
 @rule("execution-policy", ERROR)
 def execution_policy(file: CheckedFile) -> Iterator[Defect]:
-    """Stream-K keys contradict each other, or the argument layout.
+    """The Stream-K keys of a solution contradict each other.
 
-    Newer revisions spell StreamK as TileProcessingStrategy and WorkAssignment and still read the old
-    keys. Where the two spellings disagree, or a key needs another strategy, the loader raises and
-    NoReject does not help.
+    Newer revisions of TensileLite have TileProcessingStrategy and WorkAssignment in place of StreamK, and still
+    read the old key. A build stops if the old and the new keys disagree, or if another key or the argument layout
+    needs a different strategy. NoReject does not prevent that.
 
     Bad:  GlobalSplitU: 1 ⏎ StreamK: 3 ⏎ TileProcessingStrategy: None
     Good: GlobalSplitU: 1
@@ -118,10 +119,13 @@ def execution_policy(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("unconfirmed", WARNING)
 def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
-    """yamlcheck could not judge the derivation of some solutions.
+    """yamlcheck cannot tell whether a build accepts some solutions.
 
-    The cause is an unknown GPU, a parameter that is not modelled, a custom kernel without its source, or
-    a reject that depends on a revision that nobody has named. Every other rule has still been applied.
+    The message names the cause. The GPU may be unknown, the solution may use a parameter whose effect yamlcheck
+    does not know, or a hand-written kernel's source may be missing. It is also possible that some revisions of
+    TensileLite reject the solution and others accept it; then name yours with `--revision` or `--tensile-root`.
+
+    The rules that do not need the derivation have still been applied to these solutions.
 
     Bad:  GlobalSplitU: 1 ⏎ CustomKernelName: Custom_Gemm
     Good: GlobalSplitU: 1
@@ -188,11 +192,11 @@ def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
 
 @rule("stale-argument-layout", ERROR)
 def stale_argument_layout(file: CheckedFile) -> Iterator[Defect]:
-    """A generated kernel pins a KernArgsVersion older than the revision's.
+    """A generated kernel stores an older KernArgsVersion than TensileLite now generates.
 
-    The generator lays out arguments the new way whatever is stored, while the host packs them by the stored
-    version, so the kernel reads the wrong pointers and the GPU faults. Reported only where a checkout or
-    `--revision` names the revision.
+    The generator orders the kernel's arguments the new way, whatever is stored. The host packs them as the stored
+    version says. So the kernel reads the wrong pointers, and the GPU faults. The rule runs only if a checkout or
+    `--revision` says which revision is in use.
 
     Bad:  GlobalSplitU: 1 ⏎ InternalSupportParams: {KernArgsVersion: 2}
     Good: GlobalSplitU: 1

@@ -20,10 +20,10 @@ _SAYING_MORE = ("unloadable-value", "rejected-solution", "derivation-crash", "ex
 
 @rule("duplicate-key", ERROR)
 def duplicate_key(file: CheckedFile) -> Iterator[Defect]:
-    """A mapping has a key twice.
+    """A mapping has the same key twice.
 
-    The last value wins without a word, so an edit to the other does nothing. It is an error if the
-    values differ, and a warning that `--fix` repairs if they are the same.
+    A build silently takes the last value, so an edit to the first one does nothing. This is an error if the values
+    differ. If they are the same it is a warning, which `--fix` repairs.
 
     Bad:  DepthU: 32 ⏎ DepthU: 64
     Good: DepthU: 64
@@ -97,8 +97,9 @@ def _did_you_mean(key: Any, names: Iterable[str], otherwise: str) -> str:
 def unknown_assertion(file: CheckedFile) -> Iterator[Defect]:
     """An unknown key starts with `Assert` or ends with `Multiple`.
 
-    A build turns such keys into runtime predicates, and stops when it has none of that name. They are
-    left behind by reverted features, or misspelt.
+    A build turns each such key into a test that the runtime makes, and stops if it knows no test of that name. The
+    key is usually misspelt, or was left behind by a feature that upstream took back. A key that ends with
+    `Multiple` and has the value 1 is only a warning, because a build skips it.
 
     Bad:  DepthU: 64 ⏎ AssertRowsDivisible: 4
     Good: DepthU: 64
@@ -116,9 +117,10 @@ def unknown_assertion(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("unknown-key", WARNING)
 def unknown_key(file: CheckedFile) -> Iterator[Defect]:
-    """A key is neither a parameter nor something that upstream derives and stores.
+    """A key is neither a parameter nor a value that a build derives.
 
-    A build ignores it, so a misspelt parameter silently keeps its default. Reported once for a file.
+    A build ignores the key. If it is a misspelt parameter, that parameter silently keeps its default. Each such key
+    is reported once for a file.
 
     Bad:  PrefechLocalRead: 1
     Good: PrefetchLocalRead: 1
@@ -148,7 +150,8 @@ def unknown_key(file: CheckedFile) -> Iterator[Defect]:
 def retired_key(file: CheckedFile) -> Iterator[Defect]:
     """A key belongs to a parameter that upstream has dropped.
 
-    It has no effect any more, and may mislead whoever tunes the solution next. Reported once for a file.
+    It has no effect any more, and may mislead whoever tunes the solution next. Each such key is reported once for a
+    file.
 
     Bad:  DepthU: 64 ⏎ MaxVgprNumber: 256
     Good: DepthU: 64
@@ -162,11 +165,13 @@ def retired_key(file: CheckedFile) -> Iterator[Defect]:
 
 @rule("disallowed-value", ERROR)
 def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
-    """A parameter has a value outside its allowed set.
+    """A parameter has a value that is not in upstream's list of valid values.
 
-    A build does not check values. It is an error where the library then fails to load or to run, and a
-    warning where the generator gets a value that it was never tested with. Sizes that the derivation
-    itself takes past the tuning lists, and values that it replaces, are not reported.
+    A build does not check the values in a logic file. The finding is an error if the library then fails to load or
+    to run. Otherwise it is a warning, because the generator was never tested with the value.
+
+    A value is not reported if the derivation replaces it, or if it is a size that the derivation itself may
+    produce, such as a large LdsPadA.
 
     Bad:  PrefetchLocalRead: 1 ⏎ MagicDivAlg: 7
     Good: PrefetchLocalRead: 1
