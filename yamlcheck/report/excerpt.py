@@ -16,7 +16,12 @@ def heading(finding: Finding, terminal: Terminal, gutter: str) -> Iterator[Line]
     at, name = finding.location, f"{finding.severity}[{finding.rule}]"
     yield from terminal.flowed([(name, SEVERITY_STYLES[finding.severity]), (f": {finding.message}", "bold")])
     solution = "" if finding.solution is None else f" (solution {finding.solution})"
-    yield [(f"{gutter}--> ", _MARGIN), f"{at.path}:{at.line}:{at.column}{solution}"]
+    place: Line = [(f"{gutter}--> ", _MARGIN), f"{at.path}:{at.line}:{at.column}"]
+    # The path is never wrapped, so that it can be clicked.
+    if terminal.rows([[*place, solution]]) == terminal.rows([place]):
+        yield [*place, solution]
+    else:
+        yield from (place, [f"{gutter}   {solution}"])
 
 
 def diagnostic(finding: Finding, terminal: Terminal, repeats: str = "") -> Iterator[Line]:

@@ -60,6 +60,12 @@ def _in_short(rare: Sequence[Example], terminal: Terminal) -> Iterator[Line]:
         yield []
 
 
+def _way_out(alike: list[Kind]) -> str:
+    if alike[0].is_fixable:
+        return "--fix"
+    return "(rare: see above)" if all(map(is_rare, alike)) else f"--ignore {alike[0].rule}"
+
+
 def _counts(kinds: list[Kind], folded: tuple[Severity, ...], terminal: Terminal) -> Iterator[Line]:
     if not kinds:
         return
@@ -73,7 +79,7 @@ def _counts(kinds: list[Kind], folded: tuple[Severity, ...], terminal: Terminal)
             f"{group[0]}[{group[1]}]",
             f"{sizes[group]:,}",
             f"{len(set().union(*(kind.paths for kind in groups[group]))):,}",
-            "--fix" if group[2] else "" if group[1] == INTERNAL_ERROR else f"--ignore {group[1]}",
+            _way_out(groups[group]),
             SEVERITY_STYLES[group[0]],
         )
         for group in ranked

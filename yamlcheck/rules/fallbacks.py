@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ..findings import WARNING, Defect, Spot
+from ..lookup.calls import DEFAULT_METRIC
 from ..lookup.hardware import device_of, hardware_of
 from ..lookup.problems import Gemm, differences
 from ..results import FileFacts
-from .library import DEFAULT_METRIC, Member
+from .library import Member
 from .registry import rule
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..findings import ERROR, NOTE, WARNING, Defect, Spot, either, shown
+from ..lookup.hardware import OVERLAY, chip_ids
 from ..schema.gpus import GPUS, gfx_name
 from ..schema.library import LIBRARY_TYPES, TYPE_OF_FOLDER
 from ..spelling import nearest
@@ -11,7 +12,6 @@ from .checked_file import CheckedFile
 from .registry import rule
 from .types import LOSES_THE_GPU
 
-OVERLAY = "gfx1250v0"
 _ARCHITECTURE = Spot(("ArchitectureName",))
 _VERSION = "MinimumRequiredVersion"
 _SCANNED_LINES = (
@@ -122,10 +122,6 @@ def header_layout(file: CheckedFile) -> Iterator[Defect]:
                 message = f"upstream's gate expects {item} on line {number}, in the form that its tools write"
                 yield Defect(message, Spot(line=number), "start the file with its four header lines")
                 return
-
-
-def chip_ids(devices: tuple[str, ...]) -> list[str]:
-    return [found[1].lower() for device in devices if (found := re.fullmatch(r"Device +([0-9a-fA-F]+)", device))]
 
 
 @rule("chip-id", ERROR, needs="chip id gate")

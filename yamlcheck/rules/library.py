@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
 from ..logic.document import LogicFile
 from ..logic.table import size_spot, table_of
+from ..lookup.calls import DEFAULT_METRIC
+from ..lookup.hardware import OVERLAY, chip_ids
 from ..lookup.problems import gemm_of
 from ..results import FileFacts, Header
 from ..schema.gpus import gfx_name
 from ..schema.library import LIBRARY_TYPES
 from ..schema.shards import shard_name
 from .checked_file import CheckedFile
-from .header import OVERLAY, chip_ids
 from .registry import rule
 
-DEFAULT_METRIC = "DeviceEfficiency"
 TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...findings import UsageError, either
+from ...lookup.hardware import OVERLAY
 from ...rules import CheckedFile
 from ...rules.checkout_deriver import CheckoutDeriver
-from ...rules.header import OVERLAY
 from ..config.options import Settings
 from ..job import Job
 

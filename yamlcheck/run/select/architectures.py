@@ -7,7 +7,7 @@ from ...findings import UsageError, either
 from ...logic.errors import ReadError
 from ...logic.header import read_header
 from ...logic.text import read_source
-from ...rules.header import OVERLAY
+from ...lookup.hardware import OVERLAY
 from ...schema.gpus import GPUS, gfx_name
 from ...spelling import nearest
 from ..job import Job
