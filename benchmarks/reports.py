@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import yaml
-from run import YAMLCHECK, show
-from run import measure as timed
+from timing import YAMLCHECK, show
+from timing import measure as timed
 
 FIXTURE = Path(__file__).resolve().parents[1] / "fixtures" / "kernels" / "mfma.yaml"
 FEWEST_SOLUTIONS = 300

@@ -18,9 +18,10 @@ XCC, XCC_GROUP = "WorkGroupMappingXCC", "WorkGroupMappingXCCGroup"
 def xcc_mapping(file: CheckedFile) -> Iterator[Defect]:
     """WorkGroupMappingXCC has a value with which the runtime never picks the solution.
 
-    The value must be -1, or a power of two that divides both the number of CUs and WorkGroupMappingXCCGroup. With
-    any other value the library builds and loads, but the runtime silently uses a slower solution. With 0 it divides
-    by zero.
+    On a GPU with 38 CUs, for example, only 1 and 2 work: the CUs and WorkGroupMappingXCCGroup have to split evenly
+    into that many parts, and the count of parts has to be 1, 2, 4, 8 and so on. The automatic value, -1, also
+    passes. With any other value the library builds and loads, but the runtime silently uses a slower solution. With
+    0 it divides by zero.
 
     The number of CUs comes from the header. If the header has none, it comes from a folder such as `gfx942_38cu` or
     `104CU` on the file's path.
