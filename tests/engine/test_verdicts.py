@@ -57,7 +57,7 @@ def test_our_explanation_is_given_for_the_same_cause_alone(checkout):
     assert finding.reject == "lds-limit"
     assert finding.message.endswith("rejects it at SolutionStructs/Solution.py:28: 131072 bytes do not fit in LDS")
     checkout.tree.edit(SOLUTION, "staged >", "0 >")
-    checkout.plant(REJECT, 'state["AssertSummationElementMultiple"] == 32')
+    checkout.plant(f'if state["AssertSummationElementMultiple"] == 32: {REJECT}', 'state["DepthU"]')
     assert [finding.reject for finding in checkout.report().findings()] == ["checkout-reject"]
 
 

@@ -105,14 +105,14 @@ class CheckoutDeriver:
 
 
 def is_the_cause(engine: "CheckoutEngine", failure: Failure, verdict: "Verdict") -> bool:
-    """Not if the checkout's conditions test keys, and no key of them or of its message has a part in ours."""
-    tested = [_keys(words, verdict.state) for words in engine.conditions(verdict)]
-    if verdict.outcome == "crashed" or not (tested and tested[0]):
+    """Not if the nearest condition tests keys, and no key of it or of the checkout's message has a part in ours."""
+    tested = _keys(next(iter(engine.conditions(verdict)), []), verdict.state)
+    if verdict.outcome == "crashed" or not tested:
         return True
     named = [*reasons()[failure.reason].keys, *(culprit.key for culprit in failure.culprits)]
     named += re.findall(r"\w+", " ".join((failure.message, *failure.arithmetic)))
-    tested.append(_keys(re.findall(r"\w+", verdict.message), verdict.state))
-    return not set(map(_stem, named)).isdisjoint(_stem(key) for keys in tested for key in keys)
+    tested += _keys(re.findall(r"\w+", verdict.message), verdict.state)
+    return not set(map(_stem, named)).isdisjoint(map(_stem, tested))
 
 
 def _keys(words: list[str], among: Mapping[str, Any]) -> list[str]:
