@@ -57,7 +57,7 @@ def one_large_file(out: Path, rows: int, solutions: int) -> Path:
 def many_solutions(tree: Path, size: float) -> str:
     """The tree's largest file in the list layout, with its solutions repeated under new names up to that size."""
     texts = (file.read_text(encoding="utf-8") for file in sorted(tree.rglob("*.yaml"), key=lambda f: -f.stat().st_size))
-    text = next(text for text in texts if text.count("\n  - 1LDSBuffer") > 100)
+    text = next(text for text in texts if text.count("\n  - 1LDSBuffer") > 100 and "\n- [2, 3, 0, 1]" in text)
     start, end = text.index("\n- - 1LDSBuffer"), text.index("\n- [2, 3, 0, 1]")
     solutions = text[start + len("\n- - ") : end].split("\n  - ")
     count, copies = int(size * len(solutions) / (end - start)), []

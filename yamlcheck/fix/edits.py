@@ -1,15 +1,17 @@
 """Changes the bytes of some values, and no others."""
 
 import codecs
+import io
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..findings import DELETE_ENTRY, Spot
-from ..logic.document import LogicFile
 from ..logic.locate import Locator
 from ..logic.nodes import Span
+from ..logic.text import decode
 
 Edit = tuple[Span, str]
 
@@ -19,25 +21,29 @@ class Repair(NamedTuple):
     text: str  # or DELETE_ENTRY, for the last entry of a repeated key
 
 
-def apply_repairs(source: bytes, logic: LogicFile, repairs: Iterable[Repair]) -> tuple[bytes, int]:
+def apply_repairs(source: bytes, is_shaped: bool, repairs: Iterable[Repair]) -> tuple[bytes, int]:
     """The new bytes, and how many repairs they hold. One that overlaps another is left for a later round."""
-    locator = Locator("", logic.text, logic.is_shaped)
-    return splice(source, sorted(edit for repair in repairs if (edit := _edit(locator, repair))))
+    return splice(source, _edits(Locator("", decode(source), is_shaped), repairs))
+
+
+def _edits(locator: Locator, repairs: Iterable[Repair]) -> list[Edit]:
+    return sorted(edit for repair in repairs if (edit := _edit(locator, repair)))
 
 
 def splice(source: bytes, edits: Iterable[Edit]) -> tuple[bytes, int]:
     """The same for sorted edits of the decoded text."""
     # Offsets are those of the text with plain line ends, so each CRLF before one moves it.
     raw = source.decode("utf-8-sig")
-    crlf_offsets = [found.start() - seen for seen, found in enumerate(re.finditer("\r\n", raw))]
-    pieces, copied, count = [], 0, 0
+    crlf_offsets = array("q", (found.start() - seen for seen, found in enumerate(re.finditer("\r\n", raw))))
+    edited, copied, count = io.BytesIO(), 0, 0
+    edited.write(codecs.BOM_UTF8 if source.startswith(codecs.BOM_UTF8) else b"")
     for (start, end), text in edits:
         start, end = start + bisect_left(crlf_offsets, start), end + bisect_left(crlf_offsets, end)
         if start >= copied:
-            pieces += [raw[copied:start], text]
+            edited.writelines((raw[copied:start].encode(), text.encode()))
             copied, count = end, count + 1
-    mark = codecs.BOM_UTF8 if source.startswith(codecs.BOM_UTF8) else b""
-    return mark + "".join([*pieces, raw[copied:]]).encode(), count
+    edited.write(raw[copied:].encode())
+    return edited.getvalue(), count
 
 
 def _edit(locator: Locator, repair: Repair) -> Edit | None:

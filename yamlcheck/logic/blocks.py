@@ -7,7 +7,8 @@ import re
 from functools import cache
 from typing import Final
 
-COMMENT: Final = "#[\t -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]*(?=\n|\\Z)"
+# It names what a comment cannot hold, since a class of all that it can takes milliseconds to compile.
+COMMENT: Final = r"#[^\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]*(?=\n|\Z)"
 _ASIDES: Final = f"[ \n]*(?:(?<![^ \n]){COMMENT}[ \n]*)*"
 _TAG_OR_ANCHOR: Final = f"(?:(?:!!?|&)[a-zA-Z0-9]+(?= *\n| +#){_ASIDES})?"  # which a build ignores
 

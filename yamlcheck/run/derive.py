@@ -17,6 +17,7 @@ from ..schema.revisions import latest_revision
 from .config.file import Configs
 from .config.options import Settings, StrPath
 from .config.user_files import did_you_mean
+from .execute.cache import cache_for
 from .execute.file_checker import FileChecker
 from .lookup.kernels import solutions_named
 from .select.files import select
@@ -45,7 +46,7 @@ def derive_all(
     if kernel is not None and only is not None:
         raise UsageError("--kernel and --solution exclude each other")
     selection = select(paths, settings, Configs(settings.config))
-    checker, longest, saw_a_file = FileChecker(settings=settings), 0, False
+    checker, longest, saw_a_file = FileChecker(cache_for(settings), settings), 0, False
     checker.engines.start(selection.jobs)
     named = None if kernel is None else solutions_named(kernel, selection.jobs, checker)
     for job in selection.jobs if named is None else named:

@@ -19,6 +19,7 @@ from ..review.renames import renames
 from ..rules import CheckedFile
 from .config.file import Configs
 from .config.options import Settings
+from .execute.cache import cache_for
 from .execute.file_checker import FileChecker
 from .execute.scheduler import Scheduler
 from .execute.workers import Failed, run_all, usable_cores
@@ -115,7 +116,7 @@ def _compare_all(pairs: Sequence[_Pair], folders: Sequence[str], settings: Setti
     present = [pair.new.path for pair in pairs if pair.new]
     jobs = {job.path: job for job in select(present, settings, Configs(settings.config)).jobs}
     tasks = sorted(((pair, jobs.get(pair.path, Job(pair.path, 0))) for pair in pairs), key=lambda task: -task[1].size)
-    checker = FileChecker()
+    checker = FileChecker(cache_for(settings))
     workers = Scheduler(checker, None, settings.jobs or usable_cores()).workers_for(list(jobs.values()))
     files, problems = [], []
     for (pair, _), outcome in run_all(_Comparer(checker), tasks, workers):

@@ -12,6 +12,7 @@ from ..review.drop import Plan, apply_drop, plan_drop
 from ..rules import check_file
 from .config.file import Configs
 from .config.options import Settings
+from .execute.cache import cache_for
 from .execute.file_checker import FileChecker
 from .job import Job
 from .select.files import select
@@ -29,8 +30,9 @@ def drop_from(path: str, positions: Collection[int], *, unused: bool, rows_to: i
     """Raises UsageError, and ReadError."""
     if os.path.isdir(path):
         raise UsageError(f"drop takes one file, and {path} is a folder")
-    job = next(iter(select([path], Settings(experimental=True), Configs(None)).jobs), Job(path, 0))
-    checker, original = FileChecker(), read_source(path)
+    settings = Settings(experimental=True)
+    job = next(iter(select([path], settings, Configs(None)).jobs), Job(path, 0))
+    checker, original = FileChecker(cache_for(settings)), read_source(path)
     file = checker.open(job, original)
     if file is None:
         raise UsageError(f"{path} is not a logic file")

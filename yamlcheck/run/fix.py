@@ -1,8 +1,8 @@
 """Repairs one file, and keeps only what leaves every kernel as it was."""
 
 import os
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from ..derive import Derived
 from ..files import rewrite
@@ -20,6 +20,33 @@ from .select.patterns import portable_path
 
 # Removing a repeated key uncovers its twin, and retyping a value can make two entries equal.
 MOST_ROUNDS = 6
+
+_OwnedRepair = tuple[int | None, Repair]  # with the solution that it is in
+
+
+class _Kernel(NamedTuple):
+    """What a derivation came to, in a fraction of the memory."""
+
+    outcome: str
+    reason: str | None
+    keys: tuple[str, ...]
+    values: tuple[Any, ...]
+
+    def is_kept_by(self, after: Derived) -> bool:
+        """`false` and 0 are equal here, as they are to the generator. After a crash there was no kernel to keep."""
+        if self.outcome == "crashed":
+            return True
+        if (self.outcome, self.reason) != (after.outcome, _reason(after)):
+            return False
+        return set(after.state) == set(self.keys) and tuple(map(after.state.get, self.keys)) == self.values
+
+
+class _Plan(NamedTuple):
+    """All that a round needs of an open file, so that only one version of it is open at a time."""
+
+    repairs: list[_OwnedRepair]
+    kernels: list[_Kernel]
+    is_shaped: bool
 
 
 class Fixed(NamedTuple):
@@ -58,45 +85,46 @@ class Fixer:
         return repair_config(self._checker, job, source, lambda defect: choice.wants(defect.rule))
 
     def _repaired(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
-        file, total = self._checker.open(job, source), 0
+        plan, total = _plan(self._checker.open(job, source), choice), 0
         for _ in range(MOST_ROUNDS):
-            defects = (
-                [defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule)] if file else []
-            )
-            step = self._verified(job, source, file, _repairs(defects)) if file and defects else None
+            step = self._verified(job, source, plan, choice) if plan else None
             if step is None:
                 break
-            source, file, count = step
+            source, plan, count = step
             total += count
         return source, total
 
     def _verified(
-        self, job: Job, source: bytes, before: CheckedFile, repairs: list[tuple[int | None, Repair]]
-    ) -> tuple[bytes, CheckedFile, int] | None:
+        self, job: Job, source: bytes, plan: _Plan, choice: RuleChoice
+    ) -> tuple[bytes, _Plan | None, int] | None:
         """Where a kernel changes, try without that solution's repairs, and then without the shared ones."""
+        repairs, kernels, is_shaped = plan
         while repairs:
-            repaired, count = apply_repairs(source, before.logic, [repair for _, repair in repairs])
+            repaired, count = apply_repairs(source, is_shaped, [repair for _, repair in repairs])
             try:
                 after = self._checker.open(job, repaired) if count else None
             except ReadError:
                 return None
-            if after is None or len(after.derived) != len(before.derived):
+            if after is None or len(after.derived) != len(kernels):
                 return None
-            changed = {
-                at for at, pair in enumerate(zip(before.derived, after.derived, strict=True)) if not _same_kernel(*pair)
-            }
+            changed = {at for at, derived in enumerate(after.derived) if not kernels[at].is_kept_by(derived)}
             if not changed:
-                return repaired, after, count
+                return repaired, _plan(after, choice), count
+            del after
             fewer = [(owner, repair) for owner, repair in repairs if owner not in changed]
-            own_only: list[tuple[int | None, Repair]] = [
-                (owner, repair) for owner, repair in repairs if owner is not None
-            ]
+            own_only: list[_OwnedRepair] = [(owner, repair) for owner, repair in repairs if owner is not None]
             repairs = next((rest for rest in (fewer, own_only) if len(rest) < len(repairs)), [])
         return None
 
 
-def _repairs(defects: Sequence[Defect]) -> list[tuple[int | None, Repair]]:
-    """Each with the solution that it is in."""
+def _plan(file: CheckedFile | None, choice: RuleChoice) -> _Plan | None:
+    if file is None:
+        return None
+    repairs = _repairs(defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule))
+    return _Plan(repairs, _kernels(file.derived), file.logic.is_shaped) if repairs else None
+
+
+def _repairs(defects: Iterable[Defect]) -> list[_OwnedRepair]:
     return [
         (position, Repair(defect.at.for_solution(position), str(defect.fix)))
         for defect in defects
@@ -104,9 +132,15 @@ def _repairs(defects: Sequence[Defect]) -> list[tuple[int | None, Repair]]:
     ]
 
 
-def _same_kernel(before: Derived, after: Derived) -> bool:
-    """`false` and 0 are equal here, as they are to the generator. After a crash there was no kernel to keep."""
-    if before.outcome == "crashed":
-        return True
-    reasons = [derived.failure and derived.failure.reason for derived in (before, after)]
-    return before.outcome == after.outcome and reasons[0] == reasons[1] and before.state == after.state
+def _kernels(all_derived: Iterable[Derived]) -> list[_Kernel]:
+    shared_keys: dict[tuple[str, ...], tuple[str, ...]] = {}
+    kernels = []
+    for derived in all_derived:
+        keys = tuple(derived.state)
+        values = tuple(map(derived.state.get, keys))
+        kernels.append(_Kernel(derived.outcome, _reason(derived), shared_keys.setdefault(keys, keys), values))
+    return kernels
+
+
+def _reason(derived: Derived) -> str | None:
+    return derived.failure.reason if derived.failure else None

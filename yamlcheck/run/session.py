@@ -5,14 +5,13 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
-from ..files import cache_folder
 from ..findings import RuleInfo, UsageError
 from ..results import FileReport, FileResult, Report
 from ..rules import RULES
 from .config.file import Configs, check_ids
 from .config.options import Settings, StrPath
 from .execute.across_files import defects_across_files
-from .execute.cache import Cache
+from .execute.cache import cache_for
 from .execute.file_checker import FileChecker, internal_error
 from .execute.scheduler import Progress, Scheduler
 from .execute.workers import Failed, run_all, usable_cores
@@ -39,7 +38,7 @@ class Session:
         configs = Configs(settings.config)
         self.settings = settings
         self.selection = select(paths, settings, configs)
-        cache = Cache(cache_folder()) if settings.cache else None
+        cache = cache_for(settings)
         self.checker = FileChecker(cache, settings)
         self.diffs: list[str] = []
         self._progress = progress

@@ -6,12 +6,14 @@ import os
 import sys
 import zlib
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
-from ...files import read_bytes, replacing
+from ...files import cache_folder, read_bytes, replacing
 from ...findings import Defect, Spot, TypeClash
 from ...results import FileFacts, FileResult, Header
+from ..config.options import Settings
 
 MAX_BYTES = 256 * 2**20
 _SUFFIX = ".result"
@@ -25,6 +27,9 @@ def _own_digest() -> str:
     for folder, subfolders, names in os.walk(Path(__file__).parents[2]):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         for name in sorted(names):
+            if name.endswith(tuple(EXTENSION_SUFFIXES)):
+                digest.update(name.encode())  # megabytes, compiled from sources that are read here too
+                continue
             with contextlib.suppress(OSError), open(os.path.join(folder, name), "rb") as file:
                 digest.update(file.read())
     return digest.hexdigest()
@@ -85,6 +90,10 @@ class Cache:
             if total > MAX_BYTES:
                 with contextlib.suppress(OSError):
                     os.unlink(path)
+
+
+def cache_for(settings: Settings) -> Cache | None:
+    return Cache(cache_folder()) if settings.cache else None
 
 
 def _checksum(name: str, body: bytes) -> bytes:

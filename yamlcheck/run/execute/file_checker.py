@@ -112,6 +112,7 @@ class FileChecker:
             source = read_source(job.path)
             digest = digest_of(source)
             file = self._open_or_check_config(job, source)
+            del source  # as large as the text, and the derivation is yet to take its share
         except ReadError as error:
             # A baseline knows it by its bytes, so that it does not stay unchecked whatever is done to it.
             defect = Defect(error.message, error.at, error.help, subject=digest[:12], rule=error.fault)

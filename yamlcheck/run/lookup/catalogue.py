@@ -16,6 +16,7 @@ from ...schema.revisions import revision_from_evidence
 from ...schema.shards import shard_name
 from ..config.file import Configs
 from ..config.options import Settings, StrPath
+from ..execute.cache import cache_for
 from ..execute.file_checker import FileChecker
 from ..job import Job
 from ..select.files import select
@@ -68,7 +69,9 @@ class Catalogue:
 
 
 def catalogue_of(paths: Iterable[StrPath], settings: Settings, tell: Callable[[str], None]) -> Catalogue:
-    catalogue = Catalogue(select(paths, settings, Configs(settings.config)).jobs, FileChecker(), tell)
+    catalogue = Catalogue(
+        select(paths, settings, Configs(settings.config)).jobs, FileChecker(cache_for(settings)), tell
+    )
     if not catalogue.hardware and not catalogue.has_unreadable:
         raise UsageError("no logic file was found")
     return catalogue

@@ -21,6 +21,7 @@ from ...tuning.verdicts import Verdicts
 from ..config.file import Configs
 from ..config.options import Settings, StrPath
 from ..config.user_files import did_you_mean
+from ..execute.cache import cache_for
 from ..execute.file_checker import FileChecker
 from ..execute.scheduler import Progress
 from ..execute.workers import Failed, run_all, usable_cores
@@ -64,7 +65,7 @@ class Sweeper:
             raise UsageError(f"--engine takes builtin or checkout for a sweep, not {settings.engine}")
         self._gpus = _gpu_names(gpus)
         self._configs = Configs(settings.config)
-        self._checker = FileChecker(None, settings)
+        self._checker = FileChecker(cache_for(settings), settings)
         self._workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
         self.jobs = [job for job in select(paths, settings, self._configs).jobs if _is_wanted(job)]
         if not self.jobs:
