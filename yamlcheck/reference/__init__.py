@@ -1,0 +1,1 @@
+"""What yamlcheck tells about keys, rules and rejects: explanations, reference pages, and schemas for editors."""

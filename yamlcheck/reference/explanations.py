@@ -1,0 +1,152 @@
+"""What `yamlcheck explain` says about a rule, a reject or a key."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..derive import Reason, reasons
+from ..findings import RuleInfo, UsageError, both, shown
+from ..rules import RULES
+from ..rules.checkout_deriver import CHECKOUT_REASONS
+from ..schema.keys import Scope, retired_keys
+from ..schema.parameters import NO_DEFAULT, Parameter
+from ..schema.revisions import Revision, latest_revision
+from ..schema.tables import table
+from ..spelling import nearest
+from .derivation import derived_from, keys_read, overriding_sources, rejects_by_subject, sources_by_kernel
+from .descriptions import description
+from .keys import Key, keys_of, type_spellings
+from .values import types_in_words, values_in_words
+
+_SCOPES: dict[Scope, str] = {"solution": "a solution", "problem_type": "a ProblemType"}
+_KERNELS = {"matrix": "with matrix instructions", "mac": "without matrix instructions"}
+
+
+class Explanation(NamedTuple):
+    title: str
+    paragraphs: Sequence[str]
+    facts: Sequence[tuple[str, str]] = ()  # a label and its text
+    lists: Sequence[tuple[str, Sequence[str]]] = ()  # a heading and its lines
+
+
+def explanations(name: str, revision: Revision) -> list[Explanation]:
+    """One name can be a key of both a solution and a ProblemType. Raises UsageError if it is nothing."""
+    if name in CHECKOUT_REASONS:
+        return [Explanation(f"{name} (--engine checkout)", [CHECKOUT_REASONS[name]])]
+    if name in RULES:
+        return [_rule(RULES[name].info)]
+    if name in reasons():
+        return [_reject(reasons()[name])]
+    keys = _keys(revision)
+    found = [_key(key, revision) for key in keys if key.name == name] or list(_other_keys(name, revision))
+    if found:
+        return found
+    if any(key.name == name for key in _keys(latest_revision())):
+        raise UsageError(f"{name} is newer than this revision of TensileLite; --revision latest explains it")
+    others = [*revision.support_defaults, *table("descriptions")["section"]]
+    best = nearest(name, [*RULES, *reasons(), *others, *(key.name for key in keys)], closeness=0.5)
+    raise UsageError(f"no rule, reject or key is called {shown(name)}" + (f"; did you mean {best}?" if best else ""))
+
+
+def _rule(info: RuleInfo) -> Explanation:
+    examples = [("Bad", info.bad.splitlines()), ("Good", info.good.splitlines())]
+    return Explanation(f"{info.id} ({info.severity})", [info.summary, *info.explanation.split("\n\n")], lists=examples)
+
+
+def _generic(template: str) -> str:
+    """A message or key with its blanks left in."""
+    return template.replace("@", "A").replace("#", "0").replace("{", "<").replace("}", ">")
+
+
+def _reject(reason: Reason) -> Explanation:
+    facts = [
+        ("Message", _generic(reason.message)),
+        ("Help", _generic(reason.help)),
+        ("Depends on", ", ".join(map(_generic, reason.keys))),
+        ("Applies to", "B as to A" if "@" in reason.message + "".join(reason.keys) else ""),
+        ("Since", f"upstream's change {reason.since}" if reason.since else ""),
+    ]
+    return Explanation(f"{reason.id} (outcome of the derivation: {reason.outcome})", [reason.rule], facts)
+
+
+def _keys(revision: Revision) -> list[Key]:
+    keys = [key for scope in _SCOPES for key in keys_of(revision, scope).values()]
+    unlisted = set().union(*sources_by_kernel().values()).difference(key.name for key in keys)
+    return [*keys, *(Key(name, "solution", Parameter(), False) for name in sorted(unlisted))]
+
+
+def _other_keys(name: str, revision: Revision) -> Iterator[Explanation]:
+    if name in revision.support_defaults:
+        default = revision.support_defaults[name]
+        facts = [("Type", types_in_words((type(default),))), ("Default", shown(default))]
+        yield Explanation(f"{name} (member of InternalSupportParams)", [description("support", name)], facts)
+    elif text := description("section", name):
+        yield Explanation(f"{name} (section of a file)", [text])
+    for scope, owner in _SCOPES.items():
+        if name in retired_keys(scope):
+            successor = retired_keys(scope)[name]
+            text = "Upstream has dropped this key, so it has no effect."
+            yield Explanation(f"{name} (retired key of {owner})", [text], [("Replaced by", successor or "")])
+
+
+def _key(key: Key, revision: Revision) -> Explanation:
+    name, row = key.name, key.parameter
+    is_derived = any(name in table for table in sources_by_kernel().values())
+    kind = "parameter" if key.is_parameter else "derived key" if is_derived else "stored key"
+    undescribed = "Only this checkout has it." if key.is_parameter else "Upstream's tools store it with the parameters."
+    override = overriding_sources().get(name)
+    types = ", ".join(f"{number} {letters} ({word})" for number, letters, word in type_spellings(revision))
+    facts = [
+        ("Type", "a data type, by its number, letters or name" if key.names_types else types_in_words(row.types)),
+        ("Values", types if key.names_types else "" if row.values == [False, True] else values_in_words(row)),
+        ("Default", "" if row.default is NO_DEFAULT else shown(row.default)),
+        ("Adjusted", f"the derivation may change it to suit {both(list(override.keys))}" if override else ""),
+    ]
+    derived = derived_from(name)
+    lists = [
+        ("It is computed as", list(_origins(name))),
+        ("Derived from it", list(_results(name, derived))),
+        ("Rules about it", [", ".join(id for id, rule in RULES.items() if _is_about(rule.info, name))]),
+        ("Rejects that read it", list(_readers(name, revision))),
+        ("Rejects that read what is derived from it", [_indirect_readers(name, derived, revision)]),
+    ]
+    return Explanation(f"{name} ({kind} of {_SCOPES[key.scope]})", [key.description or undescribed], facts, lists)
+
+
+def _origins(name: str, term: str | None = None) -> Iterator[str]:
+    """Its formula for each kind of kernel. With a term, only those that use it."""
+    sources = {kernel: table[name] for kernel, table in sources_by_kernel().items() if name in table}
+    is_shared = len(sources) == len(_KERNELS) and len(set(sources.values())) == 1
+    for kernel, source in list(sources.items())[: 1 if is_shared else None]:
+        if source.keys and term in (None, *source.keys):
+            how = f"= {source.formula}" if source.formula else f"from {both(list(source.keys))}"
+            yield f"{name} {how}" + ("" if is_shared else f", {_KERNELS[kernel]}")
+
+
+def _results(name: str, derived: list[str]) -> Iterator[str]:
+    direct = {key: list(_origins(key, name)) for key in derived}
+    yield from (line for lines in direct.values() for line in lines)
+    if further := [key for key, lines in direct.items() if not lines]:
+        yield f"and from those, {both(further)}"
+    if adjusted := sorted(key for key, source in overriding_sources().items() if name in source.keys):
+        yield f"{both(adjusted)} may be chosen or changed to suit it"
+
+
+def _is_about(info: RuleInfo, name: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(name)}\b", info.summary))
+
+
+def _applies(reason: Reason, revision: Revision) -> bool:
+    return reason.since is None or reason.since in revision.changes | revision.unsure
+
+
+def _readers(name: str, revision: Revision) -> Iterator[str]:
+    for subject, listed in rejects_by_subject().items():
+        if ids := [reason.id for reason in listed if name in keys_read(reason) and _applies(reason, revision)]:
+            yield f"{subject}: {', '.join(ids)}"
+
+
+def _indirect_readers(name: str, derived: list[str], revision: Revision) -> str:
+    others = [keys for each in reasons().values() if _applies(each, revision) and name not in (keys := keys_read(each))]
+    counts = {key: sum(key in keys for keys in others) for key in derived}
+    return ", ".join(f"{count}\xa0read\xa0{key}" if count > 1 else f"1\xa0reads\xa0{key}" for key, count in counts.items() if count)
