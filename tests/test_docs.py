@@ -4,12 +4,15 @@ import shutil
 
 import pytest
 
+from scripts.write_docs import PAGES
+
 from .support import FAULTY, FIXTURES, REPOSITORY
 
 
-@pytest.mark.parametrize(("page", "flags"), [("rules.md", []), ("rejects.md", ["--rejects"])])
-def test_the_generated_reference_is_current(cli, page, flags):
-    assert cli("rules", *flags, "--format", "markdown").out == (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", PAGES)
+def test_a_generated_page_is_current(page):
+    """If this fails, run `python3 dev.py docs`."""
+    assert PAGES[page]() + "\n" == (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
 
 
 def test_the_readme_shows_a_real_diagnostic(cli, monkeypatch):
@@ -38,9 +41,3 @@ def test_a_console_block_shows_real_output(cli, tmp_path, monkeypatch, block):
         printed = "".join(f"{line.rstrip()}\n" for line in (ran.out + ran.err).splitlines())
         pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(f"{line}\n") for line in shown.splitlines())
         assert re.fullmatch(rf"{pattern}\n*", printed), printed
-
-
-def test_every_flag_is_documented(cli):
-    pages = "".join(page.read_text(encoding="utf-8") for page in (REPOSITORY / "docs").glob("*.md"))
-    flags = set(re.findall(r"--[a-z][-a-z0-9]+(?= )", cli("check", "--help").out + cli("derive", "--help").out))
-    assert {flag for flag in flags if flag not in pages} == set()

@@ -1,6 +1,6 @@
 """The typer application. A command's module is imported only if the command runs or is listed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from importlib import import_module
 from typing import Annotated, Any
@@ -32,6 +32,18 @@ Call = Callable[[], int | None]
 def dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h", "--version"):
         arguments = ["check", *arguments]
+    chosen: list[Call] = []
+    app = application([arguments[0]] if arguments[0] in COMMANDS else COMMANDS, chosen)
+    try:
+        app(arguments, prog_name="yamlcheck")
+    except SystemExit as end:
+        if end.code or not chosen:
+            return int(end.code or 0)
+    return chosen[0]() or 0
+
+
+def application(names: Iterable[str], chosen: list[Call]) -> typer.Typer:
+    """A command is put in `chosen` to be run later, since typer gives interrupts and broken pipes other exit codes."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -39,17 +51,10 @@ def dispatch(arguments: list[str]) -> int:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top)
-    # The command runs after typer has returned, since typer gives interrupts and broken pipes other exit codes.
-    chosen: list[Call] = []
-    for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
+    for name in names:
         command = getattr(import_module(f"{__package__}.{COMMANDS[name]}"), name.replace("-", "_"))
         app.command(name)(_deferred(command, chosen))
-    try:
-        app(arguments, prog_name="yamlcheck")
-    except SystemExit as end:
-        if end.code or not chosen:
-            return int(end.code or 0)
-    return chosen[0]() or 0
+    return app
 
 
 def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callable[..., None]:

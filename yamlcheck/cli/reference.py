@@ -7,19 +7,35 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..derive import Reason, reasons
-from ..findings import RuleInfo
-from ..report.terminal import Terminal
-from ..rules.checkout_deriver import CHECKOUT_REASONS
-from ..run.config.file import check_ids
+from ..reference.config_schema import config_schema
+from ..reference.derivation import rejects_by_subject
+from ..reference.explanations import Explanation, explanations
+from ..reference.logic_schema import logic_schema
+from ..reference.pages import rejects_page, rules_page
+from ..report.terminal import Line, Terminal, wrap
+from ..run.config.options import Settings
 from ..run.session import rule_infos
+from ..run.tables import tables_here
 from ..schema.tables import table
 from .output import standard_output
+
+Revision = Annotated[
+    str | None,
+    Option(
+        metavar="auto|2026-07|latest",
+        help="The revision of TensileLite whose parameters to describe. The default, auto, reads them from the "
+        "checkout around the current folder. Without a checkout it takes the latest.",
+    ),
+]
+TensileRoot = Annotated[
+    str | None, Option(metavar="DIR", help="Read the parameters from the TensileLite in this folder.")
+]
 
 
 class Schema(str, Enum):
     settings = "settings"
     logic = "logic"
+    tuning = "tuning"
     baseline = "baseline"
 
 
@@ -28,97 +44,73 @@ class Listing(str, Enum):
     markdown = "markdown"
 
 
-def explain(id: Annotated[str, Argument(metavar="ID", help="The id of a rule or of a reject.")]) -> None:
-    """Say what a rule or a reject means, and what to do about it."""
-    infos, id = rule_infos(), id.rpartition("/")[2]
-    check_ids([id])
+def explain(
+    id: Annotated[str, Argument(metavar="NAME", help="The id of a rule or of a reject, or a key such as DepthU.")],
+    revision: Revision = None,
+    tensile_root: TensileRoot = None,
+) -> None:
+    """Say what a rule, a reject or a parameter means."""
+    settings = Settings(revision=revision, tensile_root=tensile_root)
+    found = explanations(id.rpartition("/")[2], lambda: tables_here(settings)[0])
     with standard_output() as stream:
         terminal = Terminal(stream)
-        if id in CHECKOUT_REASONS:
-            _print_paragraphs(terminal, f"{id} (--engine checkout)", CHECKOUT_REASONS[id])
-        elif id in infos:
-            _print_rule(terminal, infos[id])
-        else:
-            _print_reason(terminal, reasons()[id])
+        for at, explanation in enumerate(found):
+            terminal.print_lines([[]] if at else ())
+            _print_explanation(terminal, explanation)
 
 
-def _print_paragraphs(terminal: Terminal, title: str, *paragraphs: str) -> None:
-    terminal.print((title, "bold"))
-    for text in paragraphs:
+def _print_explanation(terminal: Terminal, explanation: Explanation) -> None:
+    terminal.print((explanation.title, "bold"))
+    for text in filter(None, explanation.paragraphs):
         terminal.print()
         terminal.print_wrapped(text)
-
-
-def _print_rule(terminal: Terminal, info: RuleInfo) -> None:
-    _print_paragraphs(terminal, f"{info.id} ({info.severity})", info.summary, *info.explanation.split("\n\n"))
-    for name, text in (("Bad", info.bad), ("Good", info.good)) if info.bad else ():
-        terminal.print_lines([[], [(f"{name}:", "bold")], *([f"    {line}"] for line in text.splitlines())])
-
-
-def _generic(template: str) -> str:
-    """A message or key with its blanks left in."""
-    return template.replace("@", "A").replace("#", "0").replace("{", "<").replace("}", ">")
-
-
-def _print_reason(terminal: Terminal, reason: Reason) -> None:
-    facts = {
-        "Message": _generic(reason.message),
-        "Help": _generic(reason.help),
-        "Depends on": ", ".join(map(_generic, reason.keys)),
-        "Applies to": "B as to A" if "@" in reason.message + "".join(reason.keys) else "",
-        "Since": reason.since and f"upstream's change {reason.since}",
-    }
-    _print_paragraphs(terminal, f"{reason.id} (outcome of the derivation: {reason.outcome})", reason.rule)
-    terminal.print()
-    for name, text in facts.items():
-        terminal.print_wrapped(text or "", (f"{name + ':':<12}", "bold"))
+    if any(text for _, text in explanation.facts):
+        terminal.print()
+    for label, text in explanation.facts:
+        terminal.print_wrapped(text, (f"{label + ':':<12}", "bold"))
+    for heading, lines in explanation.lists:
+        if any(lines):
+            terminal.print_lines([[], [(f"{heading}:", "bold")]])
+            terminal.print_lines(part for line in lines for part in wrap([f"    {line}"], terminal.width, " " * 8))
 
 
 def rules(
-    rejects: Annotated[bool, Option("--rejects", help="List the derivation's rejects instead.")] = False,
+    rejects: Annotated[bool, Option("--rejects", help="List the derivation's rejects instead, by subject.")] = False,
     format: Annotated[Listing, Option(help="markdown prints the reference page.")] = Listing.text,
 ) -> None:
-    """List the rules."""
-    if format is Listing.markdown:
-        text = _rejects_page(list(reasons().values())) if rejects else _rules_page(list(rule_infos().values()))
-    elif rejects:
-        text = "\n".join(f"{reason.id:<44} {reason.rule}" for reason in reasons().values())
-    else:
-        text = "\n".join(f"{info.id:<23} {info.severity:<8} {info.summary}" for info in rule_infos().values())
+    """List the rules, with one sentence on each."""
     with standard_output() as stream:
-        print(text, file=stream)
+        terminal = Terminal(stream)
+        if format is Listing.markdown:
+            print(rejects_page() if rejects else rules_page(), file=stream)
+        elif rejects:
+            for listed in rejects_by_subject().values():
+                for reason in listed:
+                    terminal.print_lines(terminal.flowed([(f"{reason.id:<44}", "bold"), f" {reason.rule}"], " " * 45))
+        else:
+            for info in rule_infos().values():
+                line: Line = [(f"{info.id:<23}", "bold"), f" {info.severity:<8} {info.summary}"]
+                terminal.print_lines(terminal.flowed(line, " " * 33))
 
 
-def _rules_page(infos: list[RuleInfo]) -> str:
-    parts = [
-        "# Rules",
-        "Generated by `yamlcheck rules --format markdown`. The severity is the worst that a rule reports.",
-    ]
-    for info in infos:
-        parts += [f"## {info.id}", f"**{info.severity}.** {info.summary} {info.explanation}"]
-        parts += [f"```yaml\n# bad\n{info.bad}\n# good\n{info.good}\n```"] if info.bad else []
-    return "\n\n".join(parts)
-
-
-def _rejects_page(listed: list[Reason]) -> str:
-    lines = [
-        "# Rejects",
-        "",
-        "Generated by `yamlcheck rules --rejects --format markdown`. `yamlcheck explain ID` says more of each.",
-        "A rule that upstream added after July 2026 has the name of that change in the last column.",
-        "",
-        "| Id | Rule | Since |",
-        "|---|---|---|",
-    ]
-    rows = (f"| `{r.id}` | {r.rule} | {r.since or ''} |" for r in listed)
-    return "\n".join([*lines, *rows])
-
-
-def schema(name: Annotated[Schema | None, Argument(help="Without one, an object that holds them all.")] = None) -> None:
-    """Print a JSON Schema, for editors."""
-    schemas = {each.value: table(f"{each.value}.schema") for each in Schema}
+def schema(
+    name: Annotated[
+        Schema | None, Argument(help="The kind of file. Without one, you get an object that holds every schema.")
+    ] = None,
+    revision: Revision = None,
+    tensile_root: TensileRoot = None,
+) -> None:
+    """Print a JSON Schema, with which an editor completes and checks a kind of file."""
+    settings = Settings(revision=revision, tensile_root=tensile_root)
+    printed = _schema(name, settings) if name else {each.value: _schema(each, settings) for each in Schema}
     with standard_output() as stream:
-        print(json.dumps(schemas[name.value] if name else schemas, indent=2), file=stream)
+        print(json.dumps(printed, indent=2), file=stream)
+
+
+def _schema(name: Schema, settings: Settings) -> object:
+    if name is Schema.logic:
+        return logic_schema(tables_here(settings)[0])
+    return config_schema(*tables_here(settings)) if name is Schema.tuning else table(f"{name.value}.schema")
 
 
 def cmake_dir() -> None:

@@ -52,7 +52,7 @@ def config_schema(revision: Revision, tuner: Tuner) -> Schema:
             "problem-type": _mapping(problem_type_keys(revision, reader)),
             "data-type": data_type_schema(revision),
             "size-group": _size_group(support_keys(revision, reader)),
-            "common-parameters": _or_null(_mapping(lists, closed=True)),
+            "common-parameters": {**reference("fork-parameters"), "properties": {"Groups": False}},
             "fork-parameters": _or_null(_mapping({**lists, "Groups": groups}, closed=True)),
             "group-entry": _mapping({key.name: _in_an_entry(key, tuner) for key in keys}, closed=True),
             "final-parameters": _final_parameters(reader, tuner),
@@ -73,7 +73,8 @@ def _or_null(schema: Schema) -> Schema:
 def _settings(types: TypesByKey, reader: Reader, closed: bool) -> Schema:
     rows = {name: Parameter(kinds) for name, kinds in sorted(types.items())}
     properties = {
-        name: described("", row, allowed(name, row, reader) if reader.checks_types else {}) for name, row in rows.items()
+        name: described("", row, allowed(name, row, reader) if reader.checks_types else {})
+        for name, row in rows.items()
     }
     return _or_null(_mapping(properties, closed=closed))
 
@@ -128,6 +129,8 @@ def _final_parameters(reader: Reader, tuner: Tuner) -> Schema:
         "GateTypeArgs": types,
         "ActivationArgs": _or_null(list_of(list_of(_mapping({"Enum": activation})))),
         "FactorDimArgs": _or_null(list_of({"type": "integer", "examples": [0, 1]})),
-        "ICacheFlush": _or_null(list_of(allowed("ICacheFlush", Parameter((bool,)), reader._replace(checks_types=False)))),
+        "ICacheFlush": _or_null(
+            list_of(allowed("ICacheFlush", Parameter((bool,)), reader._replace(checks_types=False)))
+        ),
     }
     return _or_null(_mapping({name: section(name, schema) for name, schema in arguments.items()}))

@@ -1,7 +1,7 @@
 """What `yamlcheck explain` says about a rule, a reject or a key."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..derive import Reason, reasons
@@ -29,7 +29,7 @@ class Explanation(NamedTuple):
     lists: Sequence[tuple[str, Sequence[str]]] = ()  # a heading and its lines
 
 
-def explanations(name: str, revision: Revision) -> list[Explanation]:
+def explanations(name: str, revision_in_force: Callable[[], Revision]) -> list[Explanation]:
     """One name can be a key of both a solution and a ProblemType. Raises UsageError if it is nothing."""
     if name in CHECKOUT_REASONS:
         return [Explanation(f"{name} (--engine checkout)", [CHECKOUT_REASONS[name]])]
@@ -37,10 +37,11 @@ def explanations(name: str, revision: Revision) -> list[Explanation]:
         return [_rule(RULES[name].info)]
     if name in reasons():
         return [_reject(reasons()[name])]
+    revision = revision_in_force()  # only now, since a checkout takes a moment to read
     keys = _keys(revision)
-    found = [_key(key, revision) for key in keys if key.name == name] or list(_other_keys(name, revision))
-    if found:
-        return found
+    if found := [_key(key, revision) for key in keys if key.name == name] or list(_other_keys(name, revision)):
+        # The derivation does not tell two keys of one name apart, so its part is printed once.
+        return [*(each._replace(lists=()) for each in found[:-1]), found[-1]]
     if any(key.name == name for key in _keys(latest_revision())):
         raise UsageError(f"{name} is newer than this revision of TensileLite; --revision latest explains it")
     others = [*revision.support_defaults, *table("descriptions")["section"]]
@@ -86,7 +87,7 @@ def _other_keys(name: str, revision: Revision) -> Iterator[Explanation]:
         if name in retired_keys(scope):
             successor = retired_keys(scope)[name]
             text = "Upstream has dropped this key, so it has no effect."
-            yield Explanation(f"{name} (retired key of {owner})", [text], [("Replaced by", successor or "")])
+            yield Explanation(f"{name} (retired key of {owner})", [text], [("Successor", successor or "")])
 
 
 def _key(key: Key, revision: Revision) -> Explanation:
@@ -95,20 +96,22 @@ def _key(key: Key, revision: Revision) -> Explanation:
     kind = "parameter" if key.is_parameter else "derived key" if is_derived else "stored key"
     undescribed = "Only this checkout has it." if key.is_parameter else "Upstream's tools store it with the parameters."
     override = overriding_sources().get(name)
-    types = ", ".join(f"{number} {letters} ({word})" for number, letters, word in type_spellings(revision))
+    types = ", ".join(f"{number}\xa0{letters}\xa0({word})" for number, letters, word in type_spellings(revision))
+    as_type = f"{'a list of data types' if name.endswith('List') else 'a data type'}, by number, letters or name"
     facts = [
-        ("Type", "a data type, by its number, letters or name" if key.names_types else types_in_words(row.types)),
-        ("Values", types if key.names_types else "" if row.values == [False, True] else values_in_words(row)),
+        ("Type", as_type if key.names_types else types_in_words(row.types)),
+        ("Values", types if key.names_types else values_in_words(row)),
         ("Default", "" if row.default is NO_DEFAULT else shown(row.default)),
         ("Adjusted", f"the derivation may change it to suit {both(list(override.keys))}" if override else ""),
     ]
     derived = derived_from(name)
+    readers = list(_readers(name, revision)) or ["No reject names it."]
     lists = [
         ("It is computed as", list(_origins(name))),
         ("Derived from it", list(_results(name, derived))),
         ("Rules about it", [", ".join(id for id, rule in RULES.items() if _is_about(rule.info, name))]),
-        ("Rejects that read it", list(_readers(name, revision))),
-        ("Rejects that read what is derived from it", [_indirect_readers(name, derived, revision)]),
+        ("Rejects that read it", readers),
+        ("Other rejects that it can reach", [_indirect_readers(name, derived, revision)]),
     ]
     return Explanation(f"{name} ({kind} of {_SCOPES[key.scope]})", [key.description or undescribed], facts, lists)
 
@@ -119,7 +122,7 @@ def _origins(name: str, term: str | None = None) -> Iterator[str]:
     is_shared = len(sources) == len(_KERNELS) and len(set(sources.values())) == 1
     for kernel, source in list(sources.items())[: 1 if is_shared else None]:
         if source.keys and term in (None, *source.keys):
-            how = f"= {source.formula}" if source.formula else f"from {both(list(source.keys))}"
+            how = f"= {source.formula}" if source.formula else f"comes from {both(list(source.keys))}"
             yield f"{name} {how}" + ("" if is_shared else f", {_KERNELS[kernel]}")
 
 
@@ -149,4 +152,4 @@ def _readers(name: str, revision: Revision) -> Iterator[str]:
 def _indirect_readers(name: str, derived: list[str], revision: Revision) -> str:
     others = [keys for each in reasons().values() if _applies(each, revision) and name not in (keys := keys_read(each))]
     counts = {key: sum(key in keys for keys in others) for key in derived}
-    return ", ".join(f"{count}\xa0read\xa0{key}" if count > 1 else f"1\xa0reads\xa0{key}" for key, count in counts.items() if count)
+    return ", ".join(f"{count}\xa0through\xa0{key}" for key, count in counts.items() if count)

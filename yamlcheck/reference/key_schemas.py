@@ -99,4 +99,6 @@ def _problem_value(key: Key, reader: Reader) -> Schema:
 def support_keys(revision: Revision, reader: Reader) -> dict[str, Schema]:
     """The members of InternalSupportParams."""
     rows = {name: Parameter((type(value),), None, value) for name, value in revision.support_defaults.items()}
-    return {name: described(description("support", name), row, allowed(name, row, reader)) for name, row in rows.items()}
+    return {
+        name: described(description("support", name), row, allowed(name, row, reader)) for name, row in rows.items()
+    }

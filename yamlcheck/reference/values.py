@@ -38,6 +38,8 @@ def list_of(items: Schema, least: int = 0, most: int | None = None) -> Schema:
 
 def values_in_words(parameter: Parameter) -> str:
     """Empty if any value of the right type will do."""
+    if parameter.types == (bool,) and len(parameter.choices()) == 2:
+        return ""
     words = [_item_in_words(item) for item in _compact(parameter.values or [])]
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -20,8 +20,8 @@ _PROBLEMS, _COMMON, _FORK = "BenchmarkProblems", "BenchmarkCommonParameters", "F
 RUN_SECTIONS = ("GlobalParameters", "LibraryLogic", "LibraryClient", "Backend", "TestParameters", "UseCache")
 _SECTIONS = (_PROBLEMS, *RUN_SECTIONS)
 _ALTERNATE_SECTIONS = ("ProblemType", _COMMON, _FORK)
-_RETIRED = ("InitialSolutionParameters", "BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters")
-_GROUP_KEYS = (_COMMON, _FORK, custom_kernels.SECTION, custom_kernels.SUPPORT, final.SECTION, *_RETIRED)
+RETIRED_SECTIONS = ("InitialSolutionParameters", "BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters")
+_GROUP_KEYS = (_COMMON, _FORK, custom_kernels.SECTION, custom_kernels.SUPPORT, final.SECTION, *RETIRED_SECTIONS)
 
 
 class SizeGroup(NamedTuple):
@@ -115,7 +115,7 @@ def _check_keys(reading: Reading, group: Node) -> None:
         help = f"did you mean {_FORK}?" if typo else "add it; for custom kernels alone, leave it without a value"
         reading.report("config-structure", at, f"the size group has no {_FORK}, which stops the tuner", help, key=_FORK)
     reading.ignored(fields, _GROUP_KEYS, "key of a size group")
-    for name in _RETIRED:
+    for name in RETIRED_SECTIONS:
         if group.get(name):
             help = f"move its parameters to {_FORK}, and remove it"
             reading.report("config-retired", fields[name][0], f"{name} is retired, and stops the tuner", help, key=name)

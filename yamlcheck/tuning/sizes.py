@@ -9,6 +9,7 @@ from ..findings import counted, either, shown
 from .nodes import Node
 from .ranges import Steps
 from .reading import Reading, name_help
+from .tuner import Tuner
 
 MOST_SIZES = 10_000_000  # of one Range
 MOST_SIZES_LOOKED_AT = 1_000  # of one Range
@@ -34,6 +35,11 @@ class Sizes(NamedTuple):
             for each, value in zip(self.dimensions, chosen, strict=True):
                 size.append((size[value] if value >= 0 else 0) if isinstance(each, int) else value)
             yield tuple(size)
+
+
+def exact_fields(tuner: Tuner) -> tuple[str, ...]:
+    """The keys of an `Exact` that is written as a mapping."""
+    return _FIELDS if tuner.is_old else _FIELDS + _NEWER_FIELDS
 
 
 def _are_integers(value: object) -> bool:
@@ -89,7 +95,7 @@ class SizeReader:
     def _exact(self, node: Node) -> list[Steps | int]:
         count, lengths = len(self._names), [len(self._names), len(self._names) + len(_LEADING)]
         if isinstance(node.value, dict):
-            allowed = _FIELDS if self._reading.tuner.is_old else _FIELDS + _NEWER_FIELDS
+            allowed = exact_fields(self._reading.tuner)
             for name, (key, _) in self._reading.mapping(node, "Exact").items():
                 if name not in allowed:
                     self._stop(key, "Exact", f"{shown(name)} is no key of an Exact", name_help(name, allowed))

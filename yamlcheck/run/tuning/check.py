@@ -12,7 +12,7 @@ from ...tuning.config import Config, read_config
 from ...tuning.findings import refuse_absurd, report_empty_groups, report_survivors
 from ...tuning.plan import Plan
 from ...tuning.repairs import type_repairs
-from ...tuning.tuner import todays_tuner, tuner_of
+from ...tuning.tuner import Tuner, todays_tuner, tuner_of
 from ..job import Job
 
 if TYPE_CHECKING:
@@ -20,10 +20,13 @@ if TYPE_CHECKING:
     from ..execute.file_checker import FileChecker
 
 
+def tuner_for(job: Job) -> Tuner:
+    return tuner_of(job.package) if job.package and job.revision == "auto" else todays_tuner()
+
+
 def open_config(checker: "FileChecker", job: Job, source: bytes) -> Config | None:
     """None for other YAML. Raises ReadError."""
-    tuner = tuner_of(job.package) if job.package and job.revision == "auto" else todays_tuner()
-    return read_config(decode(source), tuner, checker.revision(job), checker.kernels(job))
+    return read_config(decode(source), tuner_for(job), checker.revision(job), checker.kernels(job))
 
 
 def engine_of(checker: "FileChecker", job: Job) -> "CheckoutEngine | None":
