@@ -1,4 +1,4 @@
-"""Sets up `.venv` if need be, and runs a task in it: `python3 dev.py demo|test|lint|wheel|compiled [arguments]`."""
+"""Runs a task in `.venv`, which it sets up: `python3 dev.py demo|test|lint|docs|wheel|compiled [arguments]`."""
 
 import os
 import shutil
@@ -68,6 +68,12 @@ def compiled(*arguments: str) -> bool:
         return run("python", *PYTEST, *arguments, folder=copy, PYTHONPATH=str(copy), PLAIN_BUILD=str(ROOT)) == 0
 
 
+def docs() -> bool:
+    """Regenerates the reference pages from the help texts, the rules and the rejects."""
+    install("test")
+    return run("python", "scripts/write_docs.py") == 0
+
+
 def lint() -> bool:
     install("dev")
     codes = [run("ruff", "check"), run("ruff", "format", "--check"), run("mypy"), run("lint-imports")]
@@ -75,6 +81,6 @@ def lint() -> bool:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["demo"], ["test"], ["lint"], ["wheel"], ["compiled"]):
+    if sys.argv[1:2] not in (["demo"], ["test"], ["lint"], ["docs"], ["wheel"], ["compiled"]):
         sys.exit(__doc__)
     sys.exit(0 if globals()[sys.argv[1]](*sys.argv[2:]) else 1)
