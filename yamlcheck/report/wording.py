@@ -10,7 +10,8 @@ RULE_HEADINGS = ("rule", "severity", "findings", "files")
 
 def totals(report: Report) -> str:
     summary = report.summary
-    checked = f"{counted(summary.files, 'file')} and {counted(summary.solutions, 'solution')}"
+    solutions = f" and {counted(summary.solutions, 'solution')}" if summary.solutions else ""
+    checked = counted(summary.files, "file") + solutions
     counts = (summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")
     found = ", ".join(counted(*pair) for pair in counts if pair[0]) or "no findings"
     asides = (

@@ -8,8 +8,8 @@ declare(
     WARNING,
     """The checkout's derivation was edited since the git revision that the run compares with.
 
-    The built-in engine holds a model of the derivation and does not run the checkout's. A new reject there can
-    break the build on files that yamlcheck passes. Edits to comments, layout, messages and the names of local
-    variables do not count. `--engine checkout` runs the edited code, and then there is no warning.
+    By default yamlcheck derives solutions with its own code, and does not run the checkout's. So a reject that was
+    added to the checkout can break the build on files that yamlcheck passes. Edits to comments, layout, messages and
+    the names of local variables do not count. `--engine checkout` runs the edited code, and then there is no warning.
     """,
 )

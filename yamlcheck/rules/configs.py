@@ -43,8 +43,8 @@ declare(
     ERROR,
     """A tuning config has a value that the tuner does not allow.
 
-    The tuner stops. It is a warning where the tuner carries on without the value, as it does for a
-    MatrixInstruction that is not nine numbers while others are.
+    Usually the tuner stops at the value. If the tuner only skips it, the finding is a warning. It skips, for example,
+    a MatrixInstruction of four numbers in a list whose other instructions have nine.
 
     Bad:  DepthU: [32, 2048]
     Good: DepthU: [32, 64]
@@ -78,7 +78,9 @@ declare(
     ERROR,
     """No candidate of a size group passes the derivation.
 
-    The tuner stops, and by default does not say why. Candidates are derived only for a GPU that `--architecture` names.
+    A size group is one block of ForkParameters with its problem sizes, and a candidate is one combination of its
+    values. If all of them are rejected, the tuner stops, and by default does not say why. The rule runs only if you
+    name the GPU with `--architecture`.
 
     Bad:  GlobalSplitU: [0]
     Good: GlobalSplitU: [1]
@@ -89,8 +91,8 @@ declare(
     WARNING,
     """The tuner ignores a key of a tuning config.
 
-    It does not look for misspelt sections or ProblemType keys, nor for a second ProblemSizes. The run succeeds,
-    and tunes something else than was meant.
+    The tuner skips a misspelt section, a misspelt ProblemType key and a second ProblemSizes without a message. The
+    run succeeds, but it does not tune what you meant.
 
     Bad:  TranposeB: false
     Good: TransposeB: false
@@ -104,8 +106,8 @@ declare(
     The tuner keeps only the last list for a parameter, and does not join them. A repeated value makes it derive
     the same candidates again.
 
-    Bad:  DepthU: [32] ⏎ - DepthU: [64]
-    Good: DepthU: [32, 64]
+    Bad:  - DepthU: [32] ⏎ - DepthU: [64]
+    Good: - DepthU: [32, 64]
     """,
 )
 declare(
@@ -113,7 +115,7 @@ declare(
     WARNING,
     """A list of a tuning config is empty.
 
-    A parameter with an empty list is not tuned. An empty group of Groups leaves no candidate at all.
+    A parameter with an empty list is not tuned. An empty list under `Groups` leaves nothing to tune at all.
 
     Bad:  DepthU: []
     Good: DepthU: [32, 64]
@@ -122,22 +124,22 @@ declare(
 declare(
     "config-overridden",
     WARNING,
-    """A list of a tuning config is always overwritten.
+    """A list of values in a tuning config has no effect, because another setting replaces it.
 
-    An entry of a group wins over a list. A MatrixInstruction of nine numbers replaces ThreadTile, and the first two
-    numbers of WorkGroup.
+    If the entries under `Groups` set a parameter, the parameter's own list is not used. Likewise, a MatrixInstruction
+    of nine numbers replaces ThreadTile and the first two numbers of WorkGroup.
 
-    Bad:  DepthU: [32, 64] ⏎ - ThreadTile: [[4, 4]]
-    Good: DepthU: [32, 64]
+    Bad:  - DepthU: [32, 64] ⏎ - ThreadTile: [[4, 4]]
+    Good: - DepthU: [32, 64]
     """,
 )
 declare(
     "config-odd-size",
     WARNING,
-    """The tuner reads a problem size otherwise than it seems to be meant.
+    """A problem size of a tuning config does not mean what it seems to mean.
 
-    A bare number in a Range is not a size: it copies the dimension at that position. A missing dimension copies M, and
-    a leading dimension that is too small is raised.
+    In a Range, `[1]` is the size 1, but a bare `1` means "the same as dimension 1", which is N. A dimension that is
+    left out becomes a copy of M. The tuner also raises a leading dimension that is too small.
 
     Bad:  Range: [[64], [64], 1, [64]]
     Good: Exact: [512, 512, 1, 256]
@@ -146,10 +148,10 @@ declare(
 declare(
     "config-dead-value",
     WARNING,
-    """Every candidate with some value of a tuning config is rejected.
+    """A value in a tuning config is never measured, because every candidate that has it is rejected.
 
-    The tuner drops them without a word, so the value is never measured. Candidates are derived only for a GPU that
-    `--architecture` names.
+    A candidate is one combination of the config's values. The tuner drops rejected candidates without a message. The
+    rule runs only if you name the GPU with `--architecture`.
 
     Bad:  GlobalSplitU: [0, 1]
     Good: GlobalSplitU: [1]
@@ -160,17 +162,18 @@ declare(
     WARNING,
     """A value of a tuning config gives only solutions that other values give too.
 
-    The derivation overrides it, and the tuner drops the duplicates, so the value is not measured as written. Where
-    only some candidates collapse, this is a note.
+    For example, StaggerUStride makes no difference when StaggerU is 0. The derivation replaces such a value, and the
+    tuner drops the solutions that come out the same. If that happens to only some of the candidates with the value,
+    the finding is a note.
 
-    Bad:  GlobalSplitU: [1] ⏎ - StaggerU: [0] ⏎ - StaggerUStride: [128, 256]
-    Good: GlobalSplitU: [1]
+    Bad:  - GlobalSplitU: [1] ⏎ - StaggerU: [0] ⏎ - StaggerUStride: [128, 256]
+    Good: - GlobalSplitU: [1]
     """,
 )
 declare(
     "config-unserved-size",
     WARNING,
-    """No surviving solution of a size group accepts one of its sizes.
+    """A tuning config has a problem size that none of its valid solutions accepts.
 
     The benchmark skips every kernel for that size, so the logic file gets no row for it.
 

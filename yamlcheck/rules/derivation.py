@@ -104,9 +104,9 @@ def _of_the_loader(fault: "Verdict") -> Defect:
 def execution_policy(file: CheckedFile) -> Iterator[Defect]:
     """The Stream-K keys of a solution contradict each other.
 
-    Newer revisions of TensileLite have TileProcessingStrategy and WorkAssignment in place of StreamK, and still
-    read the old key. A build stops if the old and the new keys disagree, or if another key or the argument layout
-    needs a different strategy. NoReject does not prevent that.
+    Newer revisions of TensileLite have TileProcessingStrategy and WorkAssignment in place of StreamK, and still read
+    the old key. A build stops if the old and the new keys disagree. It also stops if the strategy does not suit another
+    key, or the version of the kernel's arguments. NoReject does not prevent that.
 
     Bad:  GlobalSplitU: 1 ⏎ StreamK: 3 ⏎ TileProcessingStrategy: None
     Good: GlobalSplitU: 1

@@ -13,11 +13,11 @@ from .registry import rule
 
 @rule("no-fallback", WARNING, "elsewhere")
 def no_fallback(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
-    """An Equality file has no library behind it for other sizes.
+    """An Equality file has no fallback for the sizes that it does not list.
 
-    Equality answers only the sizes that it lists. The tree has GridBased or Prediction files for this GPU, but
-    none for these data types, transposes and features. Any other size gets no tuned kernel, and often none at
-    all. The rule runs only when all of the GPU's files are checked together.
+    Equality answers only the sizes that it lists. Other sizes fall back on a GridBased or Prediction file. This GPU has
+    such files, but none for these data types, transposes and features. So any other size gets no tuned kernel, and
+    often none at all. The rule runs only when all of the GPU's files are checked together.
 
     Bad:  TransposeB: true
     Good: TransposeB: false

@@ -17,8 +17,8 @@ _WHEN_ENABLED = ("MIBlock", "MIInputPerThread")
 def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     """A solution lacks a key that upstream's gate reads.
 
-    The gate then refuses the solution or crashes. In a file that is one list, the gate does not read
-    DefaultSolution, although a build does. A key that stands only there is therefore a warning.
+    The gate then refuses the solution or crashes. In a file that is one list, the gate does not read DefaultSolution,
+    although a build does. A key that is written only in DefaultSolution therefore gets a warning.
 
     Bad:  IsValid: true
     Good: Valid: true

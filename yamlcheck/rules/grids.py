@@ -15,11 +15,11 @@ FEWEST_COLUMN_POINTS = 4
 
 @rule("lone-grid-point", WARNING)
 def lone_grid_point(file: CheckedFile) -> Iterator[Defect]:
-    """A grid has only one N for some M, while its other points stand in full columns.
+    """A grid has only one N for some M, although it has many for the others.
 
-    The runtime does not look for the nearest point. It rounds M up to the next M of the table, and only
-    then looks at N. So a point that is added on an M of its own takes every problem from the M below it
-    upwards, whatever its N, away from the kernels that were tuned for them.
+    The runtime does not look for the nearest point. It rounds M up to the next M of the table, and only then looks at
+    N. Suppose that a table has many points at M = 2048 and at M = 4096, and you add a single point at M = 3000. That
+    point then serves every problem with an M from 2049 to 3000, whatever its N.
 
     Bad:  [3000, 128, 1, 512]
     Good: [1024, 128, 1, 512]
@@ -54,9 +54,9 @@ def lone_grid_point(file: CheckedFile) -> Iterator[Defect]:
 def grid_refuses_odd_sizes(file: CheckedFile) -> Iterator[Defect]:
     """Every solution of a grid demands that M, N or K be a multiple of something.
 
-    A grid is what serves the sizes that nobody tuned. If none of its solutions takes every size, a problem
-    with odd sizes gets no kernel from it. MX, sparse and swizzled problems, and types smaller than a byte,
-    need their multiples and are not reported.
+    A grid, which is the table of a GridBased file, serves the sizes that nobody tuned. If none of its solutions takes
+    every size, a problem with odd sizes gets no kernel from it. MX, sparse and swizzled problems, and types smaller
+    than a byte, need their multiples and are not reported.
 
     Bad:  DepthU: 32 ⏎ AssertSummationElementMultiple: 8
     Good: DepthU: 32

@@ -43,9 +43,9 @@ def retired_gpu(file: CheckedFile) -> Iterator[Defect]:
 def gpu_capability(file: CheckedFile) -> Iterator[Defect]:
     """The ProblemType needs something that the GPU does not have.
 
-    This can be the other flavour of FP8, the types FP6 and FP4, sparse or xf32 instructions, or a block size for MX
-    scales. A build does not check these. The kernel then fails to assemble, is never asked for, or reads its
-    numbers in the wrong encoding.
+    This can be an FP8 encoding of another GPU (FNUZ or OCP), the types FP6 and FP4, sparse or xf32 instructions, or a
+    block size for MX scales. A build does not check these. The kernel then fails to assemble, is never asked for, or
+    reads its numbers in the wrong encoding.
 
     Bad:  UseBeta: true ⏎ MXBlockA: 32
     Good: UseBeta: true

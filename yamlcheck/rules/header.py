@@ -128,9 +128,9 @@ def header_layout(file: CheckedFile) -> Iterator[Defect]:
 def chip_id(file: CheckedFile) -> Iterator[Defect]:
     """A gfx950 file lists no known chip id, or not the one that its folder names.
 
-    On gfx950 the runtime picks a library by the chip id. A file in the folder `gfx950_id75a3` must list 75a3, and
-    must not list the default id 75a0. Otherwise its kernels serve other products than they were tuned on.
-    Upstream's gate fails on this.
+    On gfx950 the runtime picks a library by the chip id. A file in the folder `gfx950_id75a3` must list 75a3, and must
+    not list the default id 75a0. Otherwise its kernels run on products that they were not tuned for. Upstream's gate
+    fails on this.
 
     Bad:  DeviceNames: [Device 0049]
     Good: DeviceNames: [Device 75a0]
@@ -193,8 +193,8 @@ def folder_cu_count(file: CheckedFile) -> Iterator[Defect]:
     A build reads only the header. If that has no count, kernels that were tuned for a part of the chip compete with
     those of the full chip.
 
-    A missing count is an error in a folder such as `gfx942_80cu`, and a warning in a folder such as `104CU`. It is
-    right in `110CU`, which holds the general library of gfx90a.
+    A missing count is an error in a folder such as `gfx942_80cu`, and a warning in a folder such as `104CU`. The folder
+    `110CU` is an exception: it holds the general library of gfx90a, whose files need no count.
 
     Bad:  aquavanjaram/gfx942_80cu/Equality/
     Good: aquavanjaram/gfx942/Equality/
@@ -224,9 +224,9 @@ def folder_cu_count(file: CheckedFile) -> Iterator[Defect]:
 def folder_library_type(file: CheckedFile) -> Iterator[Defect]:
     """The library type is not the one that the folder is named for.
 
-    A build goes by the file. So exact sizes become grid points, or the reverse, and the runtime picks other kernels
-    than the folder suggests. A folder called `Origami` is for the type Prediction, and one called `StreamK` may
-    hold any type.
+    A build reads the type from the file and ignores the folder's name. So exact sizes become grid points, or the
+    reverse, and the runtime picks other kernels than the folder suggests. A folder called `Origami` is for the type
+    Prediction, and one called `StreamK` may hold any type.
 
     Bad:  aquavanjaram/gfx942/GridBased/
     Good: aquavanjaram/gfx942/Equality/

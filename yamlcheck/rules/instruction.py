@@ -34,9 +34,9 @@ def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     """The matrix instruction does not exist for the data type, or the keys that describe it disagree.
 
     A solution repeats its MatrixInstruction in MatrixInstM, MatrixInstN, MatrixInstK, MIBlock and MIInputPerThread.
-    A build reads some of these here and others there. If they disagree, the kernel does not assemble or gives wrong
-    results, and upstream's gate fails. After you change the instruction by hand, the finding lists every key that
-    must follow, with its new value.
+    Different parts of a build read different ones. If they disagree, the kernel does not assemble or gives wrong
+    results, and upstream's gate fails. After you change the instruction by hand, the finding lists every key that must
+    follow, with its new value.
 
     Bad:  MIInputPerThread: 8
     Good: MIInputPerThread: 4

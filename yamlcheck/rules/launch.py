@@ -128,9 +128,9 @@ def _wrong_wavefront(alike: Alike, size: int | None, sizes: list[int]) -> Defect
 def launch_size(file: CheckedFile) -> Iterator[Defect]:
     """The product of WorkGroup is not the number of threads that the kernel is generated for.
 
-    The host launches as many threads as WorkGroup multiplies to. A kernel with a matrix instruction is generated
-    for as many as its MIWaveGroup asks for. Neither a build nor upstream's gate compares the two, and the kernel
-    gives wrong results or hangs.
+    The number of threads that the host launches is the product of WorkGroup. A kernel with a matrix instruction is
+    generated for the product of MIWaveGroup and WavefrontSize. Neither a build nor upstream's gate compares the two,
+    and the kernel gives wrong results or hangs.
 
     Bad:  WorkGroup: [16, 8, 1]
     Good: WorkGroup: [32, 8, 1]

@@ -132,12 +132,12 @@ def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
 
 @rule("joined-duplicate-size", WARNING, "elsewhere")
 def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tuple[str, Defect]]:
-    """One size stands in two files whose tables a build joins.
+    """The same size is in two files whose tables a build joins.
 
-    A build joins the tables of all files that have the same library type and go into the same `.dat` file,
-    whatever the logic files are called. The name of the `.dat` file spells the hardware and only part of the
-    ProblemType. So two files that differ in their bias types, for example, still make one Equality table, in which
-    one row can hide the other.
+    A build joins the tables of all files that have the same library type and go into the same `.dat` file, whatever the
+    logic files are called. The name of the `.dat` file spells the hardware and only part of the ProblemType. Two files
+    that differ only in their bias types, for example, therefore make one Equality table, in which one row can hide the
+    other.
 
     The rule reports each pair of files once, and runs only when a folder is checked.
 

@@ -55,8 +55,8 @@ def discarded_value(file: CheckedFile) -> Iterator[Defect]:
 def duplicate_solution(file: CheckedFile) -> Iterator[Defect]:
     """A file stores one solution twice.
 
-    The two differ only in their index, names and id. The copy makes the file longer, and a later edit to one
-    of them is easily taken to cover the rows of both.
+    The two differ only in their index, names and id. The copy makes the file longer, and someone who edits one of them
+    later can easily miss the other.
 
     Bad:  DepthU: 32
     Good: DepthU: 128

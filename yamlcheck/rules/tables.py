@@ -149,9 +149,10 @@ def _within(inner: list[tuple[int, float]], outer: list[tuple[int, float]]) -> b
 
 @rule("unused-solution", NOTE)
 def unused_solution(file: CheckedFile) -> Iterator[Defect]:
-    """No row points at a solution.
+    """A solution is not used by any row of the size table.
 
-    It is still compiled and shipped, which costs build time and library size.
+    A row ends with `[solution, speed]`, and no row has this solution's position there. The solution is still compiled
+    and shipped, which costs build time and library size. `yamlcheck drop FILE --unused` removes it.
 
     Bad:  [0, 410.5]
     Good: [1, 410.5]
