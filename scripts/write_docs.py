@@ -16,10 +16,7 @@ DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 def commands_page() -> str:
     program: Any = get_command(application(COMMANDS, []))
-    summaries = (
-        [link_to(name), _prose(each.help).partition(". ")[0].rstrip(".") + "."]
-        for name, each in program.commands.items()
-    )
+    summaries = ([link_to(name), each.short_help] for name, each in program.commands.items())
     parts = [
         "# Commands",
         "`yamlcheck COMMAND --help` prints the same in the terminal. `python3 dev.py docs` generates this page.",
@@ -50,7 +47,8 @@ def _placeholder(command: Any, parameter: Any) -> str:
 
 
 def _argument(command: Any, parameter: Any) -> str:
-    return ("{}" if parameter.required else "[{}]").format(_placeholder(command, parameter))
+    name = _placeholder(command, parameter) + "..." * (parameter.nargs == -1)
+    return name if parameter.required else f"[{name}]"
 
 
 def _flags(command: Any) -> Iterator[str]:

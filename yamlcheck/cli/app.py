@@ -53,8 +53,13 @@ def application(names: Iterable[str], chosen: list[Call]) -> typer.Typer:
     app.callback()(_top)
     for name in names:
         command = getattr(import_module(f"{__package__}.{COMMANDS[name]}"), name.replace("-", "_"))
-        app.command(name)(_deferred(command, chosen))
+        app.command(name, short_help=_first_sentence(command))(_deferred(command, chosen))
     return app
+
+
+def _first_sentence(command: Callable[..., int | None]) -> str:
+    """Left to itself, typer cuts a command's summary off at the edge of the screen."""
+    return " ".join((command.__doc__ or "").split()).partition(". ")[0].rstrip(".") + "."
 
 
 def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callable[..., None]:
@@ -79,7 +84,7 @@ def _top(
             "--version",
             callback=_print_version,
             is_eager=True,
-            help="Print the version, the kind of build, and the upstream commit that --revision latest follows.",
+            help="Print the version, whether it is compiled, and the newest upstream commit that it knows.",
         ),
     ] = False,
 ) -> None:

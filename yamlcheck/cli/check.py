@@ -18,7 +18,7 @@ from . import options
 from .editor import paths_to_check
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
 
-_UPSTREAM = "This is a flag of upstream's TensileLogic."
+_UPSTREAM = "This flag comes from upstream's TensileLogic."
 
 
 def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
@@ -34,9 +34,11 @@ def check(
     format: Annotated[Format, _flag("Print the report in this format.")] = Format.text,
     output: Annotated[
         str | None,
-        _flag("Write the report in --format to this file, and print the text report.", "FILE", "--output", "-o"),
+        _flag("Save the report to this file in the chosen --format. The screen gets text.", "FILE", "--output", "-o"),
     ] = None,
-    everything: Annotated[bool, _switch("--all", "Show every finding in the text report, however many.")] = False,
+    everything: Annotated[
+        bool, _switch("--all", "Show every finding in the text report, not just a selection.")
+    ] = False,
     strict: Annotated[bool, _switch("--strict", "Fail on warnings as well as on errors.")] = False,
     fix: Annotated[bool, _switch("--fix", "Repair wrong types, and keys repeated with the same value.")] = False,
     diff: Annotated[bool, _switch("--diff", "Print what --fix would do as a patch, and change nothing.")] = False,
@@ -50,7 +52,9 @@ def check(
     architecture: Annotated[
         str | None,
         _flag(
-            'Check only the logic for these GPUs, as in "gfx942;gfx950". Tuning configs are derived for them.', "GPUS"
+            'Check only the logic for these GPUs, as in "gfx942;gfx950". For a tuning config, also check which '
+            "combinations of its values work on them.",
+            "GPUS",
         ),
     ] = None,
     changed_since: Annotated[
@@ -74,7 +78,7 @@ def check(
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
     libraries: Annotated[
-        bool, _switch("--libraries", "Take each path for a repository, and check the logic that it builds.")
+        bool, _switch("--libraries", "Treat each PATH as a repository, and find its folders of logic.")
     ] = False,
     config: options.ConfigFile = None,
     baseline: Annotated[str | None, _flag("Do not report the findings that this baseline lists.", "FILE")] = None,
@@ -82,7 +86,7 @@ def check(
         str | None, _flag("Accept today's findings by listing them in this baseline file.", "FILE")
     ] = None,
     prune_baseline: Annotated[
-        bool, _switch("--prune-baseline", "Remove the baseline's entries whose findings are gone. Add none.")
+        bool, _switch("--prune-baseline", "Remove mended findings from the baseline, without adding new ones.")
     ] = False,
     known_bugs: Annotated[
         str | None, _flag("Skip the solutions that this known_bugs.yaml lists, as upstream's gate does.", "FILE")
@@ -98,9 +102,14 @@ def check(
         bool, _switch("--check-only-custom-kernels", f"Report on hand-written kernels only. {_UPSTREAM}")
     ] = False,
     overlay: Annotated[
-        bool, _switch("--require-gfx1250v0-overlay", f"Fail if gfx1250 has no gfx1250v0 logic. {_UPSTREAM}")
+        bool,
+        _switch(
+            "--require-gfx1250v0-overlay", f"Fail if there is logic for gfx1250 but none for gfx1250v0. {_UPSTREAM}"
+        ),
     ] = False,
-    verbose: Annotated[int, _flag(f"2 and 3 mean --all. {_UPSTREAM}", "0-3", "--verbose", "-v")] = 1,
+    verbose: Annotated[
+        int, _flag(f"A level of 2 or 3 is the same as --all. {_UPSTREAM}", "0-3", "--verbose", "-v")
+    ] = 1,
     cxx_compiler: Annotated[
         str | None, _flag(f"yamlcheck needs no compiler and ignores this. {_UPSTREAM}", "PATH")
     ] = None,

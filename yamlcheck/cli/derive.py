@@ -22,21 +22,23 @@ class Format(str, Enum):
 
 def derive(
     paths: options.Paths,
-    format: Annotated[Format, Option(help="json prints one line for each solution.")] = Format.text,
-    solution: Annotated[int | None, Option(metavar="N", help="Only the solution at this position, from 0.")] = None,
+    format: Annotated[Format, Option(help="With json, each solution is one line.")] = Format.text,
+    solution: Annotated[
+        int | None, Option(metavar="N", help="Show only the solution at this position, counting from 0.")
+    ] = None,
     kernel: Annotated[
-        str | None, Option(metavar="NAME", help="Only the solutions of this kernel, named as a profiler prints it.")
+        str | None, Option(metavar="NAME", help="Show only the solutions of the kernel that a profiler calls NAME.")
     ] = None,
     edits: Annotated[
         list[str] | None,
         Option(
             "--set",
             metavar="KEY=VALUE",
-            help="Derive and check each solution as if it had this value, and print the lines to write. "
+            help="Try an edit without saving it: check each solution with this value, and print the lines to change. "
             "MatrixInstruction takes four numbers, or the nine of a tuning config.",
         ),
     ] = None,
-    everything: Annotated[bool, Option("--all", help="Print every key of the state.")] = False,
+    everything: Annotated[bool, Option("--all", help="Print every key and its value after the derivation.")] = False,
     experimental: options.Experimental = False,
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
@@ -46,7 +48,10 @@ def derive(
     engine_timeout: options.EngineTimeout = None,
     config: options.ConfigFile = None,
 ) -> int:
-    """Show what a build derives. Exits with 1 if a solution is rejected or crashes, or a file cannot be read."""
+    """Show the values that a build derives from a solution, such as its tile and its use of LDS.
+
+    The exit code is 1 if a build would reject a solution or crash on it, or if a file cannot be read.
+    """
     from ..report.derived_text import print_derived
     from ..run.derive import derive_all, parse_edits
 

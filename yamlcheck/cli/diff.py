@@ -23,12 +23,14 @@ class Format(str, Enum):
 def diff(
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="PATH", help="The old and the new file or folder. With --since, any files and folders."),
+        Argument(
+            metavar="PATH", help="Two files or two folders, the old one first. With --since, the paths to look at."
+        ),
     ] = None,
     since: Annotated[
-        str | None, Option(metavar="REF", help="Compare the work tree with the commit where it left this git revision.")
+        str | None, Option(metavar="REF", help="Show what has changed since your branch forked from this git revision.")
     ] = None,
-    format: Annotated[Format, Option(help="markdown suits a pull request; json lists everything.")] = Format.text,
+    format: Annotated[Format, Option(help="Use markdown for a pull request, or json for every detail.")] = Format.text,
     everything: Annotated[bool, Option("--all", help="List every file, kernel and size.")] = False,
     exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if there is a difference.")] = False,
     revision: options.Revision = None,
@@ -37,7 +39,7 @@ def diff(
     config: options.ConfigFile = None,
     jobs: options.Jobs = None,
 ) -> int:
-    """Tell what a change did to kernels and sizes. Exits with 2 if a file cannot be compared."""
+    """Show what a change did to kernels and sizes. The exit code is 2 if a file cannot be compared."""
     from ..review.output.json_format import write_json
     from ..review.output.markdown import write_markdown
     from ..review.output.text import write_text

@@ -23,16 +23,18 @@ def drop(
     file: Annotated[str, Argument(metavar="FILE", help="The logic file to edit.")],
     solutions: Annotated[
         list[int] | None,
-        Option("--solution", metavar="N", help="Drop the solution at this position, from 0. Can be repeated."),
+        Option(
+            "--solution", metavar="N", help="Drop the solution at this position, counting from 0. Repeat it for more."
+        ),
     ] = None,
     unused: Annotated[bool, Option("--unused", help="Drop the solutions that no row selects.")] = False,
     rows_to: Annotated[
         int | None,
-        Option(metavar="N", help="Give the rows of dropped solutions to the one that is now at this position."),
+        Option(metavar="N", help="Point the rows of the dropped solutions at solution N, as numbered before the drop."),
     ] = None,
     diff: Annotated[bool, Option("--diff", help="Print the edit as a patch, and change nothing.")] = False,
 ) -> int:
-    """Remove solutions from a file, and renumber its indices and rows."""
+    """Remove solutions from a file, and renumber the others and the rows that point at them."""
     from ..run.drop import drop_from
 
     if not solutions and not unused:

@@ -11,8 +11,8 @@ Revision = Annotated[
     str | None,
     Option(
         metavar="auto|2026-07|latest",
-        help="The revision of TensileLite to check against. The default, auto, reads it from the checkout around "
-        "the files. Without a checkout it goes by the keys that each file uses.",
+        help="The revision of TensileLite to check against. The default, auto, uses the checkout that holds "
+        "the files. If there is none, it infers the revision from the keys in each file.",
     ),
 ]
 TensileRoot = Annotated[
@@ -25,18 +25,18 @@ Engine = Annotated[
     str,
     Option(
         metavar="builtin|checkout|both",
-        help="Choose what derives the solutions. With checkout, yamlcheck executes the checkout's own Python code. "
-        "With both, it also lists where its built-in engine disagrees with that code.",
+        help="Choose whose code derives the solutions: yamlcheck's own (builtin), or the Python code of the checkout, "
+        "which is then executed (checkout). The value both runs the two and also reports where they disagree.",
     ),
 ]
 EnginePython = Annotated[
-    str | None, Option(metavar="PYTHON", help="Run the checkout's code with this interpreter instead of our own.")
+    str | None, Option(metavar="PYTHON", help="Run the checkout's code with this interpreter instead of yamlcheck's.")
 ]
 EngineTimeout = Annotated[
     float | None,
     Option(
         metavar="SECONDS",
-        help="Give up on a file if the checkout's code takes longer on one solution. The default is 30.",
+        help="Give up on a file if the checkout's code takes longer than this on one solution. The default is 30.",
     ),
 ]
 ConfigFile = Annotated[

@@ -75,8 +75,10 @@ def _print_explanation(terminal: Terminal, explanation: Explanation) -> None:
 
 
 def rules(
-    rejects: Annotated[bool, Option("--rejects", help="List the derivation's rejects instead, by subject.")] = False,
-    format: Annotated[Listing, Option(help="markdown prints the reference page.")] = Listing.text,
+    rejects: Annotated[
+        bool, Option("--rejects", help="List the reasons for which a build rejects a solution.")
+    ] = False,
+    format: Annotated[Listing, Option(help="With markdown, you get the reference page.")] = Listing.text,
 ) -> None:
     """List the rules, with one sentence on each."""
     with standard_output() as stream:

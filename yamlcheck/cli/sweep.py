@@ -28,27 +28,31 @@ class Format(str, Enum):
 
 
 def sweep(
-    paths: Annotated[list[str], Argument(metavar="CONFIG...", help="Tuning configs, and folders that hold them.")],
+    paths: Annotated[list[str], Argument(metavar="CONFIG", help="Tuning configs, and folders that hold them.")],
     architecture: Annotated[
-        str | None, Option(metavar="GPU", help='The GPU to tune for, such as gfx942, or several, as "A;B". Required.')
+        str | None,
+        Option(metavar="GPU", help='The GPU to tune for, such as gfx942 or "gfx942;gfx950". It is required.'),
     ] = None,
-    format: Annotated[Format, Option(help="json prints one line for each size group.")] = Format.text,
+    format: Annotated[Format, Option(help="With json, each size group is one line.")] = Format.text,
     write_pruned: Annotated[
-        str | None, Option(metavar="FILE", help="Write the config here, without the values that add no solution.")
+        str | None, Option(metavar="FILE", help="Save a copy of the config without the values that add no solution.")
     ] = None,
     everything: Annotated[bool, Option("--all", help="List every cause of a reject, and every finding.")] = False,
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
     engine: Annotated[
-        str, Option(metavar="builtin|checkout", help="What derives the candidates. checkout executes its Python code.")
+        str, Option(metavar="builtin|checkout", help="Derive with yamlcheck's own code, or execute the checkout's.")
     ] = "builtin",
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
     config: options.ConfigFile = None,
     jobs: options.Jobs = None,
 ) -> int:
-    """Show what a tuning config will yield. Exits with 1 if a size group has no survivor, or stops the tuner."""
+    """Show how many kernels a tuning config will yield, and why the other combinations are rejected.
+
+    The exit code is 1 if the tuner would stop on the config, or if one of its size groups yields no kernel.
+    """
     from ..run.tuning.sweep import Sweeper
 
     settings = Settings(

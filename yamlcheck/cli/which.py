@@ -55,12 +55,12 @@ def which(
         str | None, Option(metavar="GPU", help="The GPU, such as gfx942, if the files are for several.")
     ] = None,
     cu_count: Annotated[
-        int | None, Option(metavar="N", min=1, help="The GPU's compute units, if it is not the full chip.")
+        int | None, Option(metavar="N", min=1, help="The number of compute units, if the GPU is not the full chip.")
     ] = None,
     chip_id: Annotated[str | None, Option(metavar="ID", help="The chip id of a gfx950, such as 75a3.")] = None,
-    format: Annotated[AnswerFormat, Option(help="json prints one line for each query.")] = AnswerFormat.text,
+    format: Annotated[AnswerFormat, Option(help="With json, each answer is one line.")] = AnswerFormat.text,
     everything: Annotated[
-        bool, Option("--all", help="Show every row that is passed over, and every call of a log.")
+        bool, Option("--all", help="Show every row that the runtime tries in vain, and every call of a log.")
     ] = False,
     experimental: options.Experimental = False,
     revision: options.Revision = None,
@@ -68,7 +68,7 @@ def which(
     custom_kernels: options.CustomKernels = None,
     config: options.ConfigFile = None,
 ) -> int:
-    """Show which kernel the runtime picks for a size, and why. Exits with 1 if a query finds no kernel."""
+    """Show which kernel the runtime picks for a size, and why. The exit code is 1 if a size gets no kernel."""
     if sum(map(bool, (size, bench, bench_log))) != 1:
         raise UsageError("say what to look up with one of --size, --bench and --bench-log")
     sizes = list(map(questions.parse_size, size or ()))
@@ -114,13 +114,15 @@ def which(
 
 def coverage(
     paths: options.Paths,
-    against: Annotated[str | None, Option(metavar="GPU", help="List only what this GPU has and another lacks.")] = None,
-    format: Annotated[TableFormat, Option(help="markdown suits a pull request or a wiki.")] = TableFormat.text,
+    against: Annotated[
+        str | None, Option(metavar="GPU", help="List only what this GPU serves and another does not.")
+    ] = None,
+    format: Annotated[TableFormat, Option(help="Use markdown for a pull request or a wiki.")] = TableFormat.text,
     experimental: options.Experimental = False,
     tensile_root: options.TensileRoot = None,
     config: options.ConfigFile = None,
 ) -> int:
-    """Show which library types each GPU has for each problem type, and the holes."""
+    """Show which problem types each GPU has logic for, and which it lacks."""
     settings = Settings(config=config, tensile_root=tensile_root, experimental=experimental)
     catalogue = catalogue_of(paths, settings, _tell)
     if not catalogue.hardware:

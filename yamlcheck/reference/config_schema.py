@@ -73,7 +73,7 @@ def _or_null(schema: Schema) -> Schema:
 def _settings(types: TypesByKey, reader: Reader, closed: bool) -> Schema:
     rows = {name: Parameter(kinds) for name, kinds in sorted(types.items())}
     properties = {
-        name: described("", row, allowed(name, row, reader) if reader.checks_types else {})
+        name: described(name, "", row, allowed(name, row, reader) if reader.checks_types else {})
         for name, row in rows.items()
     }
     return _or_null(_mapping(properties, closed=closed))
@@ -83,18 +83,20 @@ def _one_value(key: Key, reader: Reader) -> Schema:
     if key.name != INSTRUCTION:
         return allowed(key.name, key.parameter, reader)
     message = f"Each value of {INSTRUCTION} is a list of nine integers."
-    return {**list_of({"type": "integer"}), "errorMessage": message}
+    return {**list_of(allowed(f"An item of {INSTRUCTION}", Parameter((int,)), reader)), "errorMessage": message}
 
 
 def _value_list(key: Key) -> Schema:
     row = key.parameter
     schema = {**list_of(reference(key.name)), "errorMessage": f"{key.name} takes a list of values, in brackets."}
-    return described(key.description, row, schema) | ({} if row.default is NO_DEFAULT else {"default": [row.default]})
+    default = {} if row.default is NO_DEFAULT else {"default": [row.default]}
+    return described(key.name, key.description, row, schema) | default
 
 
 def _in_an_entry(key: Key, tuner: Tuner) -> Schema:
     one = reference(key.name)
-    return described(key.description, key.parameter, any_of([one, list_of(one, 1)] if tuner.expands_entries else [one]))
+    schema = any_of([one, list_of(one, 1)] if tuner.expands_entries else [one])
+    return described(key.name, key.description, key.parameter, schema)
 
 
 def _size_group(support: dict[str, Schema]) -> Schema:
@@ -114,7 +116,11 @@ def _size_group(support: dict[str, Schema]) -> Schema:
 def _final_parameters(reader: Reader, tuner: Tuner) -> Schema:
     number = allowed("A size", Parameter((int,)), reader)
     kinds = {
-        "Exact": any_of([list_of(number, 3, 8), _mapping({name: {} for name in exact_fields(tuner)}, closed=True)]),
+        "Exact": {
+            **list_of(number, 3, 8),
+            **_mapping({name: {} for name in exact_fields(tuner)}, closed=True),
+            "type": ["array", "object"],
+        },
         "Range": list_of(any_of([number, list_of(number, 1, 4)]), 1),
         "MinStride": list_of(number),
     }

@@ -13,6 +13,7 @@ from ..schema.parameters import NO_DEFAULT, Parameter
 from ..schema.revisions import Revision, latest_revision
 from ..schema.tables import table
 from ..spelling import nearest
+from ..tuning.tuner import todays_tuner
 from .derivation import derived_from, keys_read, overriding_sources, rejects_by_subject, sources_by_kernel
 from .descriptions import description
 from .keys import Key, keys_of, type_spellings
@@ -20,6 +21,15 @@ from .values import types_in_words, values_in_words
 
 _SCOPES: dict[Scope, str] = {"solution": "a solution", "problem_type": "a ProblemType"}
 _KERNELS = {"matrix": "with matrix instructions", "mac": "without matrix instructions"}
+_OF_THE_CHECKOUT = (
+    "You get this id only from `--engine checkout` and `--engine both`, which run the checkout's code. The finding "
+    "quotes what that code said, so read its message for the cause."
+)
+_OUTCOMES = {
+    "rejected": "A build rejects a solution that breaks this constraint:",
+    "crashed": "A build crashes or hangs on a solution that breaks this constraint:",
+    "unconfirmed": "yamlcheck cannot tell whether a build accepts the solution:",
+}
 
 
 class Explanation(NamedTuple):
@@ -32,7 +42,7 @@ class Explanation(NamedTuple):
 def explanations(name: str, revision_in_force: Callable[[], Revision]) -> list[Explanation]:
     """One name can be a key of both a solution and a ProblemType. Raises UsageError if it is nothing."""
     if name in CHECKOUT_REASONS:
-        return [Explanation(f"{name} (--engine checkout)", [CHECKOUT_REASONS[name]])]
+        return [Explanation(f"{name} (--engine checkout)", [CHECKOUT_REASONS[name], _OF_THE_CHECKOUT])]
     if name in RULES:
         return [_rule(RULES[name].info)]
     if name in reasons():
@@ -44,7 +54,7 @@ def explanations(name: str, revision_in_force: Callable[[], Revision]) -> list[E
         return [*(each._replace(lists=()) for each in found[:-1]), found[-1]]
     if any(key.name == name for key in _keys(latest_revision())):
         raise UsageError(f"{name} is newer than this revision of TensileLite; --revision latest explains it")
-    others = [*revision.support_defaults, *table("descriptions")["section"]]
+    others = [*CHECKOUT_REASONS, *revision.support_defaults, *table("descriptions")["section"], *todays_tuner().globals]
     best = nearest(name, [*RULES, *reasons(), *others, *(key.name for key in keys)], closeness=0.5)
     raise UsageError(f"no rule, reject or key is called {shown(name)}" + (f"; did you mean {best}?" if best else ""))
 
@@ -60,14 +70,19 @@ def _generic(template: str) -> str:
 
 
 def _reject(reason: Reason) -> Explanation:
+    since = reason.since
     facts = [
         ("Message", _generic(reason.message)),
         ("Help", _generic(reason.help)),
         ("Depends on", ", ".join(map(_generic, reason.keys))),
-        ("Applies to", "B as to A" if "@" in reason.message + "".join(reason.keys) else ""),
-        ("Since", f"upstream's change {reason.since}" if reason.since else ""),
+        (
+            "Operands",
+            "This is written for A, and holds for B too." if "@" in reason.message + "".join(reason.keys) else "",
+        ),
+        ("Added by", f"upstream's change {since}: {table('changes')[since]['summary']}" if since else ""),
     ]
-    return Explanation(f"{reason.id} (outcome of the derivation: {reason.outcome})", [reason.rule], facts)
+    title = f"{reason.id} (outcome of the derivation: {reason.outcome})"
+    return Explanation(title, [f"{_OUTCOMES[reason.outcome]} {reason.rule}"], facts)
 
 
 def _keys(revision: Revision) -> list[Key]:
@@ -83,6 +98,9 @@ def _other_keys(name: str, revision: Revision) -> Iterator[Explanation]:
         yield Explanation(f"{name} (member of InternalSupportParams)", [description("support", name)], facts)
     elif text := description("section", name):
         yield Explanation(f"{name} (section of a file)", [text])
+    elif types := todays_tuner().globals.get(name):
+        text = "It is a setting for a whole tuning run, and has no part in a logic file."
+        yield Explanation(f"{name} (member of GlobalParameters)", [text], [("Type", types_in_words(types))])
     for scope, owner in _SCOPES.items():
         if name in retired_keys(scope):
             successor = retired_keys(scope)[name]
@@ -102,16 +120,16 @@ def _key(key: Key, revision: Revision) -> Explanation:
         ("Type", as_type if key.names_types else types_in_words(row.types)),
         ("Values", types if key.names_types else values_in_words(row)),
         ("Default", "" if row.default is NO_DEFAULT else shown(row.default)),
-        ("Adjusted", f"the derivation may change it to suit {both(list(override.keys))}" if override else ""),
+        ("Adjusted", f"a build may change it to suit {both(list(override.keys))}" if override else ""),
     ]
     derived = derived_from(name)
-    readers = list(_readers(name, revision)) or ["No reject names it."]
+    readers = list(_readers(name, revision)) or ["None reads it directly."]
     lists = [
-        ("It is computed as", list(_origins(name))),
-        ("Derived from it", list(_results(name, derived))),
+        ("How a build computes it", list(_origins(name))),
+        ("What is derived from it", list(_results(name, derived))),
         ("Rules about it", [", ".join(id for id, rule in RULES.items() if _is_about(rule.info, name))]),
         ("Rejects that read it", readers),
-        ("Other rejects that it can reach", [_indirect_readers(name, derived, revision)]),
+        ("Further rejects that read a key derived from it", [_indirect_readers(name, derived, revision)]),
     ]
     return Explanation(f"{name} ({kind} of {_SCOPES[key.scope]})", [key.description or undescribed], facts, lists)
 
@@ -130,9 +148,9 @@ def _results(name: str, derived: list[str]) -> Iterator[str]:
     direct = {key: list(_origins(key, name)) for key in derived}
     yield from (line for lines in direct.values() for line in lines)
     if further := [key for key, lines in direct.items() if not lines]:
-        yield f"and from those, {both(further)}"
+        yield f"These in turn feed into {both(further)}."
     if adjusted := sorted(key for key, source in overriding_sources().items() if name in source.keys):
-        yield f"{both(adjusted)} may be chosen or changed to suit it"
+        yield f"To suit it, a build may choose or change {both(adjusted)}."
 
 
 def _is_about(info: RuleInfo, name: str) -> bool:
@@ -152,4 +170,4 @@ def _readers(name: str, revision: Revision) -> Iterator[str]:
 def _indirect_readers(name: str, derived: list[str], revision: Revision) -> str:
     others = [keys for each in reasons().values() if _applies(each, revision) and name not in (keys := keys_read(each))]
     counts = {key: sum(key in keys for keys in others) for key in derived}
-    return ", ".join(f"{count}\xa0through\xa0{key}" for key, count in counts.items() if count)
+    return ", ".join(f"{count}\xa0for\xa0{key}" for key, count in counts.items() if count)

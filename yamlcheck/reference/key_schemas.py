@@ -27,7 +27,10 @@ def in_any_case(words: list[str]) -> str:
 
 
 def any_of(schemas: list[Schema]) -> Schema:
-    return {"anyOf": schemas} if len(schemas) > 1 else schemas[0] if schemas else {}
+    if len(schemas) < 2:
+        return schemas[0] if schemas else {}
+    # The language server tells alternatives apart by their `properties`. Without them its hover is strewn with "||".
+    return {"anyOf": [{"properties": {}, **each} for each in schemas]}
 
 
 def reference(name: str) -> Schema:
@@ -39,7 +42,7 @@ def section(name: str, schema: Schema) -> Schema:
 
 
 def allowed(name: str, parameter: Parameter, reader: Reader) -> Schema:
-    """Only the types and values. `errorMessage` is what the YAML language server shows in place of its own."""
+    """Only the types and values."""
     schemas = value_schemas(parameter)
     kinds = {*parameter.types}
     if not reader.checks_types and kinds & {bool, int, float}:
@@ -47,8 +50,13 @@ def allowed(name: str, parameter: Parameter, reader: Reader) -> Schema:
         kinds |= {bool, int}
     if patterns := [pattern for kind, pattern in reader.spellings.items() if kind in kinds]:
         schemas.append({"type": "string", "pattern": f"^({'|'.join(patterns)})$"})
-    message = f"{name} takes {_takes(parameter)}"
-    return any_of([{**schema, "errorMessage": message} for schema in schemas])
+    return one_complaint(f"{name} takes {_takes(parameter)}", schemas)
+
+
+def one_complaint(message: str, alternatives: list[Schema]) -> Schema:
+    """The YAML language server shows `errorMessage`, but adds its own if an alternative's `type` is not a list."""
+    schemas = [{**each, "errorMessage": message} for each in alternatives]
+    return any_of([{**each, "type": [each["type"]]} if isinstance(each.get("type"), str) else each for each in schemas])
 
 
 def _takes(parameter: Parameter) -> str:
@@ -61,9 +69,10 @@ def hover(text: str, parameter: Parameter) -> str:
     return " ".join(filter(None, [text, takes, default]))
 
 
-def described(text: str, parameter: Parameter, schema: Schema) -> Schema:
+def described(name: str, text: str, parameter: Parameter, schema: Schema) -> Schema:
     words = {"description": hover(text, parameter)} if hover(text, parameter) else {}
-    return {**words, **({} if parameter.default is NO_DEFAULT else {"default": parameter.default}), **schema}
+    default = {} if parameter.default is NO_DEFAULT else {"default": parameter.default}
+    return {"title": name, **words, **default, **schema}
 
 
 def data_type_schema(revision: Revision) -> Schema:
@@ -71,19 +80,17 @@ def data_type_schema(revision: Revision) -> Schema:
     numbers = [number for number, _, _ in spellings]
     words = list(dict.fromkeys(word for _, *words in spellings for word in words))
     message = f"A data type is a number from 0 to {numbers[-1]}, letters such as H or F8, or a name such as Half."
-    return any_of(
-        [
-            {"enum": numbers, "enumDescriptions": [name for _, _, name in spellings], "errorMessage": message},
-            {"enum": [letters for _, letters, _ in spellings], "errorMessage": message},
-            {"type": "string", "pattern": f"^({in_any_case(words)})$", "errorMessage": message},
-        ]
-    )
+    offered = {
+        "enum": [*numbers, *(letters for _, letters, _ in spellings)],
+        "enumDescriptions": [name for _, _, name in spellings] * 2,
+    }
+    return one_complaint(message, [offered, {"type": "string", "pattern": f"^({in_any_case(words)})$"}])
 
 
 def problem_type_keys(revision: Revision, reader: Reader) -> dict[str, Schema]:
     """They refer to a definition `data-type`."""
     return {
-        name: described(key.description, key.parameter, _problem_value(key, reader))
+        name: described(name, key.description, key.parameter, _problem_value(key, reader))
         for name, key in keys_of(revision, "problem_type").items()
     }
 
@@ -100,5 +107,6 @@ def support_keys(revision: Revision, reader: Reader) -> dict[str, Schema]:
     """The members of InternalSupportParams."""
     rows = {name: Parameter((type(value),), None, value) for name, value in revision.support_defaults.items()}
     return {
-        name: described(description("support", name), row, allowed(name, row, reader)) for name, row in rows.items()
+        name: described(name, description("support", name), row, allowed(name, row, reader))
+        for name, row in rows.items()
     }

@@ -49,7 +49,11 @@ def logic_schema(revision: Revision) -> Schema:
 
 
 def _solution_key(key: Key, reader: Reader) -> Schema:
-    return described(key.description, key.parameter, allowed(key.name, _as_stored(key), reader))
+    stored = _as_stored(key)
+    schema = allowed(key.name, stored, reader)
+    if stored.types == (list,) and not stored.values:
+        schema["items"] = allowed(f"An item of {key.name}", Parameter((int,)), reader)
+    return described(key.name, key.description, key.parameter, schema)
 
 
 def _as_stored(key: Key) -> Parameter:

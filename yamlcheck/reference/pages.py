@@ -42,15 +42,19 @@ def rejects_page() -> str:
     parts = [
         "# Rejects",
         "A build works out many values from each solution's parameters, and stops if they do not fit together. Each\n"
-        "reason to stop is a reject, and the tables say what must hold to avoid it. `yamlcheck explain ID` adds the\n"
-        "keys involved and the way out. `yamlcheck rules --rejects --format markdown` generates this page.",
+        "reason to stop is a reject, and the tables give the constraint behind it. `yamlcheck explain ID` adds the\n"
+        "keys involved and what to change. `yamlcheck rules --rejects --format markdown` generates this page.",
         "- *(crash)* means that the build fails with an exception, or hangs, instead of refusing the solution.\n"
         "- *(not judged)* means that yamlcheck cannot tell what the build does, and reports `unconfirmed`.\n"
-        f"- The last column names the upstream change that added the reject, if that came after revision `{BASE}`.\n"
-        f"  The newest that is listed is ROCm/rocm-libraries {table('latest')['commit'][:8]}.",
+        f"- *Added by* is filled in for a reject that is newer than [revision](revisions.md) `{BASE}`. It is our name\n"
+        "  for the upstream change that brought the reject, and `yamlcheck explain ID` says what that change did.",
+        f"The tables follow ROCm/rocm-libraries up to commit {table('latest')['commit'][:8]}. A *matrix kernel* "
+        "multiplies with MFMA or WMMA\ninstructions. A *MAC kernel* uses plain multiply-add instructions, and a "
+        "*dot2 kernel* is a MAC kernel that multiplies\ntwo pairs at once. An operand is *K-major* if neighbours "
+        "along K are neighbours in memory, and otherwise *tile-major*.",
         markdown_table(["Subject", "Rejects"], ([link_to(name), str(len(each))] for name, each in subjects.items())),
     ]
     for subject, listed in subjects.items():
         rows = ([f"`{each.id}`", each.rule + _EFFECTS[each.outcome], each.since or ""] for each in listed)
-        parts += [f"## {subject}", markdown_table(["Id", "What must hold", "Added by"], rows)]
+        parts += [f"## {subject}", markdown_table(["Id", "Constraint", "Added by"], rows)]
     return "\n\n".join(parts)
