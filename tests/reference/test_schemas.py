@@ -79,7 +79,8 @@ def test_a_schema_agrees_with_the_check(tree, path, old, new, is_sound):
 def test_a_tuner_that_checks_no_types_takes_a_number_for_a_boolean():
     lax = config_schema(latest_revision(), todays_tuner()._replace(checks_types=False))
     assert accepts(lax, edited(SOUND, "DepthU: [32, 64]", "SourceSwap: [0, 1]"))
-    assert not accepts(lax, edited(SOUND, "[32, 64]", "[deep]"))
+    assert accepts(lax, edited(SOUND, "GlobalSplitU: [1]", "GlobalSplitU: [true]"))
+    assert not accepts(lax, edited(SOUND, "[32, 64]", "[true]"))  # DepthU cannot be 1
 
 
 @pytest.mark.parametrize(

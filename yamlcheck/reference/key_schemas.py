@@ -44,8 +44,8 @@ def section(name: str, schema: Schema) -> Schema:
 def allowed(name: str, parameter: Parameter, reader: Reader) -> Schema:
     """Only the types and values."""
     schemas = value_schemas(parameter)
-    kinds = {*parameter.types}
-    if not reader.checks_types and kinds & {bool, int, float}:
+    kinds, choices = {*parameter.types}, parameter.choices()
+    if not reader.checks_types and kinds & {bool, int, float} and (not choices or 0 in choices or 1 in choices):
         schemas.append({"type": ["boolean", "number"] if bool in kinds else "boolean"})
         kinds |= {bool, int}
     if patterns := [pattern for kind, pattern in reader.spellings.items() if kind in kinds]:
