@@ -149,7 +149,7 @@ class Search:
         def copied(node: object) -> object:
             if isinstance(node, list):
                 return [each for item in node for each in (*watch_before(item), copied(item))]
-            if isinstance(node, ast.stmt):
+            if isinstance(node, ast.stmt | ast.excepthandler | ast.match_case):
                 return ast.copy_location(type(node)(**{k: copied(v) for k, v in ast.iter_fields(node)}), node)
             return node
 
