@@ -14,6 +14,7 @@ from ...support import EQUALITY
 
 HOSTILE = ["text", "", None, [], [[1]], {"a": 1}, float("nan"), float("inf"), 1e300, 2**62, -(2**62), 2**31, 1.5, 0]
 KERNEL_SETTINGS = {"InternalSupportParams": {"KernArgsVersion": 1}, "DepthU": 32, "CustomKernelName": "Other"}
+SUBTILE_MAC = {"EnableMatrixInstruction": False, "ScheduleIterAlg": 0, "MIWaveTileA": 4, "MIWaveTileB": 4}
 
 
 def test_a_solution_wins_over_the_files_defaults(kernel):
@@ -123,6 +124,12 @@ def test_a_search_whose_first_depth_fits_is_accepted(kernel):
     assert (derived.outcome, derived.state["DepthU"]) == ("accepted", 1024)
 
 
+def test_the_search_goes_on_past_an_interleave_that_does_not_apply(kernel):
+    written = {"DepthU": -1, "LDSSegmentInterleave": 1, "LDSSegmentBRotate": 1}
+    failure = kernel("tdm", set=written, problem={"DataType": "B8"}, revision="latest").derive().failure
+    assert (failure.reason, failure.survives_with_depth) == ("interleave-not-applicable", None)
+
+
 def test_a_written_depth_is_not_searched_from(kernel):
     assert kernel("mfma", set={"DepthU": 1024}).derive().failure.survives_with_depth is None
 
@@ -142,6 +149,8 @@ def test_a_written_depth_is_not_searched_from(kernel):
         ("mfma", {"set": {"DepthU": 2**62}}, "value-too-large", "DepthU"),
         ("dot2", {"set": {"PrefetchLocalRead": -1}}, "value-unusable", "PrefetchLocalRead"),
         ("xf32", {"set": {"VectorWidthA": float("nan")}}, "value-too-large", "VectorWidthA"),
+        ("tdm", {"set": {"WorkGroup": [32, 4, 1.0]}}, "value-unusable", "WorkGroup"),
+        ("subtile", {"set": SUBTILE_MAC}, "arithmetic-fault", "WorkGroup"),
         ("mac", {"set": {"UseSubtileImpl": True}, "gpu": "gfx950"}, "matrix-feature-in-mac-kernel", "UseSubtileImpl"),
     ],
 )

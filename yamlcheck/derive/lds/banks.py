@@ -90,7 +90,7 @@ def _is_searchable(tile: Tile) -> bool:
     )
 
 
-def _reads(tile: Tile) -> list[Reads]:
+def read_patterns(tile: Tile) -> list[Reads]:
     if tile.element_bytes <= 1:
         return _narrow_reads(tile)
     return _half_reads(tile) if tile.element_bytes == 2 else _single_reads(tile)
@@ -113,7 +113,7 @@ def _carries(reads: Reads, block: int) -> bool:
 def addressable_blocks(tile: Tile) -> tuple[int, ...]:
     """The values of LdsBlockSizePerPad under which reads and writes find their data."""
     row_bytes = int(tile.rows * tile.element_bytes)
-    patterns = _reads(tile) if _is_searchable(tile) else []
+    patterns = read_patterns(tile) if _is_searchable(tile) else []
     return tuple(
         block
         for block in BLOCK_SIZES
@@ -149,7 +149,7 @@ def best_padding(tile: Tile) -> tuple[int, int]:
     """(block, pad) in bytes: fewest conflicts, then least LDS, then the largest block."""
     if not _is_searchable(tile):
         return 0, 0
-    patterns = _reads(tile)
+    patterns = read_patterns(tile)
     conflict_free = max(len(reads.offsets) for reads in patterns)
     step = max(PAD_STEP_BYTES, patterns[0].width)
     ranked = []

@@ -10,10 +10,10 @@ from typing import Final, NamedTuple
 from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Reject
-from ..model.stand_ins import Decimal
 from ..model.state import State
 from ..model.tensor import Tensor
 from ..model.values import Number
+from ..tiles.limits import refuse_floats
 from .sizes import lds_type
 
 # More writes than this for one thread, or threads for one row, mean a tile far beyond any LDS.
@@ -116,9 +116,7 @@ def _check_countable(s: State, x: Tensor) -> None:
     """A build counts through a thread's loads, which it cannot do once a float has gone into their number."""
     tile = (s.MIWaveTile[x.side], s.instruction_size(x), s.instruction_blocks(x), s.DepthU)
     threads = (s.MIWaveGroup[0], s.MIWaveGroup[1], s.WorkGroup[2], s.WavefrontSize)
-    for size in (*tile, *threads, x.GlobalReadVectorWidth, x.NumLoadsCoalesced):
-        if isinstance(size, Decimal):
-            size.crash()
+    refuse_floats(*tile, *threads, x.GlobalReadVectorWidth, x.NumLoadsCoalesced)
 
 
 def _writes_apart(s: State, x: Tensor, transposed: bool) -> bool:

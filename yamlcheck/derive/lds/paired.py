@@ -94,9 +94,9 @@ def pair_buffers(s: State, p: Problem, gpu: Gpu) -> None:
 
 
 def _obstacle(s: State, p: Problem) -> str | None:
-    if s.LDSSegmentInterleave != 1:
+    offsets = s.interleave.offsets  # None beside a 1 where a search for DepthU has gone on past a reject
+    if s.LDSSegmentInterleave != 1 or offsets is None:
         return "it needs LDSSegmentInterleave to apply"
-    offsets = s.interleave.offsets or {}
     if "aBaseline" in offsets or "bBaseline" in offsets:
         return "it needs MIWaveGroup [2, 2] and a B that can be read in halves"
     stride, half_a, half_b = offsets["writeStrideBytes"], padded_bytes(s, s.a, 2), padded_bytes(s, s.b, 2)

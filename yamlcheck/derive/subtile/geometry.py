@@ -3,6 +3,7 @@
 from typing import Final, NamedTuple
 
 from ...schema.gpus import Gpu
+from ..blame.crashes import ARITHMETIC_FAULT
 from ..compute.hardware import GFX950
 from ..model.problem import Problem
 from ..model.reject import Crash, Reject
@@ -76,6 +77,8 @@ SUBTILE_LOAD_OVERRUNS_PARTITION: Final = Reject(
 
 def _check_partitions(s: State, x: Tensor) -> None:
     waves = s.MIWaveGroup
+    if waves[x.side] == 0:  # as in a MAC kernel whose WorkGroup[0] is less than a wave
+        raise ARITHMETIC_FAULT(divisor="MIWaveGroup", value=waves)
     shape = SUBTILES[x.ABTilePair]
     across, partitions = shape.grid(x.MacroTile, x.DepthU, waves[x.side])
     if not partitions:

@@ -7,6 +7,7 @@ from ..model.problem import Problem
 from ..model.reject import Reject, Unknown
 from ..model.sources import derives
 from ..model.state import State
+from ..tiles.limits import refuse_floats
 
 TDM_ONE_OPERAND: Final = Reject(
     "tdm-one-operand",
@@ -41,7 +42,12 @@ TDM_WAVE_COUNT: Final = Reject(
 def tdm_waves(s: State, p: Problem, gpu: Gpu) -> None:
     """Even waves move A and odd waves B, each a power-of-two share."""
     waves = s.NumWaves
-    if s.a.enableTDM and waves > 1 and waves & (waves - 1):
+    if not s.a.enableTDM or waves <= 1:
+        return
+    if s.has_floats:  # a build tests the bits of their number
+        group = [*s.MIWaveGroup, s.MatrixInstN] if s.EnableMatrixInstruction else [s.WorkGroup[0], s.WorkGroup[1]]
+        refuse_floats(*group, s.WorkGroup[2], s.WavefrontSize)
+    if waves & (waves - 1):
         raise TDM_WAVE_COUNT()
 
 

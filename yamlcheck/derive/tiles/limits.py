@@ -36,3 +36,10 @@ def sane_size(key: str, size: Number) -> Number:
     if (type(size) is int or isinstance(size, Decimal)) and not -LARGEST_SIZE <= size <= LARGEST_SIZE:
         raise HUGE_VALUE(key=key, value=size)
     return size
+
+
+def refuse_floats(*sizes: Number) -> None:
+    """For a place where a build needs an integer, and has made it of these."""
+    for size in sizes:
+        if isinstance(size, Decimal):
+            size.crash()
