@@ -2,7 +2,8 @@
 
 Trying each edit on each mutant would take days. So the passes are rewritten, in this process, to compute beside each
 statement what its mutants would, and only the mutants that come to something else are then run in earnest.
-It needs the plain build, and a system with `setitimer`.
+It needs the plain build, and a system with `setitimer`. It mutates only inside functions, and it leaves out the bank
+searches, which are too slow to watch and have tests of their own.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import json
 import signal
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import compress
@@ -20,12 +21,14 @@ from random import Random
 from types import CodeType, FunctionType
 
 import random_edits
-from mutations import DERIVATION, PACKAGE, Mutant, mutants
+from mutations import PACKAGE, Mutant, mutants
+from random_edits import Case
 
 from tests.derive import records
 from tests.derive.kernels import edited_kernel
 from yamlcheck.derive.model.places import PLACES, WHOLE
 from yamlcheck.derive.registers import register_budget
+from yamlcheck.schema.revisions import BASE
 
 LONGEST_RUN = 0.5  # seconds of CPU. A mutated loop may never end.
 FREE_TRIES = 8  # after so many runs without effect, a mutant is run ever more rarely
@@ -91,7 +94,7 @@ def _mutated_effect(mutant: Mutant) -> str:
     return "..." if effect == _effect(statement) else effect
 
 
-def _quick_result(case: dict) -> object:
+def _quick_result(case: Case) -> object:
     """Ten times as fast as `records.result`, and equal only where that is."""
     kernel = edited_kernel(**case)
     deriver = kernel.deriver()
@@ -121,8 +124,8 @@ class Search:
         self.effects = [_mutated_effect(mutant) for mutant in self.mutants]
         self.codes: dict[int, CodeType] = {}
         self.tries: Counter[int] = Counter()
-        self.kept: list[dict] = []
-        self.leads: dict[int, list[dict]] = defaultdict(list)  # by mutant: cases that get to it
+        self.kept: list[Case] = []
+        self.leads: dict[int, list[Case]] = defaultdict(list)  # by mutant: cases that get to it
         self.is_watching = False
         for function in self.functions:
             function.__globals__["search"] = self
@@ -162,7 +165,7 @@ class Search:
         for function, mutant in dict(zip(self.functions, self.mutants, strict=True)).items():
             _install(function, _code(copied(_definition(mutant))))
 
-    def run(self, case: dict, describe: Callable[[dict], object] = _quick_result) -> object:
+    def run(self, case: Case, describe: Callable[[Case], object] = _quick_result) -> object:
         """The result of an exception is its type."""
         try:
             signal.setitimer(signal.ITIMER_VIRTUAL, LONGEST_RUN)
@@ -183,28 +186,33 @@ class Search:
         yield
         _install(function, sound)
 
-    def killed(self, case: dict, numbers: Iterable[int], describe: Callable = _quick_result) -> Iterator[bool]:
+    def killed(self, case: Case, numbers: Iterable[int], describe: Callable = _quick_result) -> Iterator[bool]:
         right = self.run(case, describe)
         for number in numbers:
             with self.planted(number):
                 wrong = self.run(case, describe)
             yield not isinstance(right, type) and _attempt(lambda: wrong == right) is not True  # noqa: B023
 
-    def offer(self, case: dict, is_recorded: bool = False) -> object:
+    def victims(self, case: Case, numbers: Collection[int]) -> set[int]:
+        suspects = [*compress(numbers, self.killed(case, numbers))]
+        return {*compress(suspects, self.killed(case, suspects, records.result))}
+
+    def offer(self, case: Case, is_recorded: bool = False) -> object:
         """Keeps the case if it kills a mutant. Gives its result."""
         self.visits, self.reached, self.differing, self.is_watching = Counter(), set(), set(), True
         result = self.run(case)
         self.is_watching = False
         if isinstance(result, type) and result is not TimeoutError:
             print(f"a fault of ours, {result.__name__}: {json.dumps(case)}")
-        differing, luck = self.differing & self.alive, self.random.random() / FREE_TRIES
+        differing = self.differing & self.alive
         # What comes before a reject seldom shows in it, so a rejected case is tried less often.
-        luck *= 0 if is_recorded else 1 if isinstance(result, list) else 5
-        due = [number for number in differing if self.tries[number] * luck < 1]
+        luck = 0 if is_recorded else self.random.random() / FREE_TRIES * (1 if isinstance(result, list) else 5)
+        killed = self.victims(case, [number for number in differing if self.tries[number] * luck < 1])
         self.tries.update(differing)
-        suspects = [*compress(due, self.killed(case, due))]
-        if killed := {*compress(suspects, self.killed(case, suspects, records.result))}:
-            case = case if is_recorded else self.shrunk(case, killed)
+        if killed and not is_recorded:
+            case = self.shrunk(case, killed)
+            killed |= self.victims(case, differing - killed)
+        if killed:
             self.alive -= killed
             self.kept.append(case)
         for number in self.reached & self.alive:
@@ -212,14 +220,14 @@ class Search:
                 self.leads[number].append(case)
         return result
 
-    def shrunk(self, case: dict, killed: set[int]) -> dict:
+    def shrunk(self, case: Case, killed: set[int]) -> Case:
         for edit in random_edits.edits_of(case):
             if all(self.killed(smaller := random_edits.without(case, *edit), killed)):
                 case = smaller
         return case
 
     def explore(self) -> None:
-        """Edits cases that get to living mutants, in the keys that those read, and tries to mend the rejected."""
+        """Edits cases that get to living mutants, in the keys that those read."""
         self.rewrite()
         random, targets = self.random, sorted(number for number in self.alive if self.leads[number])
         weights = [len(self.leads[number]) ** -0.5 for number in targets]
@@ -229,29 +237,37 @@ class Search:
             case = random.choice(self.leads[number])
             for _ in range(random.choice([1, 1, 2, 3])):
                 case = random_edits.edited(case, random, names, random.choice(self.kept))
-            for _ in range(3):
-                if not random_edits.is_fit(case) or not (culprits := getattr(self.offer(case), "culprits", ())):
-                    break
-                case = random_edits.edited(case, random, [culprit.key for culprit in culprits[:3]])
+            if (case := self.mended(case)) and number in self.reached and random.random() < 0.2:
+                self.leads[number].append(case)
+
+    def mended(self, case: Case) -> Case | None:
+        """Offers the case, and while it is rejected, edits of the keys to blame. Gives the one that is accepted."""
+        for _ in range(3):
+            result = random_edits.is_fit(case) and self.offer(case)
+            if isinstance(result, list):
+                return case
+            blamed = [culprit.key for culprit in getattr(result, "culprits", ())[:3]]
+            case = random_edits.edited(case, self.random, blamed)
+        return None
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", default=DERIVATION, help="under yamlcheck/derive, such as 'lds/*.py'")
+    parser.add_argument("files", nargs="+", help="under yamlcheck/derive, such as 'lds/*.py'")
     parser.add_argument("--minutes", type=float, default=2)
     parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
     options = parser.parse_args()
     recorded = [case for path in records.files() for case, _ in records.read(path)]
     for case in recorded:
         records.unlisted(case)  # is cached, and must not come from a mutant
-    search = Search(mutants(options.files), options.seed)
+    search = Search((mutant for mutant in mutants(options.files) if "banks" not in mutant.path.name), options.seed)
     for at, case in enumerate(recorded):
         if at % 200 == 0:
             search.rewrite()
         search.offer(case, is_recorded=True)
     for path in records.FOLDER.parent.glob("*/rejects.json"):  # these lead into new passes
         for case in json.loads(path.read_text("utf-8")).values():
-            if random_edits.is_fit(case := {"revision": "2026-07", **case}):
+            if random_edits.is_fit(case := {"revision": BASE, **case}):
                 search.offer(case)
     end = time.monotonic() + 60 * options.minutes
     while search.alive and time.monotonic() < end:

@@ -233,6 +233,7 @@ def arguments(*semantics):
 
 GRID = arguments("ItersPerTile", "PersistentGrid")
 POINTERS = arguments("AddressWorkspace", "AddressFlags")
+OLDER_ARGUMENTS = ("SKGrid", "TotalIters", "AddressSynchronizer", "Synchronizer", "GSUSync")
 SPLIT = arguments(
     "ItersPerTile", "MagicNumberItersPerTile", "MagicShiftItersPerTile", "SKItersPerWG", "SKGrid", "SKTilesAndSplit"
 )
@@ -250,7 +251,16 @@ SPLIT = arguments(
         (1, {"args": [GRID[0], {**GRID[1], "padding": 4}]}, "crashed"),
         (1, {"args": [*GRID, *POINTERS]}, "crashed"),
         (1, {"args": GRID, "workspaceSizePerElemC": 4}, "crashed"),
+        (1, {"args": GRID, "workspaceSizePerElemBias": 4}, "crashed"),
+        (1, {"args": GRID, "workspaceType": "StreamK"}, "crashed"),
+        (1, {"args": [GRID[0], {**GRID[1], "type": "uint64"}]}, "crashed"),
+        (1, {"args": [*GRID, *arguments("AddressD")]}, "accepted"),
+        (1, {"args": 2}, "crashed"),
+        (1, {"args": None}, "crashed"),
+        *((1, {"args": [*GRID, *arguments(name)]}, "crashed") for name in OLDER_ARGUMENTS),
         (2, {"args": [*POINTERS, *SPLIT]}, "accepted"),
+        (2, {"args": [*POINTERS, *SPLIT], "workspaceType": "StreamKWithReduction"}, "accepted"),
+        (2, {"args": [POINTERS[0], {**POINTERS[1], "padding": 4}, *SPLIT]}, "crashed"),
         (2, {"args": [POINTERS[0], *SPLIT]}, "crashed"),
         (2, {"args": [*POINTERS, *SPLIT[:-1]]}, "crashed"),
         (2, {"args": [*POINTERS, *SPLIT], "workspaceType": "StreamK"}, "crashed"),

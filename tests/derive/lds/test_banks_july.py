@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from yamlcheck.derive.lds.banks_july import (
 )
 
 TRANSPOSING = {"LDSTrInst": True, "TransposeLDS": 0}
+WAVE_TILES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16)
 NT = {"TransposeA": False, "TransposeB": True}
 
 
@@ -86,6 +88,29 @@ def search(family, given):
         reads = given["vw"], given["miInputPerThread"], given["lrvw"]
         return single_padding(*shape, *reads, given.get("xf32EmuPack", False))
     return narrow_padding({"fp4": 4, "fp8": 8}[family], *shape)
+
+
+def tabled_paddings():
+    """A row of the table has block/pad, and /shift if there is one, for each of WAVE_TILES."""
+    for family, given, paddings in json.loads((Path(__file__).parent / "paddings_july.json").read_text("utf-8")):
+        for tile, padding in zip(WAVE_TILES, paddings.split(), strict=True):
+            shape = {"mt": 16 * tile * given["miWaveGroup"], "miWaveTile": tile}
+            yield family, given | shape, Padding(*map(int, padding.split("/")))
+
+
+def test_the_search_finds_the_tabled_paddings():
+    for family, given, padding in tabled_paddings():
+        assert search(family, given) == padding, (family, given)
+
+
+def test_the_tabled_paddings_are_the_references(upstream):
+    """One in seven, since the reference takes ten seconds over all of them."""
+    from Tensile.SolutionStructs import LdsPadding
+
+    for family, given, padding in list(tabled_paddings())[::7]:
+        reference = getattr(LdsPadding, f"get_{family}_mt_config")
+        keys = ("perBlock", "pad", "shift") if family in ("fp4", "fp8") else ("perBlock", "pad")
+        assert Padding(*(reference(key=key, **given) for key in keys)) == padding, (family, given)
 
 
 def test_the_values_of_upstreams_own_tests(shared):

@@ -4,6 +4,7 @@ import pytest
 
 STRATEGY, ASSIGNMENT = "TileProcessingStrategy", "WorkAssignment"
 MODE, FORCED = "StreamK", "StreamKForceDPOnly"
+SUPPORT = "InternalSupportParams"
 POLICIES = [
     (0, 0, "None", "StaticGrid"),
     (3, 1, "DataParallel", "StaticGrid"),
@@ -97,6 +98,20 @@ def test_a_july_reject_blames_the_spelling_that_is_written(derive):
     assert STRATEGY in keys and MODE not in keys
 
 
+@pytest.mark.parametrize(
+    ("written", "defaults", "blamed", "spared"),
+    [
+        ({}, {STRATEGY: "StreamK"}, STRATEGY, MODE),
+        ({MODE: 3}, {}, MODE, STRATEGY),
+        ({MODE: 3, STRATEGY: "StreamK"}, {}, MODE, STRATEGY),
+        ({}, {MODE: 3}, MODE, STRATEGY),
+    ],
+)
+def test_an_inherited_spelling_is_blamed_unless_the_solution_has_the_old(derive, written, defaults, blamed, spared):
+    keys = [culprit.key for culprit in derive({**written, "BufferStore": False}, defaults).failure.culprits]
+    assert blamed in keys and spared not in keys
+
+
 def test_only_stream_k_has_partial_sums(derive):
     stream_k, data_parallel = (derive({STRATEGY: strategy}).state for strategy in ("StreamK", "DataParallel"))
     assert (stream_k["_GlobalAccumulation"], stream_k["_WorkspaceSizePerElemC"]) == ("PartialsBuffer", 4)
@@ -107,6 +122,25 @@ def test_a_data_parallel_kernel_gets_the_newest_arguments(derive):
     support = derive({STRATEGY: "DataParallel", "InternalSupportParams": {"KernArgsVersion": 2}}).state
     support = support["InternalSupportParams"]
     assert (support["KernArgsVersion"], support["PersistentLoopArgsVersion"]) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("written", "source", "expected"),
+    [
+        ({}, {}, 0),
+        ({}, {SUPPORT: {"KernArgsVersion": 2}}, 0),
+        ({STRATEGY: "DataParallel", SUPPORT: {"PersistentLoopArgsVersion": 1}}, {}, 0),
+        ({STRATEGY: "DataParallel", SUPPORT: {"PersistentLoopArgsVersion": 1}}, {SUPPORT: {"KernArgsVersion": 3}}, 0),
+        ({}, {SUPPORT: {"PersistentLoopArgsVersion": 1}}, "policy-loop-arguments"),
+        ({MODE: 4}, {ASSIGNMENT: "Hybrid", "WorkQueueStealing": 1}, "policy-stealing-without-queue"),
+    ],
+)
+def test_a_hand_written_kernel_speaks_for_itself(kernel, written, source, expected):
+    launch = {"name": "k", "macrotile": [64, 64, 32], "threads": [128, 1, 1], "grid": ["TilesX", "TilesY", "Batch"]}
+    edited = kernel("mfma", set={**written, "CustomKernelName": "k"}, revision="latest")
+    derived = edited.derive({**source, "CustomKernel": launch})
+    found = derived.failure.reason if derived.failure else derived.state[SUPPORT]["PersistentLoopArgsVersion"]
+    assert found == expected
 
 
 def test_july_knows_nothing_of_the_new_spelling(kernel):
