@@ -1,6 +1,6 @@
 """Keys that stand twice, mean nothing, or hold a value outside their set."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..findings import DELETE_ENTRY, EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
@@ -72,20 +72,28 @@ def _repeats(use: Use, repeated: RepeatedKeys) -> Iterator[Defect]:
         )
 
 
-def _unknown_entries(file: CheckedFile) -> Iterator[tuple[Scope, Any, Use]]:
+def _unknown_entries(file: CheckedFile, is_wanted: Callable[[Scope, Any], bool]) -> Iterator[tuple[Scope, Any, Use]]:
     known = known_keys(file.revision, "problem_type")
     for key in file.logic.problem_type:
-        if key not in known and not is_internal(key):
+        if key not in known and not is_internal(key) and is_wanted("problem_type", key):
             yield "problem_type", key, Use(Spot(("ProblemType", key), on_key=True), ())
     known = known_keys(file.revision, "solution")
     for key, value in file.unusual:
-        if key not in known and not is_internal(key):
+        if key not in known and not is_internal(key) and is_wanted("solution", key):
             for use in file.uses(key, value):
                 yield "solution", key, use._replace(at=use.at._replace(on_key=True))
 
 
 def _is_assertion(scope: Scope, key: Any) -> bool:
     return scope == "solution" and isinstance(key, str) and (key.startswith("Assert") or key.endswith("Multiple"))
+
+
+def _is_retired(scope: Scope, key: Any) -> bool:
+    return key in retired_keys(scope) and not _is_assertion(scope, key)
+
+
+def _is_stray(scope: Scope, key: Any) -> bool:
+    return key not in retired_keys(scope) and not _is_assertion(scope, key)
 
 
 def _did_you_mean(key: Any, names: Iterable[str], otherwise: str) -> str:
@@ -104,8 +112,8 @@ def unknown_assertion(file: CheckedFile) -> Iterator[Defect]:
     Bad:  DepthU: 64 ⏎ AssertRowsDivisible: 4
     Good: DepthU: 64
     """
-    for scope, key, use in _unknown_entries(file):
-        if _is_assertion(scope, key) and use.solutions:
+    for scope, key, use in _unknown_entries(file, _is_assertion):
+        if use.solutions:
             help = _did_you_mean(key, known_keys(file.revision, scope), "remove it")
             unknown = f"{shown(key)} is no assertion that a build knows"
             # Upstream drops a multiple of 1 before it looks at the name.
@@ -125,11 +133,10 @@ def unknown_key(file: CheckedFile) -> Iterator[Defect]:
     Bad:  PrefechLocalRead: 1
     Good: PrefetchLocalRead: 1
     """
-    for scope, key, use in _unknown_entries(file):
-        if not _is_assertion(scope, key) and key not in retired_keys(scope):
-            newer = "if it is a new parameter, pass --tensile-root" if file.revision.guessed else "remove it"
-            help = _did_you_mean(key, known_keys(file.revision, scope), newer)
-            yield use.defect(f"{shown(key)} is not a known key, so a build ignores it", help, key=str(key), once=True)
+    for scope, key, use in _unknown_entries(file, _is_stray):
+        newer = "if it is a new parameter, pass --tensile-root" if file.revision.guessed else "remove it"
+        help = _did_you_mean(key, known_keys(file.revision, scope), newer)
+        yield use.defect(f"{shown(key)} is not a known key, so a build ignores it", help, key=str(key), once=True)
     for key, support in file.unusual:
         for name in unknown_members(support, file.revision) if key == "InternalSupportParams" else ():
             help = _did_you_mean(name, file.revision.support_defaults, "remove it")
@@ -156,11 +163,10 @@ def retired_key(file: CheckedFile) -> Iterator[Defect]:
     Bad:  DepthU: 64 ⏎ MaxVgprNumber: 256
     Good: DepthU: 64
     """
-    for scope, key, use in _unknown_entries(file):
-        if key in retired_keys(scope) and not _is_assertion(scope, key):
-            successor = retired_keys(scope)[key]
-            help = f"remove it; its place is taken by {successor}" if successor else "remove it"
-            yield use.defect(f"{key} is retired and has no effect", help, key=key, once=True)
+    for scope, key, use in _unknown_entries(file, _is_retired):
+        successor = retired_keys(scope)[key]
+        help = f"remove it; its place is taken by {successor}" if successor else "remove it"
+        yield use.defect(f"{key} is retired and has no effect", help, key=key, once=True)
 
 
 @rule("disallowed-value", ERROR)

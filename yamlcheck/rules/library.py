@@ -35,7 +35,8 @@ def facts_of(file: CheckedFile) -> FileFacts:
     stated = {
         str(key): text
         for key, value in problem.items()
-        if (text := _canonical(value)) != _canonical(defaults.get(key))
+        if value is not defaults.get(key)
+        and (text := _canonical(value)) != _canonical(defaults.get(key))
         and not str(key).startswith(("Index", "NumInd", "isMix"))
     }
     metric = str(logic.sections.get("PerfMetric") or DEFAULT_METRIC)
@@ -46,7 +47,7 @@ def facts_of(file: CheckedFile) -> FileFacts:
         # A grid tries every row of a size, so rows for different ProblemTypes do not hide each other.
         shard += hashlib.sha256(ascii(sorted(stated.items())).encode()).hexdigest()[:16]
     has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
-    uids = [(at, uid) for at in range(len(logic.solutions)) if (uid := file.value(at, "SolutionUID"))]
+    uids = [(at, uid) for at, uid in enumerate(file.values("SolutionUID")) if uid]
     return FileFacts(
         header=logic.header,
         metric=metric,

@@ -53,13 +53,17 @@ class Revision:
 
     def newer_values(self, key: str) -> list[Any]:
         """The values of an old ProblemType key that come with a change which is in, or may be."""
-        possible = self.changes | self.unsure
-        return [value for name in CHANGES if name in possible for value in _values(name).get(key, ())]
+        return [value for name, value in _values_by_change(key) if name in self.changes or name in self.unsure]
 
     def but(self, name: str, **replaced: Any) -> "Revision":
         """A copy with some constructor arguments replaced."""
         kept = {key: value for key, value in vars(self).items() if key not in ("name", "defaults", "problem_defaults")}
         return Revision(name, **{**kept, **replaced})
+
+
+@cache
+def _values_by_change(key: str) -> list[tuple[str, Any]]:
+    return [(name, value) for name in CHANGES for value in _values(name).get(key, ())]
 
 
 def _values(change: str) -> Mapping[str, list[Any]]:
