@@ -69,9 +69,9 @@ def compiled(*arguments: str) -> bool:
 
 
 def docs() -> bool:
-    """Regenerates the reference pages from the help texts, the rules and the rejects."""
+    """Regenerates the reference pages from the help texts, the rules and the rejects, and the README's picture."""
     install("test")
-    return run("python", "scripts/write_docs.py") == 0
+    return not any([run("python", "scripts/write_docs.py"), run("python", "scripts/draw_report.py")])
 
 
 def lint() -> bool:

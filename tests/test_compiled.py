@@ -21,7 +21,7 @@ def by_both(*arguments):
 
 def test_the_version_says_which_build_runs():
     compiled, plain = by_both("--version")
-    assert b", compiled" in compiled[1] and b", plain Python" in plain[1]
+    assert b"(compiled)" in compiled[1] and b"(plain Python)" in plain[1]
 
 
 def test_the_fixtures():

@@ -4,9 +4,12 @@ import shutil
 
 import pytest
 
+from scripts import draw_report
 from scripts.write_docs import PAGES
 
-from .support import FAULTY, FIXTURES, REPOSITORY
+from .support import FIXTURES, REPOSITORY
+
+MANUAL = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -15,16 +18,35 @@ def test_a_generated_page_is_current(page):
     assert PAGES[page]() + "\n" == (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
 
 
-def test_the_readme_shows_a_real_diagnostic(cli, monkeypatch):
+def test_the_readmes_picture_shows_a_real_report(monkeypatch):
+    """If this fails, run `python3 dev.py docs`. The frame may differ between versions of rich."""
     monkeypatch.chdir(REPOSITORY)
-    shown = re.search(r"```text\n(.*?)```", (REPOSITORY / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    printed = cli(f"fixtures/{FAULTY}").out
-    assert all(block in printed for block in shown.strip().split("\n\n"))
+    for name, value in draw_report.SCREEN.items():
+        monkeypatch.setenv(name, value)
+    drawn, stored = (
+        "".join(re.findall(r"<text[^>]*>([^<]*)", svg))
+        for svg in (draw_report.picture(), draw_report.PICTURE.read_text(encoding="utf-8"))
+    )
+    assert drawn == stored and "xcc-mapping" in stored
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    targets = [(page.parent / name if name else page, anchor) for name, anchor in links]
+    assert [
+        (path, anchor) for path, anchor in targets if not path.exists() or (anchor and anchor not in anchors_of(path))
+    ] == []
 
 
 EXAMPLES = [
     pytest.param(block, id=f"{page.name}-{number}")
-    for page in (REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md")))
+    for page in MANUAL
     for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
 ]
 

@@ -73,7 +73,7 @@ def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callabl
 def _print_version(asked: bool) -> None:
     if asked:
         build = "plain Python" if pipeline.__file__.endswith(".py") else "compiled"
-        print(f"yamlcheck {__version__}, {build} (follows ROCm/rocm-libraries {table('latest')['commit'][:8]})")
+        print(f"yamlcheck {__version__} ({build})\nfollows ROCm/rocm-libraries {table('latest')['commit'][:8]}")
         raise typer.Exit
 
 
