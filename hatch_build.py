@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ class CompileHook(BuildHookInterface):
             group_name="yamlcheck.compiled",
             target_dir=str(self.scratch / "c"),
         )
+        for extension in extensions if sys.platform == "linux" else ():
+            extension.extra_compile_args = [*extension.extra_compile_args, "-fno-semantic-interposition"]  # inlines
         build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
         build.build_lib, build.build_temp = str(self.scratch / "lib"), str(self.scratch / "objects")
         build.parallel = os.cpu_count()

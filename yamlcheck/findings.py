@@ -70,6 +70,14 @@ class Defect(NamedTuple):
         return 1 if self.once else len(self.solutions) or 1
 
 
+SOLUTIONS_FIELD: Final = Defect._fields.index("solutions")
+
+
+def but_solutions(defect: tuple[Any, ...]) -> tuple[Any, ...]:
+    """All other fields of a defect, which tell it from those that it cannot be merged with."""
+    return defect[:SOLUTIONS_FIELD] + defect[SOLUTIONS_FIELD + 1 :]
+
+
 class Location(NamedTuple):
     """A stretch of one line. Lines and columns count from 1, and `end_column` is exclusive."""
 

@@ -18,7 +18,8 @@ _EPILOGUE_KEYS = frozenset(("UseBias", "Activation"))
 
 def is_benchmark_data(source: bytes) -> bool:
     """A tuner's list of sizes and candidates. It can be huge, so only its start is read."""
-    return bool(_BENCHMARK_START.search(decode_for_display(source[:_HEAD_BYTES])))
+    head = source[:_HEAD_BYTES]
+    return b"ProblemSizes:" in head and bool(_BENCHMARK_START.search(decode_for_display(head)))
 
 
 def refuse_classic(sections: dict[str, Any]) -> None:

@@ -14,6 +14,7 @@ from .solutions import SolutionReader
 from .values import MAX_ITEMS, Entry, is_row, mapping
 
 _LONGEST_LIKE_LAST: Final = 1 << 16
+_LENGTH_SPREAD: Final = 200  # characters by which a solution is seldom shorter than the last
 _ROWS_AT_ONCE: Final = 1 << 15  # characters; one odd row slows down only so many
 
 
@@ -48,6 +49,7 @@ class _DocumentReader:
         self.solutions = SolutionReader()
         self._text = text
         self._end = 0  # of the last piece read
+        self._last_length = 0  # of the last item
         self._odd_rows_until = 0
         self._sound: list[list[int]] = []  # for each list, the lines from its second item up to its last sound one
 
@@ -134,11 +136,14 @@ class _DocumentReader:
         column = block_indent(text, start + 1, inner, indent, False)
         is_mapping = column >= 0 and text[inner] != "-"
         # The next dash is quick to find, and is the item's end if what comes before it is a solution like the last.
-        if is_mapping and (end := text.find(f"\n{' ' * indent}-", inner, inner + _LONGEST_LIKE_LAST)) >= 0:
+        earliest = inner + max(self._last_length - _LENGTH_SPREAD, 0)
+        if is_mapping and (end := text.find(f"\n{' ' * indent}-", earliest, inner + _LONGEST_LIKE_LAST)) >= 0:
             self._end = end + 1
             if (solution := self.solutions.like_last(text[inner:end], column)) is not None:
+                self._last_length = end - inner
                 return solution
         self._end = piece_end(text, start, indent, False)
+        self._last_length = self._end - inner
         if is_mapping and text[self._end - 1] == "\n":
             whole = text[inner : self._end - 1]
             try:

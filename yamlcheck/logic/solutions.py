@@ -12,6 +12,7 @@ from .pieces import ENTRY_OVERHEAD, MEMO_BYTES, BeyondReach, parse_entry
 from .values import MAX_ITEMS, Entry, mapping
 
 _DEPTH: Final = 2  # within the document and its list
+_FEW_LINES: Final = 20
 _CONTINUES: Final = " \n#]}-"  # a line that begins with one of these is part of the entry before it
 
 
@@ -56,6 +57,15 @@ class _Place:
         self.end = end
 
 
+class _Nested:
+    """A long entry that solutions repeat, as many do their file's ProblemType. It is split into lines only once."""
+
+    def __init__(self, first: int, lines: list[str], margin: str) -> None:
+        self.first = first
+        self.lines = lines
+        self.text = margin.join(lines) + margin
+
+
 class SolutionReader:
     """Its texts begin at a mapping's first key, in column `indent`, and lack their last line end."""
 
@@ -68,13 +78,14 @@ class SolutionReader:
         self._lines: list[str] = []
         self._places: list[_Place] = []  # one for each line
         self._mapping: dict[Any, Any] = {}
+        self._nested = _Nested(0, [], "")
 
     def like_last(self, text: str, indent: int) -> dict[Any, Any] | None:
         """None unless the text has the keys of the last mapping, on the same lines."""
         if indent != self._indent:
             return None
         margin = "\n" + " " * indent
-        lines, last, places = text.split(margin), self._lines, self._places
+        lines, last, places = self._split(text, margin), self._lines, self._places
         if len(lines) != len(last):
             return None
         built, memo, token = self._mapping.copy(), _MEMO.known, self._token
@@ -95,6 +106,18 @@ class SolutionReader:
         self.covered.add(id(built))
         return built
 
+    def _split(self, text: str, margin: str) -> list[str]:
+        nested = self._nested
+        if not nested.lines:
+            return text.split(margin)
+        lines = text.split(margin, nested.first)
+        rest = lines.pop()
+        if rest.startswith(nested.text):
+            lines.extend(nested.lines)
+            rest = rest[len(nested.text) :]
+        lines.extend(rest.split(margin))
+        return lines
+
     def afresh(self, text: str, indent: int) -> dict[Any, Any]:
         margin = "\n" + " " * indent
         lines = text.split(margin)
@@ -102,17 +125,22 @@ class SolutionReader:
             raise BeyondReach()
         entries: list[Entry] = []
         places: list[_Place] = []
-        first = 0
+        first, longest = 0, _Place(None, 0, 0)
         for end in range(1, len(lines) + 1):
             if end < len(lines) and lines[end][:1] in _CONTINUES:
                 continue
             known = self._known(lines[first] if end - first == 1 else margin.join(lines[first:end]), indent)
             entries.append(known.entry)
-            places += [_Place(known.key, first, end)] * (end - first)
+            place = _Place(known.key, first, end)
+            for _ in range(first, end):
+                places.append(place)
+            if end - first > max(longest.end - longest.first, _FEW_LINES):
+                longest = place
             first = end
         built = mapping(entries)
         if len(built) == len(entries):
             self._indent, self._lines, self._places, self._mapping = indent, lines, places, built
+            self._nested = _Nested(longest.first, lines[longest.first : longest.end], margin)
         self.covered.add(id(built))
         return built
 

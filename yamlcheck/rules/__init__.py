@@ -1,9 +1,8 @@
 """One module for each family of rules. A rule yields defects at key paths and never sees a line number."""
 
 from importlib import import_module
-from itertools import chain
 
-from ..findings import ERROR, Defect
+from ..findings import ERROR, Defect, but_solutions
 from .checked_file import CheckedFile
 from .registry import RULES, signed
 
@@ -38,12 +37,14 @@ def check_file(file: CheckedFile) -> list[Defect]:
     """Run every rule. Defects that differ only in their solutions become one."""
     defects = []
     for rule in RULES.values():
-        merged: dict[Defect, list[tuple[int, ...]]] = {}
+        merged: dict[tuple[object, ...], list[Defect]] = {}
         for defect in rule.check(file) if rule.check and file.revision.build.has(rule.needs) else ():
-            merged.setdefault(defect._replace(solutions=()), []).append(defect.solutions)
-        for shared, groups in merged.items():
-            solutions = groups[0] if len(groups) == 1 else tuple(sorted(set(chain.from_iterable(groups))))
-            defect = signed(rule.id, shared._replace(solutions=solutions))
+            merged.setdefault(but_solutions(defect), []).append(defect)
+        for first, *others in merged.values():
+            defect = signed(rule.id, first)
+            if others:
+                solutions = set(first.solutions).union(*(other.solutions for other in others))
+                defect = defect._replace(solutions=tuple(sorted(solutions)))
             defects.append(defect)
             if defect.severity == ERROR:
                 file.blame(defect)

@@ -76,7 +76,7 @@ class CheckedFile:
         return configs
 
     @cached_property
-    def inputs(self) -> Sequence[dict[Any, Any]]:
+    def inputs(self) -> list[dict[Any, Any]]:
         """The solutions, each with its kernel's config laid over it."""
         inputs = list(self.logic.solutions)
         for position, config in self.configs.items():

@@ -3,9 +3,7 @@
 Values are told apart by identity, which is quick and keeps `1` from `true`. The reader makes one object of one text.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import repeat
-from operator import is_
+from collections.abc import Hashable, Iterable
 from typing import Any, Final
 
 ABSENT: Final = object()
@@ -25,7 +23,7 @@ def positions_by(labels: Iterable[Hashable]) -> dict[Any, list[int]]:
 
 
 class Columns:
-    def __init__(self, solutions: Sequence[dict[Any, Any]]) -> None:
+    def __init__(self, solutions: list[dict[Any, Any]]) -> None:
         self._solutions = solutions
         self._everyone = tuple(range(len(solutions)))
         self._ids: dict[Any, list[int]] = {}
@@ -37,10 +35,12 @@ class Columns:
     def _varying_ids(self, key: Any) -> list[int]:
         """Empty if all solutions agree, as they do in most keys."""
         if key not in self._ids:
-            values = self.values(key)
-            agree = not values or all(map(is_, values, repeat(values[0])))
-            self._ids[key] = [] if agree else list(map(id, values))
+            self._ids[key] = [] if self._agree(key) else list(map(id, self.values(key)))
         return self._ids[key]
+
+    def _agree(self, key: Any) -> bool:
+        first = self._solutions[0].get(key, ABSENT) if self._solutions else ABSENT
+        return all(solution.get(key, ABSENT) is first for solution in self._solutions)
 
     def holders(self, key: Any, value: Any) -> Positions:
         """The solutions that have this very value, or that lack the key if it is ABSENT."""

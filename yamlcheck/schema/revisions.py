@@ -119,10 +119,12 @@ def revision_from_evidence(entries: Iterable[tuple[Any, Any]]) -> Revision:
     """The best guess for a file outside any checkout, from its distinct (key, value) pairs."""
     newer = newer_keys()
     retyped, widened = _newer_types(), _newer_values()
+    telling = newer.union(widened, (key for key, _ in retyped))
     return _guess(
         frozenset(
             key
             for key, value in entries
+            if key in telling
             if key in newer or (key, type(value)) in retyped or (key in widened and value in widened[key])
         )
     )

@@ -7,6 +7,7 @@ from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.state import State
+from ..model.values import number
 from ..model.tensor import Tensor
 
 _REGISTER_BYTES: Final = 4
@@ -30,7 +31,9 @@ GLOBAL_READS_TOO_DENSE: Final = Reject(
 
 def read_pace(s: State, p: Problem, gpu: Gpu) -> None:
     """With two iterations in flight, at most one global read goes between two matrix instructions."""
-    if s.GlobalReadPerMfma > 1 and s.PrefetchGlobalRead >= 2:
+    rate = s.GlobalReadPerMfma
+    is_above_one = rate > 1 if isinstance(rate, float) else number("GlobalReadPerMfma", rate) > 1
+    if is_above_one and s.PrefetchGlobalRead >= 2:
         raise GLOBAL_READS_TOO_DENSE()
 
 

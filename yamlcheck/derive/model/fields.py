@@ -23,7 +23,6 @@ class WrittenNumbers:
     DtlPlusLdsBuf: Number
     EnableMatrixInstruction: Number
     ExtraLatencyForLR: Number
-    GlobalReadPerMfma: Number
     GlobalSplitU: Number
     HalfPLR: Number
     InitCIterWmma: Number
@@ -123,6 +122,7 @@ class WrittenFlags(WrittenLists):
     DirectToVgprSparseMetadata: Flag
     ExpandPointerSwap: Flag
     ForceDisableShadowInit: Flag
+    GlobalReadPerMfma: Flag  # the one number that is rightly a float
     GlobalSplitUAlgorithm: Flag
     GlobalSplitUWorkGroupMappingRoundRobin: Flag
     GroupLoadStore: Flag

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...files import cache_folder, read_bytes, replacing
-from ...findings import Defect, Spot, TypeClash
+from ...findings import SOLUTIONS_FIELD, Defect, Spot, TypeClash, but_solutions
 from ...results import FileFacts, FileResult, Header
 from ..config.options import Settings
 
@@ -113,15 +113,12 @@ class Restorer:
         return result._replace(defects=list(map(self.defect, result.defects)), facts=facts)
 
     def defect(self, fields: tuple[Any, ...]) -> Defect:
-        at = _SOLUTIONS_FIELD
-        shared = fields[:at] + fields[at + 1 :]
-        if shared not in self._known:
+        at, shared = SOLUTIONS_FIELD, but_solutions(fields)
+        known = self._known.get(shared)
+        if known is None:
             raw = Defect._make(fields)
             clash = TypeClash._make(raw.clash) if raw.clash else None
             named = raw._replace(at=Spot._make(raw.at), related=tuple(map(Spot._make, raw.related)), clash=clash)
-            self._known[shared] = named[:at], named[at + 1 :]
-        before, after = self._known[shared]
+            known = self._known[shared] = named[:at], named[at + 1 :]
+        before, after = known
         return Defect._make((*before, self._solutions.setdefault(fields[at], fields[at]), *after))
-
-
-_SOLUTIONS_FIELD = Defect._fields.index("solutions")
