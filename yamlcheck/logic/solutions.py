@@ -57,15 +57,6 @@ class _Place:
         self.end = end
 
 
-class _Nested:
-    """A long entry that solutions repeat, as many do their file's ProblemType. It is split into lines only once."""
-
-    def __init__(self, first: int, lines: list[str], margin: str) -> None:
-        self.first = first
-        self.lines = lines
-        self.text = margin.join(lines) + margin
-
-
 class SolutionReader:
     """Its texts begin at a mapping's first key, in column `indent`, and lack their last line end."""
 
@@ -78,7 +69,7 @@ class SolutionReader:
         self._lines: list[str] = []
         self._places: list[_Place] = []  # one for each line
         self._mapping: dict[Any, Any] = {}
-        self._nested = _Nested(0, [], "")
+        self._nested_at = -1  # a long entry, such as a copy of the ProblemType, counts as this one line
 
     def like_last(self, text: str, indent: int) -> dict[Any, Any] | None:
         """None unless the text has the keys of the last mapping, on the same lines."""
@@ -107,40 +98,47 @@ class SolutionReader:
         return built
 
     def _split(self, text: str, margin: str) -> list[str]:
-        nested = self._nested
-        if not nested.lines:
-            return text.split(margin)
-        lines = text.split(margin, nested.first)
-        rest = lines.pop()
-        if rest.startswith(nested.text):
-            lines.extend(nested.lines)
-            rest = rest[len(nested.text) :]
-        lines.extend(rest.split(margin))
+        at = self._nested_at
+        lines = text.split(margin, at)
+        if at < 0 or len(lines) <= at:
+            return lines
+        rest, last = lines[at], self._lines[at]
+        if rest.startswith(last) and rest[len(last) : len(last) + len(margin)] == margin:
+            lines[at] = last
+            lines.extend(rest[len(last) + len(margin) :].split(margin))
+        else:
+            parts = rest.split(margin)
+            end = _entry_end(parts, 0)
+            lines[at:] = [margin.join(parts[:end]), *parts[end:]]
         return lines
 
     def afresh(self, text: str, indent: int) -> dict[Any, Any]:
         margin = "\n" + " " * indent
-        lines = text.split(margin)
-        if len(lines) > MAX_ITEMS:
+        written = text.split(margin)
+        if len(written) > MAX_ITEMS:
             raise BeyondReach()
         entries: list[Entry] = []
+        lines: list[str] = []
         places: list[_Place] = []
-        first, longest = 0, _Place(None, 0, 0)
-        for end in range(1, len(lines) + 1):
-            if end < len(lines) and lines[end][:1] in _CONTINUES:
-                continue
-            known = self._known(lines[first] if end - first == 1 else margin.join(lines[first:end]), indent)
+        first, nested_at = 0, -1
+        while first < len(written):
+            end, at = _entry_end(written, first), len(lines)
+            whole = written[first] if end - first == 1 else margin.join(written[first:end])
+            known = self._known(whole, indent)
             entries.append(known.entry)
-            place = _Place(known.key, first, end)
-            for _ in range(first, end):
-                places.append(place)
-            if end - first > max(longest.end - longest.first, _FEW_LINES):
-                longest = place
+            if end - first > _FEW_LINES and nested_at < 0:
+                nested_at = at
+            if end - first == 1 or nested_at == at:
+                lines.append(whole)
+                places.append(_Place(known.key, at, at + 1))
+            else:
+                lines += written[first:end]
+                places += [_Place(known.key, at, len(lines))] * (end - first)
             first = end
         built = mapping(entries)
         if len(built) == len(entries):
             self._indent, self._lines, self._places, self._mapping = indent, lines, places, built
-            self._nested = _Nested(longest.first, lines[longest.first : longest.end], margin)
+            self._nested_at = nested_at
         self.covered.add(id(built))
         return built
 
@@ -152,3 +150,10 @@ class SolutionReader:
             known.listed_for = self._token
             self.entries.append(known.entry)
         return known
+
+
+def _entry_end(lines: list[str], first: int) -> int:
+    end = first + 1
+    while end < len(lines) and lines[end][:1] in _CONTINUES:
+        end += 1
+    return end

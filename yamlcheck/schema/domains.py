@@ -32,7 +32,7 @@ def _is_list_of(value: Any, lengths: Container[int], items: list[Any] | None) ->
 
 
 def _isa(value: Any, limits: Limits) -> bool:
-    return isinstance(value, list) and tuple(value) in [(0, 0, 0), *GPU_BY_ISA]
+    return isinstance(value, list) and among([[0, 0, 0], *map(list, GPU_BY_ISA)], value)
 
 
 def _hundredths(value: Any, limits: Limits) -> bool:

@@ -7,8 +7,8 @@ from ...schema.gpus import Gpu
 from ..model.problem import Problem
 from ..model.reject import Reject
 from ..model.state import State
-from ..model.values import number
 from ..model.tensor import Tensor
+from ..model.values import number
 
 _REGISTER_BYTES: Final = 4
 
