@@ -101,7 +101,7 @@ def _quick_result(case: Case) -> object:
     derived = deriver.derive(kernel.solution, kernel.custom)
     if derived.failure:
         return derived.failure
-    s, budget = derived.state._state, None if derived.hand_written else register_budget(derived.state, deriver)
+    s, budget = derived.state.typed, None if derived.hand_written else register_budget(derived.state, deriver)
     owners = [(s if at == WHOLE else s.tensors[at], names) for at, names in FIELDS.items()]
     values = [getattr(owner, name, None) for owner, names in owners for name in names]
     return [s.others, values, list(map(type, values)), budget and (budget.needed, budget.limit)]

@@ -12,6 +12,7 @@ import yaml
 
 from yamlcheck import Settings, check
 from yamlcheck.findings import Spot
+from yamlcheck.logic.document import sections_of
 from yamlcheck.logic.errors import ReadError
 from yamlcheck.logic.general import parse_general
 from yamlcheck.logic.inline import NotShaped
@@ -135,11 +136,6 @@ def fuzz_reader(texts, rng):
     if all(str(step) in text for step in path if not isinstance(step, int)) and path[0] != "CUCount":
         spot, ours, theirs = Spot(path, on_key=True), Locator("", text, True), Locator("", text, False)
         assert ours.locate(spot).line == theirs.locate(spot).line or _has_properties(text), (path, text)
-        if len(path) == 3 and path[0] in ("Solutions", 5) and isinstance(path[2], str) and type(path[1]) is int:
-            assert ours.values_of(path[1], [path[2]]) == [ours.locate(Spot(("Solutions", *path[1:])))[1:4]], (
-                path,
-                text,
-            )
     return True
 
 
@@ -150,7 +146,11 @@ def _has_properties(text):
 
 def in_every_style(text):
     document = yaml.safe_load(text)
-    return [text, *(yaml.dump(document, Dumper=Dumper, indent=indent, sort_keys=False) for indent in (2, 4))]
+    styles = [text, *(yaml.dump(document, Dumper=Dumper, indent=indent, sort_keys=False) for indent in (2, 4))]
+    sections = sections_of(document)
+    for solution in sections["Solutions"]:  # as in older files
+        solution["ProblemType"] = sections["ProblemType"]
+    return [*styles, yaml.dump(document, Dumper=Dumper, default_flow_style=None)]
 
 
 class Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):

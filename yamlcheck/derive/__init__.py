@@ -6,7 +6,7 @@ from .deriver import Deriver
 from .model.outcome import Culprit, Derived, Failure
 from .model.problem import Problem
 from .model.reject import POLICY_PREFIX, Reason
-from .model.view import plain_state, type_signature
+from .model.view import plain_state, rederived, type_signature
 from .relevance import reads
 
 __all__ = [
@@ -21,5 +21,6 @@ __all__ = [
     "plain_state",
     "reads",
     "reasons",
+    "rederived",
     "type_signature",
 ]

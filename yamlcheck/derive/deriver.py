@@ -70,13 +70,8 @@ class Deriver:
                 self.problem_error = error
         self._inputs = Inputs(defaults, self.gpu, revision)
 
-    def derive(
-        self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None = None, *, worded: bool = True
-    ) -> Derived:
-        """Derive a solution as written. `kernel` is the `custom.config` of its custom kernel, if that is at hand.
-
-        Unless `worded`, a reject may have only its reason, which takes far less time.
-        """
+    def derive(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None = None) -> Derived:
+        """Derive a solution as written. `kernel` is the `custom.config` of its custom kernel, if that is at hand."""
         p, gpu = self.problem, self.gpu
         hand_written = custom_kernel_name(solution, self.defaults, self.revision) is not None
         if p is None or gpu is None:
@@ -90,8 +85,7 @@ class Deriver:
             return Derived("unconfirmed", StateView(s), failure, hand_written)
         if stop is None:
             return Derived("accepted", StateView(s), None, hand_written)
-        is_plain = stop.reason.outcome == "rejected" and not (worded or s.searches_depth)
-        failure = Failure(stop.reason.id, "", "") if is_plain else self._failure(stop, s, p, gpu)
+        failure = self._failure(stop, s, p, gpu)
         s.Valid = False
         is_in_doubt = stop.reason.outcome != "unconfirmed" and self.revision.unsure
         if is_in_doubt and (doubt := self._doubt(failure, s, p, gpu)):

@@ -1,9 +1,5 @@
 """Key paths to lines and columns."""
 
-import re
-from collections.abc import Sequence
-from typing import Final
-
 from ..findings import KeyPath, Location, Spot
 from ..schema.library import SECTIONS
 from .errors import ReadError
@@ -14,7 +10,6 @@ from .shaped import parse_shaped
 
 _IN_LIST_LAYOUT: dict[str, KeyPath] = {name: (at,) for at, name in enumerate(SECTIONS)}
 _IN_LIST_LAYOUT.update(ArchitectureName=(2, "Architecture"), CUCount=(2, "CUCount"))
-_ONE_WORD: Final = re.compile(r" ([-\w.]+)\n *[\w-]")
 
 
 class Locator:
@@ -47,22 +42,6 @@ class Locator:
         column = start - line_start + 1
         end_column = max(min(span[1] - line_start, len(source)) + 1, column + 1)
         return Location(self.path, line, column, end_column, spot.label, source)
-
-    def values_of(self, solution: int, keys: Sequence[str]) -> list[tuple[int, int, int]]:
-        """(line, column, end column) of each key's value in one solution: as from `locate`, but much faster."""
-        parent = self._node(self._physical(("Solutions",)))
-        found = _child(parent, solution, -1)
-        node, text, places = found[1] if found else None, self.text, []
-        for key in keys:
-            if isinstance(node, BlockNode) and (start := node.plain_key(key)) >= 0:
-                after_key = start + len(key) + 1
-                word = _ONE_WORD.match(text, after_key)
-                if word and word.end() - word.end(1) - 2 <= node.indent:
-                    column = node.indent + len(key) + 3
-                    places.append((self._lines.at(start)[0], column, column + len(word[1])))
-                    continue
-            places.append(self.locate(Spot(("Solutions", solution, key)))[1:4])
-        return places
 
     def pinned(self, spot: Spot) -> Spot:
         """The same place by line and column, for a file that will not be parsed again."""

@@ -12,7 +12,7 @@ from .pieces import ENTRY_OVERHEAD, MEMO_BYTES, BeyondReach, parse_entry
 from .values import MAX_ITEMS, Entry, mapping
 
 _DEPTH: Final = 2  # within the document and its list
-_FEW_LINES: Final = 20
+_FEW_LINES: Final = 8
 _CONTINUES: Final = " \n#]}-"  # a line that begins with one of these is part of the entry before it
 
 

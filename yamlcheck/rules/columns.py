@@ -56,3 +56,22 @@ class Columns:
         if not varying:
             return [self._everyone] if self._everyone else []
         return [tuple(positions) for positions in positions_by(zip(*varying, strict=True)).values()]
+
+    def equal_groups(self, keys: Iterable[Any], defaults: dict[Any, Any]) -> list[list[int]]:
+        """The groups of two or more solutions that have equal values for the keys, written or inherited."""
+        groups = [list(self._everyone)]
+        for key in keys:
+            default = defaults.get(key)
+            groups = [part for group in groups for part in self._parts(group, key, default) if len(part) > 1]
+        return groups
+
+    def _parts(self, group: list[int], key: Any, default: Any) -> list[list[int]]:
+        parts: dict[Any, list[int]] = {}
+        for position in group:
+            value = self._solutions[position].get(key, default)
+            label = None if isinstance(value, (list, dict)) else value
+            if (part := parts.get(label)) is None:
+                parts[label] = [position]
+            else:
+                part.append(position)
+        return list(parts.values())

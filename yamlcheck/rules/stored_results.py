@@ -1,9 +1,9 @@
 """What a solution stores beside its parameters: results of an earlier derivation, and whole copies."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..derive import rederived
 from ..findings import EACH, NOTE, WARNING, Defect, Spot, both, shown
 from .checked_file import Alike, CheckedFile
 from .registry import rule
@@ -21,7 +21,7 @@ _TELLING_KEYS = (
 
 def outdated_tile(solution: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:
     """The derived value of each tile key that the solution stores with another value."""
-    return {key: state[key] for key in _TILE_KEYS if key in solution and solution[key] != state.get(key, solution[key])}
+    return rederived(state, solution, _TILE_KEYS)
 
 
 @rule("discarded-value", WARNING)
@@ -62,14 +62,7 @@ def duplicate_solution(file: CheckedFile) -> Iterator[Defect]:
     Good: DepthU: 128
     """
     defaults, solutions = file.logic.defaults, file.logic.solutions
-    inherited = list(map(defaults.get, _TELLING_KEYS))
-    candidates = defaultdict(list)
-    for position, solution in enumerate(solutions):
-        try:
-            candidates[tuple(map(solution.get, _TELLING_KEYS, inherited))].append(position)
-        except TypeError:
-            continue  # a list in place of a number, which `wrong-type` reports
-    for positions in (group for group in candidates.values() if len(group) > 1):
+    for positions in file.columns.equal_groups(_TELLING_KEYS, defaults):
         first_with: dict[frozenset[tuple[Any, str]], int] = {}
         for position in positions:
             whole = {**defaults, **solutions[position], **dict.fromkeys(_LABELS)}

@@ -56,12 +56,10 @@ class State(DerivedKeys):
     lds_floor: int
     lds_bytes: int
 
-    def __init__(
-        self, p: Problem, changes: frozenset[str], own: dict[str, Any], inherited: dict[str, Any] | None = None
-    ) -> None:
+    def __init__(self, p: Problem, changes: frozenset[str], own: dict[str, Any], inherited: dict[str, Any]) -> None:
         self.changes = changes
         self.own = own
-        self.inherited = inherited or {}
+        self.inherited = inherited
         self.others = {}
         self.has_floats = False
         self.a, self.b, self.metadata = Tensor(p.a), Tensor(p.b), Tensor(p.metadata)

@@ -19,10 +19,10 @@ _ALWAYS_FILLED: Final = attrgetter(
 
 class StateView(Mapping[str, Any]):
     def __init__(self, state: State) -> None:
-        self._state = state
+        self.typed = state
 
     def get(self, key: Any, default: Any = None) -> Any:
-        value = self._state.value(key)
+        value = self.typed.value(key)
         kind = type(value)
         if kind is int or kind is bool:
             return value
@@ -38,7 +38,7 @@ class StateView(Mapping[str, Any]):
         return self.get(key, ABSENT) is not ABSENT
 
     def __iter__(self) -> Iterator[Any]:
-        s = self._state
+        s = self.typed
         return iter([key for key in s.inherited | s.own | s.others | PLACES if key in self])
 
     def __len__(self) -> int:
@@ -49,8 +49,20 @@ def type_signature(state: Mapping[str, Any], keys: Sequence[str]) -> tuple[objec
     """Two states with one signature agree in the types that the derivation has given to these keys."""
     if not isinstance(state, StateView):
         return tuple(map(type, map(state.get, keys)))
-    others = state._state.others
-    return (*map(type, _ALWAYS_FILLED(state._state)), *others, *map(type, others.values()))
+    others = state.typed.others
+    return (*map(type, _ALWAYS_FILLED(state.typed)), *others, *map(type, others.values()))
+
+
+def rederived(state: Mapping[str, Any], solution: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    """The derived value of each of these keys that the solution stores with another value."""
+    found = {}
+    for key in keys:
+        stored = solution.get(key, ABSENT)
+        if stored is not ABSENT:
+            value = state.get(key, stored)
+            if value != stored:
+                found[key] = value
+    return found
 
 
 def plain_state(state: Mapping[Any, Any]) -> dict[str, Any]:

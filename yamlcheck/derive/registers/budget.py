@@ -76,7 +76,7 @@ def register_budget(state: Mapping[str, Any], deriver: Deriver) -> Budget | None
     p, gpu = deriver.problem, deriver.gpu
     if p is None or gpu is None:
         return None
-    s = state._state if isinstance(state, StateView) else _typed(state, p)
+    s = state.typed if isinstance(state, StateView) else _typed(state, p)
     try:
         # An older build decides this anew, where the modelled one keeps what the solution stores.
         scalar_offsets = s._UseSgprForGRO or (s.UseSgprForGRO and deriver.revision.build.is_older)
@@ -87,7 +87,7 @@ def register_budget(state: Mapping[str, Any], deriver: Deriver) -> Budget | None
 
 def _typed(state: Mapping[str, Any], p: Problem) -> State:
     """From what a checkout's own code has derived. One from before a feature does not have its key."""
-    s = State(p, frozenset(), {})
+    s = State(p, frozenset(), {}, {})
     for key in (*_OF_THE_KERNEL, *(key + x.name for key in _OF_AN_OPERAND for x in s.ab)):
         value = state.get(key) or 0
         s.assign(key, int(value) if isinstance(value, float) else value)
