@@ -148,7 +148,7 @@ def in_every_style(text):
     document = yaml.safe_load(text)
     styles = [text, *(yaml.dump(document, Dumper=Dumper, indent=indent, sort_keys=False) for indent in (2, 4))]
     sections = sections_of(document)
-    for solution in sections["Solutions"]:  # as in older files
+    for solution in sections.get("Solutions", ()):  # as in older files
         solution["ProblemType"] = sections["ProblemType"]
     return [*styles, yaml.dump(document, Dumper=Dumper, default_flow_style=None)]
 
