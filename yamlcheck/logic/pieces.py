@@ -72,6 +72,12 @@ def read_item(piece: str, indent: int, depth: int) -> Any:
         return _odd(piece, depth, False)[0]
 
 
+@lru_cache(maxsize=1024)
+def read_section(piece: str, indent: int) -> Any:
+    """A short item of the top level. Many files have the same header and ProblemType."""
+    return read_item(piece, indent, 0)
+
+
 def key_at(text: str, start: int) -> tuple[Any, int]:
     """The key, and the offset after its colon."""
     found = KEY.match(text, start)

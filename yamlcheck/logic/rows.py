@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, Final
 
 from .blocks import COMMENT
@@ -15,6 +16,7 @@ _DIGITS_AS_ZERO: Final = str.maketrans("123456789", "000000000")
 _LONG_NUMBER: Final = "0" * 20  # JSON has no limit of 64 bits
 
 
+@lru_cache(maxsize=32)  # the grids of a tree are often the same
 def read_rows(text: str, indent: int) -> list[Any] | None:
     """`text` begins at a row's dash and ends with a line. None unless every row in it is plainly written."""
     rows = _plain_rows(text, indent)

@@ -8,12 +8,13 @@ from typing import Any, Final, NamedTuple
 
 from .blocks import DASH, KEY, column_of, document_start, is_document_end, piece_end, piece_of, value_start
 from .inline import NotShaped
-from .pieces import BeyondReach, block_indent, key_at, read_entry, read_item
+from .pieces import BeyondReach, block_indent, key_at, read_entry, read_item, read_section
 from .rows import ROW_START, read_rows
 from .solutions import SolutionReader
 from .values import MAX_ITEMS, Entry, is_row, mapping
 
 _LONGEST_LIKE_LAST: Final = 1 << 16
+_LONGEST_SECTION: Final = 1 << 13  # that is remembered
 _LENGTH_SPREAD: Final = 200  # characters by which a solution is seldom shorter than the last
 _ROWS_AT_ONCE: Final = 1 << 15  # characters; one odd row slows down only so many
 
@@ -90,7 +91,9 @@ class _DocumentReader:
                 return items if is_item else (key, items)
         self._end = piece_end(text, start, indent, not is_item)
         piece = piece_of(text, start, self._end, indent)
-        return read_item(piece, indent, 0) if is_item else read_entry(piece, indent, 0)
+        if not is_item:
+            return read_entry(piece, indent, 0)
+        return read_section(piece, indent) if len(piece) <= _LONGEST_SECTION else read_item(piece, indent, 0)
 
     def _list(self, start: int, indent: int) -> list[Any]:
         text = self._text

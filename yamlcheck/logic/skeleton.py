@@ -48,8 +48,16 @@ def _outline(document: list[Any] | dict[Any, Any]) -> list[Any] | dict[Any, Any]
 def _validator(layout: str) -> Any:
     from jsonschema import Draft202012Validator  # late, since a run that the cache answers needs none
 
-    definitions = table("logic.schema")["$defs"]
-    return Draft202012Validator({**definitions[layout], "$defs": definitions})
+    return Draft202012Validator(_inlined({"$ref": layout}))
+
+
+def _inlined(schema: Any) -> Any:
+    """Following a reference takes longer than all that it leads to."""
+    if isinstance(schema, list):
+        return list(map(_inlined, schema))
+    if isinstance(schema, dict) and "$ref" in schema:
+        return _inlined(table("logic.schema")["$defs"][schema["$ref"].rpartition("/")[2]])
+    return {key: _inlined(part) for key, part in schema.items()} if isinstance(schema, dict) else schema
 
 
 def _check_not_shifted(items: list[Any], locator: Locator) -> None:

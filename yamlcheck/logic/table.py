@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from operator import itemgetter
 from typing import Any, Final, NamedTuple
 from weakref import WeakKeyDictionary
@@ -17,7 +16,7 @@ RANGE_LENGTH = 8
 LEADING_DIMENSIONS = 4
 ALL_TO_ALL_NUMBERS = 2
 _FIRST: Final = itemgetter(0)
-_SECOND: Final = itemgetter(1)
+_PLAIN_LIMIT: Final = 2**30
 
 Size = tuple[int, ...]
 
@@ -69,8 +68,8 @@ def _take_apart(logic: LogicFile) -> Table:
     assert isinstance(order, list)
     positions: Sequence[int] = range(len(rows))
     lengths = _size_lengths(logic, len(order))
-    if not _plainly_well_formed(rows, lengths, kind):
-        row_faults = {at: fault for at, row in enumerate(rows) if (fault := _row_fault(at, row, lengths, kind))}
+    if odd := [at for at, row in enumerate(rows) if not _is_plain(row, lengths)]:
+        row_faults = {at: fault for at in odd if (fault := _row_fault(at, rows[at], lengths, kind))}
         positions = [at for at in positions if at not in row_faults or row_faults[at].severity != ERROR]
         rows = [rows[at] for at in positions]
         faults += row_faults.values()
@@ -110,18 +109,17 @@ def _section_faults(logic: LogicFile, kind: str, rows: Any, order: Any) -> Itera
         yield Defect(message, at, help, "IndexOrder", severity=WARNING)
 
 
-def _plainly_well_formed(rows: list[Any], lengths: set[int], kind: str) -> bool:
-    """The common case, checked a column at a time."""
-    if set(map(type, rows)) != {list} or set(map(len, rows)) != {2}:
+def _is_plain(row: object, lengths: set[int]) -> bool:
+    """The common case, which needs no closer look."""
+    if type(row) is not list or len(row) != 2:
         return False
-    sizes, choices = list(map(_FIRST, rows)), list(map(_SECOND, rows))
-    if set(map(type, chain(sizes, choices))) != {list} or set(map(len, choices)) != {2}:
+    size, choice = row[0], row[1]
+    if type(size) is not list or type(choice) is not list or len(size) not in lengths or len(choice) != 2:
         return False
-    numbers_and_solutions = chain(chain.from_iterable(sizes), map(_FIRST, choices))
-    if kind == "ranges" or not set(map(len, sizes)) <= lengths or set(map(type, numbers_and_solutions)) != {int}:
-        return False
-    numbers = set(chain.from_iterable(sizes))
-    return set(map(type, map(_SECOND, choices))) <= {int, float} and 0 <= min(numbers) <= max(numbers) < 2**63
+    for number in size:
+        if type(number) is not int or not 0 <= number < _PLAIN_LIMIT:
+            return False
+    return type(choice[0]) is int and (type(choice[1]) is float or type(choice[1]) is int)
 
 
 def _row_fault(at: int, row: Any, lengths: set[int], kind: str) -> Defect | None:

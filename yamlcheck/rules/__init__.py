@@ -37,8 +37,10 @@ def check_file(file: CheckedFile) -> list[Defect]:
     """Run every rule. Defects that differ only in their solutions become one."""
     defects = []
     for rule in RULES.values():
+        if rule.check is None or not file.revision.build.has(rule.needs):
+            continue
         merged: dict[tuple[object, ...], list[Defect]] = {}
-        for defect in rule.check(file) if rule.check and file.revision.build.has(rule.needs) else ():
+        for defect in rule.check(file):
             merged.setdefault(but_solutions(defect), []).append(defect)
         for first, *others in merged.values():
             defect = signed(rule.id, first)

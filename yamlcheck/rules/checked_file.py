@@ -19,6 +19,7 @@ from .kernel_configs import as_laid_over, config_fault
 from .vouching import vouched
 
 _ANY_KEY: Final = object()
+_MOST_DERIVERS: Final = 256
 _NOT_FROM_A_KERNEL = ("ProblemType", "KernelLanguage", "CustomKernelName", "InternalSupportParams")
 # A checkout's own code gives its state as a dict. Without these keys, our rules know nothing of its kernels.
 _SHAPE_KEYS = {"EnableMatrixInstruction", "LocalSplitU", "NumThreads", "SubGroup0", "SubGroup1"}
@@ -39,6 +40,22 @@ class Use(NamedTuple):
         return Defect(message, details.pop("at", self.at), help, solutions=self.solutions, **details)
 
 
+_DERIVERS: Final[dict[tuple[object, ...], tuple[Deriver, object]]] = {}
+
+
+def _deriver_for(logic: LogicFile, revision: Revision) -> Deriver:
+    """Files with the same ProblemType and defaults, which the reader makes the same objects, share one."""
+    architecture, written = logic.header.architecture, (logic.problem_type, logic.defaults or None)
+    key = *map(id, written), architecture, revision
+    if key not in _DERIVERS:
+        if len(_DERIVERS) >= _MOST_DERIVERS:
+            del _DERIVERS[next(iter(_DERIVERS))]
+        problem_type = revision.build.todays_problem_type(logic.problem_type, architecture)
+        deriver = Deriver(problem_type, architecture, logic.defaults, revision)
+        _DERIVERS[key] = deriver, written  # kept alive, so that their ids stay their own
+    return _DERIVERS[key][0]
+
+
 class CheckedFile:
     """`revision` is None where the file's own keys must tell."""
 
@@ -50,8 +67,7 @@ class CheckedFile:
         self.place = place
         self.kernels = kernels
         self.revision = revision or revision_from_evidence(chain(logic.entries, logic.problem_type.items()))
-        problem_type = self.revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
-        self.deriver = Deriver(problem_type, logic.header.architecture, logic.defaults, self.revision)
+        self.deriver = _deriver_for(logic, self.revision)
         self.checkout: CheckoutDeriver | None = None  # if set, it derives in place of `deriver`
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem

@@ -1,9 +1,11 @@
 """Rules that hold files against each other."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..derive import Problem
 from ..findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
 from ..logic.document import LogicFile
 from ..logic.table import size_spot, table_of
@@ -13,11 +15,14 @@ from ..lookup.problems import gemm_of
 from ..results import FileFacts, Header
 from ..schema.gpus import gfx_name
 from ..schema.library import LIBRARY_TYPES
+from ..schema.revisions import Revision
 from ..schema.shards import shard_name
 from .checked_file import CheckedFile
 from .registry import rule
 
 TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
+
+Stated = tuple[tuple[str, str], ...]
 
 
 class Member(NamedTuple):
@@ -30,8 +35,35 @@ class Member(NamedTuple):
 def facts_of(file: CheckedFile) -> FileFacts:
     logic = file.logic
     problem = file.problem.values if file.problem else logic.problem_type
-    # What is left at its default, or derived from the rest, makes no difference between two files.
-    defaults = file.revision.problem_defaults
+    stated, gemm = _described(file.problem, file.revision) if file.problem else (_stated(problem, file.revision), ())
+    metric = str(logic.sections.get("PerfMetric") or DEFAULT_METRIC)
+    chips = sorted(chip_ids(logic.header.devices)) if file.gpu and file.gpu.chip_ids else ()
+    architecture, cu_count = logic.header.architecture, logic.header.cu_count
+    shard = shard_name(problem, metric, architecture, cu_count, chips) if file.problem else ""
+    if LIBRARY_TYPES.get(logic.library_type) == "grid" and shard:
+        # A grid tries every row of a size, so rows for different ProblemTypes do not hide each other.
+        shard += hashlib.sha256(ascii(stated).encode()).hexdigest()[:16]
+    has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
+    uids = [(at, uid) for at, uid in enumerate(file.values("SolutionUID")) if uid]
+    return FileFacts(
+        header=logic.header,
+        metric=metric,
+        problem=stated,
+        joins=f"{shard} {logic.library_type}" if shard and has_rows else "",
+        uids=tuple((at, shown(uid)) for at, uid in uids),
+        library_type=logic.library_type,
+        gemm=gemm,
+    )
+
+
+@lru_cache(maxsize=256)
+def _described(problem: Problem, revision: Revision) -> tuple[Stated, tuple[Any, ...]]:
+    return _stated(problem.values, revision), tuple(gemm_of(problem))
+
+
+def _stated(problem: Mapping[Any, Any], revision: Revision) -> Stated:
+    """What is left at its default, or derived from the rest, makes no difference between two files."""
+    defaults = revision.problem_defaults
     stated = {
         str(key): text
         for key, value in problem.items()
@@ -39,24 +71,7 @@ def facts_of(file: CheckedFile) -> FileFacts:
         and (text := _canonical(value)) != _canonical(defaults.get(key))
         and not str(key).startswith(("Index", "NumInd", "isMix"))
     }
-    metric = str(logic.sections.get("PerfMetric") or DEFAULT_METRIC)
-    chips = sorted(chip_ids(logic.header.devices)) if file.gpu and file.gpu.chip_ids else ()
-    architecture, cu_count = logic.header.architecture, logic.header.cu_count
-    shard = shard_name(problem, metric, architecture, cu_count, chips) if file.problem else ""
-    if LIBRARY_TYPES.get(logic.library_type) == "grid" and shard:
-        # A grid tries every row of a size, so rows for different ProblemTypes do not hide each other.
-        shard += hashlib.sha256(ascii(sorted(stated.items())).encode()).hexdigest()[:16]
-    has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
-    uids = [(at, uid) for at, uid in enumerate(file.values("SolutionUID")) if uid]
-    return FileFacts(
-        header=logic.header,
-        metric=metric,
-        problem=tuple(sorted(stated.items())),
-        joins=f"{shard} {logic.library_type}" if shard and has_rows else "",
-        uids=tuple((at, shown(uid)) for at, uid in uids),
-        library_type=logic.library_type,
-        gemm=tuple(gemm_of(file.problem)) if file.problem else (),
-    )
+    return tuple(sorted(stated.items()))
 
 
 def _canonical(value: Any) -> str:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from ..derive import Problem
 from ..findings import WARNING, Defect, Spot, both, shown
 from ..schema.data_types import DataType
 from ..schema.tables import table
@@ -21,9 +23,10 @@ _ANNOUNCING_A_VECTOR = ("SAV", "FD")
 Fault = tuple[str, str]
 
 
-def _name_parts(file: CheckedFile) -> list[str]:
-    """What follows `Cijk_`. A name without that makes no promises."""
-    return file.name.rpartition(".")[0].partition("Cijk_")[2].split("_")
+@lru_cache(maxsize=256)
+def _faults(name: str, problem: Problem) -> tuple[Fault, ...]:
+    parts = name.rpartition(".")[0].partition("Cijk_")[2].split("_")  # a name without `Cijk_` makes no promises
+    return (*_feature_faults(parts, problem.values), *_type_faults(parts, problem.values))
 
 
 @rule("name-promise", WARNING)
@@ -37,10 +40,7 @@ def name_promise(file: CheckedFile) -> Iterator[Defect]:
     Bad:  UseBias: 0
     Good: UseBias: 1
     """
-    parts = _name_parts(file)
-    if file.problem is None:
-        return
-    for key, message in (*_feature_faults(parts, file.problem.values), *_type_faults(parts, file.problem.values)):
+    for key, message in _faults(file.name, file.problem) if file.problem else ():
         follows = file.blamed_by(None, [key], ("wrong-type",))
         help = "rename the file, or correct the ProblemType"
         yield Defect(message, Spot(("ProblemType", key)), help, key, follows=follows)
