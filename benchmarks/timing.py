@@ -1,10 +1,8 @@
 """Runs a command, and prints what it cost."""
 
-import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +21,15 @@ BUILDS = {"plain": command_for(REPOSITORY)}
 YAMLCHECK = BUILDS["plain"]
 
 
+# In a process of its own, since a child's peak memory starts at that of its parent.
+STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(code, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # of the largest process
@@ -32,13 +39,10 @@ def measure(*command: object, repeat: int = 1, before: Callable[[], None] = lamb
     costs = []
     for _ in range(repeat):
         before()
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1):
-            sys.exit(f"{command} ended with {process.returncode}")
-        costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)))
+        code, seconds, memory = subprocess.check_output([sys.executable, "-c", STOPWATCH, *map(str, command)]).split()
+        if int(code) not in (0, 1):
+            sys.exit(f"{command} ended with {int(code)}")
+        costs.append(Cost(float(seconds), int(memory) / (1e6 if sys.platform == "darwin" else 1e3)))
     return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 

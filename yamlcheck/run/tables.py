@@ -8,11 +8,11 @@ from ..tuning.tuner import Tuner
 from .config.file import Configs
 from .config.options import Settings
 from .execute.file_checker import FileChecker
-from .select.files import _jobs
+from .select.files import jobs_for
 from .tuning.check import tuner_for
 
 
 def tables_here(settings: Settings) -> tuple[Revision, Tuner]:
     """Outside a checkout they are the latest, which accept whatever an earlier revision does."""
-    (job,) = _jobs([Found(os.path.join(os.curdir, "any.yaml"), None)], (), settings, Configs(settings.config))
+    (job,) = jobs_for([Found(os.path.join(os.curdir, "any.yaml"), None)], (), settings, Configs(settings.config))
     return FileChecker().revision(job) or latest_revision(), tuner_for(job)

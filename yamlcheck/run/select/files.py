@@ -45,7 +45,7 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         and not configs.of(file.path).excludes(file.path)
         and not matches_any(file.path, os.curdir, settings.exclude)
     ]
-    jobs = _jobs(wanted, {os.path.abspath(name) for name in names}, settings, configs)
+    jobs = jobs_for(wanted, {os.path.abspath(name) for name in names}, settings, configs)
     jobs = whole = for_architectures(jobs, settings.architecture, (file.path for file in found))
     if settings.changed_since is not None:
         from .changes import changed_since
@@ -84,7 +84,7 @@ def _change(names: Sequence[str], settings: Settings) -> "Change | None":
     return Change(names, settings.new_since, settings)
 
 
-def _jobs(files: Sequence[Found], named: Collection[str], settings: Settings, configs: Configs) -> list[Job]:
+def jobs_for(files: Sequence[Found], named: Collection[str], settings: Settings, configs: Configs) -> list[Job]:
     if settings.revision not in (None, *REVISIONS):
         raise UsageError(f"--revision takes {either(REVISIONS)}, not {settings.revision}")
     named_package = None
