@@ -28,6 +28,8 @@ EXAMPLES = {
     # Labelled as rejected, by an older helper. The followed commit's own list of TDMFuse's rejects leaves it out.
     "tdm-fuse-persistent-prefetch": ("unconfirmed", "tdm-fuse-unmodelled", {}),
 }
+# The derivation accepts these, but their operands seem to need more registers than gfx1250 has.
+CROWDED = ("mx-block-128-gfx1250", "xf32-custom-schedule")
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +75,11 @@ def test_an_example_gives_its_result_under_derive_and_check(cli, corpus, name):
     state = {**row["state"], **row["state"][SUPPORT]}
     assert (row["outcome"], row["reason"], {key: state[key] for key in values}) == (outcome, reason, values)
 
-    # Two of these mutants also need more registers than there are, which no derivation looks at.
-    checked = cli("check", "--revision", "latest", "--ignore", "register-overflow", "--format", "json", path)
+    checked = cli("check", "--revision", "latest", "--format", "json", path)
     graded = [finding for finding in json.loads(checked.out)["findings"] if finding["severity"] != "note"]
-    assert [finding["severity"] for finding in graded] == {"rejected": ["error"], "unconfirmed": ["warning"]}.get(
-        outcome, []
-    )
+    if name in CROWDED:
+        assert [(finding["rule"], finding["severity"]) for finding in graded] == [("register-overflow", "warning")]
+    else:
+        expected = {"rejected": ["error"], "unconfirmed": ["warning"]}.get(outcome, [])
+        assert [finding["severity"] for finding in graded] == expected
     assert checked.code == (outcome == "rejected")

@@ -110,6 +110,30 @@ def test_operands_overflow_where_the_accumulators_alone_would_fit(tree):
     assert "128 (accumulators) + 96 (operand buffers) + 48 (staged loads)" in finding.message
 
 
+@pytest.mark.parametrize(
+    ("name", "changes", "is_certain"),
+    [
+        *((name, {}, True) for name in ("mfma", "wmma_gfx11", "wmma_gfx12", "sparse", "direct_to_lds")),
+        *((name, {}, False) for name in ("tdm", "mx", "complex", "mac")),
+        ("xf32", {"UseF32XEmulation": False}, True),
+        ("xf32", {"UseF32XEmulation": True}, False),
+        ("mfma", {"enableLDSTrB": True}, False),
+    ],
+)
+def test_operands_make_an_overflow_certain_only_in_a_confirmed_family(name, changes, is_certain):
+    changes = {**changes, "UseSubtileImpl": False}
+    found = budget(name, InnerUnroll=512, **changes)
+    assert (found.overflows, found.surely_overflows) == (True, is_certain)
+    assert budget(name, ThreadTile0=4096, **changes).surely_overflows
+
+
+def test_an_unconfirmed_overflow_is_a_warning(tree):
+    path = tree.write("gemm.yaml", (FIXTURES / "kernels" / "mac.yaml").read_bytes())
+    (finding,) = tree.findings(tree.edit(path, "ThreadTile: [4, 4]", "ThreadTile: [16, 14]"))
+    assert (finding.rule, finding.severity) == ("register-overflow", "warning")
+    assert "may fail to build" in finding.message
+
+
 def test_the_bound_against_real_tuning_runs(shared):
     with tarfile.open(shared / "corpus" / "tuning.tar.xz") as archive:
         lines = archive.extractfile(next(each for each in archive if each.name.endswith("registers.jsonl"))).readlines()
@@ -123,5 +147,5 @@ def test_the_bound_against_real_tuning_runs(shared):
         (survivor,) = judges[str(layout)]([common | kernel])
         found = register_budget(survivor.state, survivor.deriver)
         assert found.needed <= (recorded or found.limit), kernel
-        caught += found.overflows
+        caught += found.surely_overflows
     assert caught == 390

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..derive import Deriver
 from ..derive.registers import Budget, register_budget
-from ..findings import ERROR, Defect, either
+from ..findings import ERROR, WARNING, Defect, either
 from .checked_file import Alike, CheckedFile
 from .registry import rule
 
@@ -18,20 +18,23 @@ class Overflow(NamedTuple):
     message: str
     help: str
     keys: tuple[str, ...]  # the keys to change, the likeliest first
+    is_certain: bool
 
 
 def overflow(state: Mapping[str, Any], deriver: Deriver) -> Overflow | None:
-    """For the state of an accepted, generated kernel. None means only that no overflow is certain."""
+    """For the state of an accepted, generated kernel. None means only that the lower bound is within the limit."""
     budget = register_budget(state, deriver)
-    if budget is None or budget.needed <= budget.limit or deriver.gpu is None:
+    if budget is None or not budget.overflows or deriver.gpu is None:
         return None
     where = f"on {deriver.gpu.name}"
     if budget.sharing_threads:
         where += f" in a workgroup of {budget.sharing_threads} threads"
     terms = " + ".join(f"{count} ({use})" for use, count in budget.uses.items() if count)
-    message = f"a thread needs at least {budget.needed} vector registers and has {budget.limit} {where}: {terms}"
+    needs = "needs" if budget.surely_overflows else "seems to need"
+    message = f"a thread {needs} at least {budget.needed} vector registers and has {budget.limit} {where}: {terms}"
     remedies = dict(_remedies(budget, state, has_accumulation_registers=deriver.gpu.caps["HasMFMA"]))
-    return Overflow(budget.needed, budget.limit, message, either(list(remedies.values())), tuple(remedies))
+    help = either(list(remedies.values()))
+    return Overflow(budget.needed, budget.limit, message, help, tuple(remedies), budget.surely_overflows)
 
 
 def _remedies(
@@ -69,10 +72,12 @@ def register_overflow(file: CheckedFile) -> Iterator[Defect]:
         if found := overflow(state, file.deriver):
             key, *others = found.keys
             solution = Alike(file, (position,))
+            verdict = "no kernel can be generated" if found.is_certain else "the kernel may fail to build"
             yield solution.defect(
                 key,
-                f"no kernel can be generated: {found.message}",
+                f"{verdict}: {found.message}",
                 found.help,
+                severity=ERROR if found.is_certain else WARNING,
                 related=solution.related(*others),
                 subject=f"{found.needed} of {found.limit}",
                 follows=file.blamed_by(position, None, ("workgroup-size", "wavefront-size")),

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..derive.registers import register_budget
 from ..lookup.predicates import MULTIPLES
-from ..rules.registers import overflow
 from .judges import Judge, Loss, Survivor
 from .space import Block, Option
 
@@ -86,7 +86,8 @@ def derive_points(block: Block, points: Sequence[int], judge: Judge) -> Verdicts
 
 
 def _overflows_registers(survivor: Survivor) -> bool:
-    return not survivor.state.get("CustomKernelName") and overflow(survivor.state, survivor.deriver) is not None
+    budget = None if survivor.state.get("CustomKernelName") else register_budget(survivor.state, survivor.deriver)
+    return budget is not None and budget.surely_overflows
 
 
 def _digest(text: str) -> int:

@@ -17,7 +17,7 @@ _OF_THE_KERNEL: Final = (
     *("ClusterLocalRead", "ConvertAfterDS", "EnableMatrixInstruction", "ForceUnrollSubIter", "InnerUnroll"),
     *("LoopIters", "MIArchVgpr", "MIInputPerThread", "NumThreads", "PrefetchGlobalRead", "PrefetchLocalRead"),
     *("ReuseAcrossPersistent", "StinkyTofuRegisterAllocation", "ThreadTile0", "ThreadTile1", "ULSGRODoubleG2L"),
-    *("UsePLRPack", "UseSgprForGRO", "UseSubtileImpl", "_UseSgprForGRO"),
+    *("UseF32XEmulation", "UsePLRPack", "UseSgprForGRO", "UseSubtileImpl", "_UseSgprForGRO"),
 )
 _OF_AN_OPERAND: Final = (
     *("DirectToLds", "DirectToVgpr", "GlobalReadVectorWidth", "HalfPLR", "MIInputPerThread", "MIWaveTile"),
@@ -29,7 +29,7 @@ _OF_AN_OPERAND: Final = (
 class Budget:
     """A kernel can be generated only if `needed` is at most `limit`."""
 
-    __slots__ = ("accumulators", "apart", "limit", "needed", "operands", "sharing_threads")
+    __slots__ = ("accumulators", "apart", "is_confirmed", "limit", "needed", "operands", "sharing_threads")
 
     def __init__(self, s: State, p: Problem, gpu: Gpu, scalar_offsets: bool) -> None:
         limits = limits_of(gpu)
@@ -48,6 +48,7 @@ class Budget:
         elif apart > share:
             apart = 0
         self.operands = operands  # None for a kernel whose operands are not counted
+        self.is_confirmed = operands is None or _is_of_a_confirmed_family(s, p, gpu)
         self.apart = apart  # sums in accumulation registers that do not count towards the limit
         self.accumulators = sums - apart
         self.needed = sums - apart + others + alignment
@@ -57,6 +58,10 @@ class Budget:
     @property
     def overflows(self) -> bool:
         return self.needed > self.limit
+
+    @property
+    def surely_overflows(self) -> bool:
+        return self.overflows and (self.is_confirmed or self.accumulators >= self.limit)
 
     @property
     def uses(self) -> dict[str, int]:
@@ -104,3 +109,11 @@ def _accumulators(s: State, p: Problem, gpu: Gpu) -> int:
 
 def _has_the_usual_layout(s: State) -> bool:
     return not (s.UseSubtileImpl or s.ReuseAcrossPersistent or s.StinkyTofuRegisterAllocation)
+
+
+def _is_of_a_confirmed_family(s: State, p: Problem, gpu: Gpu) -> bool:
+    """Whether recorded counts, or shipped kernels close to the limit, bear out what is counted for the operands."""
+    if gpu.isa[0] not in (9, 11) and gpu.isa[:2] != (12, 0):
+        return False
+    is_special = p.has_mx or p.data_type.is_complex or (p.xf32 and s.UseF32XEmulation)
+    return bool(s.EnableMatrixInstruction) and not (is_special or s.a.enableLDSTr or s.b.enableLDSTr)
