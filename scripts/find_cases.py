@@ -261,6 +261,8 @@ def main() -> None:
     for case in recorded:
         records.unlisted(case)  # is cached, and must not come from a mutant
     search = Search((mutant for mutant in mutants(options.files) if "banks" not in mutant.path.name), options.seed)
+    if not search.alive:
+        parser.error("these files have nothing to mutate")
     for at, case in enumerate(recorded):
         if at % 200 == 0:
             search.rewrite()

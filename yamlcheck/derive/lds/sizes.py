@@ -69,7 +69,9 @@ def metadata_layout(s: State, p: Problem, gpu: Gpu) -> None:
         return
     k_major = int(s.TransposeLDSMetadata)
     s.TransposeLDSMetadata = k_major = int(not s.metadata.tlu) if k_major == -1 else k_major
-    s.metadata.UnrollMajorLDS = s.sparse_operand is s.a if s.DirectToVgprSparseMetadata else k_major
+    s.metadata.UnrollMajorLDS = k_major
+    if s.DirectToVgprSparseMetadata:  # apart, since mypyc makes an int of a bool that shares an expression with one
+        s.metadata.UnrollMajorLDS = s.sparse_operand is s.a
 
 
 def transposing_metadata_reads(s: State, p: Problem, gpu: Gpu) -> None:
