@@ -1,6 +1,7 @@
 """When the checkout's code runs, and what comes of its failures."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ import yaml
 
 from yamlcheck import UsageError
 
-from ..support import EQUALITY, GFX950, GRID
+from ..support import COMMAND, EQUALITY, GFX950, GRID
 from .conftest import PACKAGE, SOLUTION
 
 
@@ -71,6 +72,19 @@ def test_a_lost_worker_names_its_file_and_loses_no_other(checkout, statement, en
     assert (finding.rule, finding.location.path, report.exit_code) == ("internal-error", EQUALITY, 3)
     assert end in finding.message
     assert report.summary.solutions > 0
+
+
+def test_a_run_that_is_ended_leaves_no_scratch_folder(checkout):
+    os.mkdir("scratch")
+    os.mkfifo("alive")  # the worker holds it open until it ends
+    checkout.plant(f'alive = open({os.path.abspath("alive")!r}, "w"); __import__("time").sleep(60)')
+    command = [*COMMAND, EQUALITY, "--engine", "checkout"]
+    environment = {**os.environ, "TMPDIR": os.path.abspath("scratch")}
+    with subprocess.Popen(command, env=environment, start_new_session=True) as run, open("alive") as alive:
+        assert os.listdir("scratch")
+        os.killpg(run.pid, signal.SIGTERM)
+        alive.read()
+    assert os.listdir("scratch") == []
 
 
 def test_several_jobs_give_the_same_report(checkout, monkeypatch):

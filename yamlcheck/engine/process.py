@@ -29,22 +29,19 @@ class Worker:
         self.owner = os.getpid()
         self._package = package
         self._seconds = seconds
-        scratch = tempfile.mkdtemp(prefix="yamlcheck-")
-        self._log = os.path.join(scratch, "log")
-        try:
-            with open(self._log, "ab") as log:
-                self._process = subprocess.Popen(
-                    [python, "-B", _SCRIPT],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    cwd=scratch,
-                    env=_environment(),
-                )
-        except OSError:
-            shutil.rmtree(scratch)
-            raise
-        self.stop = weakref.finalize(self, _stop, self._process, scratch, self.owner)
+        with contextlib.ExitStack() as held:
+            scratch = tempfile.mkdtemp(prefix="yamlcheck-")
+            held.callback(shutil.rmtree, scratch, ignore_errors=True)
+            self._log = held.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace"))
+            self._process = subprocess.Popen(
+                [python, "-B", _SCRIPT],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                cwd=scratch,
+                env=_environment(),
+            )
+            self.stop = weakref.finalize(self, _stop, self._process, held.pop_all(), self.owner)
 
     def await_greeting(self) -> None:
         """Until it greets, the worker has no watchdog of its own, and may be any program."""
@@ -73,8 +70,8 @@ class Worker:
     def _lost(self) -> WorkerLost:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout=5)
-        with open(self._log, encoding="utf-8", errors="replace") as file:
-            _, began, last_words = file.read().rpartition(STEP)
+        self._log.seek(0)
+        _, began, last_words = self._log.read().rpartition(STEP)
         self.stop()
         step, _, last_words = last_words.partition("\n") if began else ("starting", "", last_words)
         place = re.search(rf'File "{re.escape(os.path.join(self._package, ""))}(.*)", line (\d+)', last_words)
@@ -96,11 +93,11 @@ def _environment() -> dict[str, str]:
     return environment
 
 
-def _stop(process: "subprocess.Popen[bytes]", scratch: str, owner: int) -> None:
+def _stop(process: "subprocess.Popen[bytes]", held: contextlib.ExitStack, owner: int) -> None:
     if os.getpid() != owner:  # a fork has inherited it
         return
     process.kill()
     with contextlib.suppress(OSError), process:
         pass  # leaving the block closes the pipes
     process.wait()
-    shutil.rmtree(scratch, ignore_errors=True)
+    held.close()

@@ -26,8 +26,8 @@ PROTOCOL = 4
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     scratch = os.getcwd()
+    _leave_nothing_behind(scratch)
     requests, answers = _take_over(0, "rb"), _take_over(1, "wb")
     try:
         answers.write(GREETING)
@@ -52,6 +52,20 @@ def serve() -> None:
     except BaseException:
         sys.stderr = sys.__stderr__
         raise
+
+
+def _leave_nothing_behind(scratch: str) -> None:
+    """The host removes the scratch folder, but a signal for the whole process group ends the host too."""
+
+    def end(number: int, frame: object) -> None:
+        shutil.rmtree(scratch, ignore_errors=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    signal.signal(signal.SIGINT, end)
+    signal.signal(signal.SIGTERM, end)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, end)
 
 
 def _take_over(descriptor: int, mode: str) -> IO[bytes]:

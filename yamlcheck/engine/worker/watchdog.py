@@ -22,3 +22,4 @@ class Watchdog:
     def rest(self) -> None:
         faulthandler.cancel_dump_traceback_later()
         os.ftruncate(2, 0)
+        os.lseek(2, 0, os.SEEK_SET)
