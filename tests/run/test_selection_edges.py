@@ -105,12 +105,18 @@ def test_a_link_to_nothing_is_mentioned(tree):
     [
         (["gfx94[0-2]"], {GFX950, RANGE, LISTED}),
         (["gfx[!9]*/"], {EQUALITY, GRID, GFX950, RANGE}),
+        (["library/**_Bias.yaml"], {LISTED}),
+        (["gfx950**Range", "library/gfx1250/**.yaml"], {EQUALITY, GRID, GFX950}),
         (["./library/gfx*", "!Range"], {EQUALITY, GRID, RANGE}),
         (["{here}/library/gfx950", "library\\gfx1250"], {EQUALITY, GRID}),
     ],
 )
 def test_exclude_patterns(tree, patterns, left):
     assert paths(tree.report(exclude=[pattern.format(here=os.getcwd()) for pattern in patterns])) == left
+
+
+def test_a_pattern_is_never_a_comment(tree):
+    assert tree.report(tree.write("#old/a.yaml", tree.text(FAULTY)), exclude=["#old"]).summary.excluded == 1
 
 
 def test_a_bad_pattern_is_bad_usage(tree):

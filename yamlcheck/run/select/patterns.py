@@ -27,11 +27,19 @@ def matches_any(file: str, folder: str, patterns: Sequence[str]) -> bool:
 def _compiled(pattern: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    pattern = pattern.replace("\\", "/")
     try:
-        return GitIgnoreSpec.from_lines([pattern.removeprefix(".") if pattern.startswith("./") else pattern])
+        return GitIgnoreSpec.from_lines(_as_git_lines(pattern))
     except (ValueError, re.error):
         raise UsageError(f"{pattern} is not a valid path pattern") from None
+
+
+def _as_git_lines(pattern: str) -> list[str]:
+    """Git would take `#` for a comment, and would stop the `**` of `logic/**.yaml` at a slash."""
+    pattern = re.sub(r"^\./", "/", pattern.replace("\\", "/")).replace("#", "\\#")
+    crossing = re.sub(r"(?<=[^/*])\*\*+|\*\*+(?=[^/*])", "*/**/*", pattern)
+    if crossing == pattern:
+        return [pattern]
+    return [pattern, crossing if "/" in pattern.rstrip("/") else f"**/{crossing}"]
 
 
 def portable_path(path: str, start: str) -> str:
