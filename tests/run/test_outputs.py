@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
-from ..support import COMMAND, EQUALITY, FAULTY, LISTED
+from ..support import COMMAND, EQUALITY, FAULTY, FIXTURES, KERNELS, LISTED
 
 PRECIOUS = {
     "mapping.yaml": lambda tree: tree.text(EQUALITY),
@@ -47,6 +48,16 @@ def test_a_report_does_not_replace_a_baseline(tree, cli):
     assert cli("faulty", "--write-baseline", "b.json", "-o", "./b.json").code == 2
     assert cli("faulty", "--write-baseline", "b.json").code == 0
     assert "which is a baseline" in cli("faulty", "-o", "b.json").err
+    tree.write("b.json", json.dumps(json.loads(tree.text("b.json")), sort_keys=True))
+    assert "which is a baseline" in cli("faulty", "-o", "b.json").err
+
+
+@pytest.mark.parametrize("name", ["kernels/Custom_Gemm.s", "tensilelite/tensilelite/SolutionStructs/Solution.py"])
+def test_a_report_does_not_replace_a_source_that_the_run_reads(tree, cli, name):
+    shutil.copytree(KERNELS, "kernels")
+    shutil.copytree(FIXTURES / "checkout" / "tensilelite", "tensilelite")
+    before = tree.text(name)
+    assert (cli("faulty", "--custom-kernels", "kernels", "-o", name).code, tree.text(name)) == (2, before)
 
 
 @pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="only root can give a file away")

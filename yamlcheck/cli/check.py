@@ -12,7 +12,7 @@ from ..report.inert import inert
 from ..report.text import write_closing
 from ..run.config.options import Settings
 from ..run.libraries import libraries_of
-from ..run.select.outputs import guard_output
+from ..run.select.outputs import files_read_for, guard_output
 from ..run.session import Session
 from . import options
 from .editor import paths_to_check
@@ -165,7 +165,7 @@ def check(
         with progress_bar() as progress:
             session = Session(libraries_of(checked) if libraries else checked, settings, progress)
             if output:
-                guard_output("--output", output, [job.path for job in session.selection.jobs])
+                guard_output("--output", output, files_read_for(session.selection.jobs))
             report = session.run(diff=diff)
         if as_upstream and not report.summary.files and not session.selection.is_partial:
             raise UsageError("no logic file was found")

@@ -1,14 +1,17 @@
 """Keeps the flags that write a file from destroying one."""
 
+import glob
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...files import is_stream, open_regular
 from ...findings import UsageError
 from ...logic.discovery import SUFFIXES
 from ...logic.text import decode_for_display
+from ...upstream.sources import source_names
 from ..config.options import StrPath
+from ..job import Job
 
 LOGIC, CONFIG = "a logic file", "a tuning config"
 _HEAD_BYTES = 65_536
@@ -16,7 +19,7 @@ _HEAD_BYTES = 65_536
 _KEY = r"""^(?:- +|[\[{]+ *)*["']?(?:%s)["']? *:"""
 _KINDS = {
     CONFIG: _KEY % "GlobalParameters|BenchmarkProblems",
-    "a baseline": r'\A\{\s*"version": *\d+,\s*"files": *\{',
+    "a baseline": r'\A\{\s*(?:"version": *\d+,\s*)?"files": *\{',  # a formatter may have sorted the keys
     LOGIC: _KEY % "MinimumRequiredVersion|ScheduleName|ArchitectureName|OperationType",
 }
 
@@ -33,6 +36,14 @@ def guard_output(flag: str, path: StrPath, inputs: Iterable[StrPath | None] = ()
         raise refusal(flag, path, "being checked, or is an input of this run")
     if kind := kind_of(path):
         raise refusal(flag, path, kind)
+
+
+def files_read_for(jobs: Sequence[Job]) -> Iterator[str]:
+    yield from (job.path for job in jobs)
+    for folder in {job.kernels for job in jobs if job.kernels}:
+        yield from glob.iglob(os.path.join(glob.escape(folder), "**", "*.s"), recursive=True)
+    for package in {job.package for job in jobs if job.package}:
+        yield from (os.path.join(package, name) for name in source_names(package))
 
 
 def refusal(flag: str, path: str, kind: str) -> UsageError:
