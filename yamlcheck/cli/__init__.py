@@ -47,6 +47,6 @@ def main() -> None:
     except OSError:
         # What is left in the buffer would fail again, and noisily, as Python exits.
         with contextlib.suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.stdout.close()
     gc.freeze()  # or Python would spend a tenth of a short run on collecting as it exits
     sys.exit(code)
