@@ -107,6 +107,12 @@ def test_latest_tells_what_porting_would_take(tree):
     assert verdicts(tree, path, revision="latest") == [("retired-gpu", "error"), ("wrong-type", "error")]
 
 
+def test_a_gpu_that_only_the_checkout_knows_may_be_asked_for(tree, cli):
+    write_package(tree)
+    tree.edit("tensilelite/Tensile/Common.py", "(12, 0, 0)", "(13, 0, 10)")
+    assert [cli(logic(tree), "--architecture", f"gfx942;{gpu}").code for gpu in ("gfx130a", "gfx130b")] == [0, 2]
+
+
 def test_the_report_says_what_the_checkout_lacks_and_how_to_settle_a_reject(tree):
     write_package(tree)
     report = tree.report(logic(tree, "MIWaveTile: [4, 4]", "MIWaveTile: [3, 4]"))

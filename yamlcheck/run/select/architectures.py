@@ -1,7 +1,7 @@
 """`--architecture`: the files whose header names one of some GPUs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...findings import UsageError, either
 from ...logic.errors import ReadError
@@ -10,6 +10,8 @@ from ...logic.text import read_source
 from ...lookup.hardware import OVERLAY
 from ...schema.gpus import GPUS, gfx_name
 from ...spelling import nearest
+from ...upstream.checkout import checkout_of
+from ...upstream.sources import read_sources
 from ..job import Job
 
 _KNOWN = (*GPUS, "gfx1250-strict", "all")
@@ -24,7 +26,8 @@ def requested_architectures(request: str | None) -> set[str]:
 
 def for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iterable[str]) -> list[Job]:
     wanted = requested_architectures(request)
-    _refuse_unknown(wanted.difference(_KNOWN), every_path)
+    if unknown := wanted.difference(_KNOWN):
+        _refuse_unknown(unknown.difference(_gpus_of_checkouts(jobs)), every_path)
     if "all" in wanted or not jobs:
         return list(jobs)
     chosen = [job for job in jobs if _is_for(job, wanted)]
@@ -40,6 +43,14 @@ def _is_for(job: Job, wanted: set[str]) -> bool:
 
         return resembles_config(read_source(job.path))
     return name is None or name in wanted
+
+
+def _gpus_of_checkouts(jobs: Sequence[Job]) -> Iterator[str]:
+    """A newer checkout builds for GPUs that yamlcheck has not heard of, and need have no logic for them."""
+    for package in {job.package for job in jobs if job.package}:
+        revision = checkout_of(read_sources(package)).revision
+        for isa in (revision and revision.build.isas) or ():
+            yield "gfx" + "".join(map(format, isa, "ddx"))
 
 
 def _refuse_unknown(names: set[str], paths: Iterable[str]) -> None:
