@@ -97,6 +97,26 @@ def test_a_new_validator_counts_and_an_unused_helper_does_not(committed):
     assert [(f.location.path, f.location.line) for f in committed.findings(LOGIC, changed_since="HEAD")] == [(path, 2)]
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "named"),
+    [
+        ("Common/Utilities.py", "def fits(n): return n < room()\ndef room(): return 1000", "room"),
+        ("Common/Common.py", "def fits(n): return n < limits['Room']\nlimits['Room'] = 1000", "limits.Room"),
+        ("LibraryIO.py", "def parseLibraryLogicData(data): data['DepthU'] = 1000", "parseLibraryLogicData"),
+        ("LibraryIO.py", "def write(data): return 1000", None),
+        ("Common/ValidParameters.py", "depths = [1000]\nvalidParameters = {'DepthU': depths, 'A': [1000]}", None),
+    ],
+)
+def test_an_edit_elsewhere_counts_if_the_derivation_leads_to_it(tree, file, text, named):
+    checkout(tree)
+    derivation(tree, DERIVATION + "    return fits(validParameters)  # do not write\n")
+    tree.write(f"{PACKAGE}/{file}", text)
+    commit_all()
+    tree.write(f"{PACKAGE}/{file}", text.replace("1000", "2000"))
+    messages = [f.message for f in tree.findings(LOGIC, changed_since="HEAD", select=["derivation-changed"])]
+    assert [f"in {named};" in message for message in messages] == [True] * bool(named)
+
+
 def test_new_since_warns_too(committed):
     derivation(committed, DERIVATION + NEW_REJECT)
     assert [finding.rule for finding in committed.findings(LOGIC, new_since="HEAD")] == ["derivation-changed"]

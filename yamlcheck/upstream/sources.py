@@ -23,7 +23,7 @@ GATES = ("TensileLogic/Run.py", "TensileLogic.py")
 CHIP_ID_GATE = "TensileLogic/ValidChipId.py"
 SIBLING_GATE = "TensileLogic/ValidCorpusConsistency.py"
 
-# Modules outside SolutionStructs that exist for the derivation, and one of which it calls only a part.
+# Modules outside SolutionStructs that exist for the derivation, and those of which it uses only a part.
 _DERIVATION_HELPERS = (
     "ExecutionPolicy.py",
     "Common/LdsPaddingLimits.py",
@@ -32,7 +32,7 @@ _DERIVATION_HELPERS = (
     "Components/DecouplePGR.py",
     "Components/TDMFuse.py",
 )
-SHARED_HELPERS = ("Common/Utilities.py", "Components/CustomSchedule.py", *DATA_TYPE_FILES)
+SHARED_HELPERS = ("Common/Utilities.py", "Components/CustomSchedule.py", *DATA_TYPE_FILES, *TABLE_FILES, LOADER)
 
 _FIXED_NAMES = frozenset(
     (
@@ -44,7 +44,7 @@ _FIXED_NAMES = frozenset(
         *GATES,
         *_DERIVATION_HELPERS,
         *SHARED_HELPERS,
-        *(VERSION_FILE, DAT_WRITER, LOADER, KERNEL_LOADER, CHIP_ID_GATE, SIBLING_GATE),
+        *(VERSION_FILE, DAT_WRITER, KERNEL_LOADER, CHIP_ID_GATE, SIBLING_GATE),
     )
 )
 

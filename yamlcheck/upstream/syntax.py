@@ -5,7 +5,7 @@ import hashlib
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 LOCAL = "$"  # what the name of a local variable starts with afterwards
 OTHER_STATEMENTS = "<top level>"
@@ -17,13 +17,6 @@ _PRINTING = ("print", "print1", "print2", "printWarning")
 _STOPPING = ("reject", "printExit")
 # Fields that say nothing about behaviour. Some exist only in some versions of Python.
 _IGNORED_FIELDS = frozenset(("ctx", "kind", "type_comment", "type_params", "annotation", "returns"))
-
-
-class Definition(NamedTuple):
-    """A function with all that is nested in it, a method, or a constant of a module or class."""
-
-    line: int
-    fingerprint: str
 
 
 def parse(source: str) -> ast.Module | None:
@@ -44,13 +37,12 @@ def normalised(source: str) -> ast.Module | None:
         return None
 
 
-def definitions(module: ast.Module) -> dict[str, Definition]:
+def definitions(module: ast.Module) -> dict[str, list[ast.stmt]]:
+    """Each function with all that is nested in it, each method, and each constant of a module or class."""
     grouped: dict[str, list[ast.stmt]] = {}
     for name, statement in _named(module.body, ""):
         grouped.setdefault(name, []).append(statement)
-    return {
-        name: Definition(statements[0].lineno, short_hash(dump(statements))) for name, statements in grouped.items()
-    }
+    return grouped
 
 
 def short_hash(text: str) -> str:
@@ -63,7 +55,7 @@ def differing(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
 
 
 def fingerprints(module: ast.Module) -> dict[str, str]:
-    return {name: definition.fingerprint for name, definition in definitions(module).items()}
+    return {name: short_hash(dump(statements)) for name, statements in definitions(module).items()}
 
 
 def _named(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, ast.stmt]]:
@@ -73,6 +65,8 @@ def _named(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, ast.stmt]]:
                 yield from _named(statement.body, f"{prefix}{name}.")
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.Assign([ast.Name(name)]):
                 yield prefix + name, statement
+            case ast.Assign([ast.Subscript(ast.Name(name), ast.Constant(str(key)))]):
+                yield f"{prefix}{name}.{key}", statement
             case _:
                 yield prefix + OTHER_STATEMENTS, statement
 

@@ -15,7 +15,7 @@ def read_tables(sources: Mapping[str, str]) -> dict[str, Any]:
     """A table that cannot be read is None. In a table by key, a value is `[value]`, or `[]` if code makes it."""
     modules: dict[str, StaticModule | None] = {}
 
-    def read(files: Iterable[str], reader: Reader, *names: str) -> Any:
+    def read(files: Iterable[str], reader: Reader, names: Iterable[str]) -> Any:
         for file in files:
             for name in names:
                 if name.partition(".")[0] not in sources.get(file, ""):
@@ -30,17 +30,7 @@ def read_tables(sources: Mapping[str, str]) -> dict[str, Any]:
                     continue
         return None
 
-    return {
-        "parameters": read(TABLE_FILES, _by_key, "validParameters"),
-        "unchecked": read(TABLE_FILES, _texts, "_skipTypeCheck"),
-        "defaults": read(TABLE_FILES, _first_values, "defaultBenchmarkCommonParameters"),
-        "support": read(TABLE_FILES, _by_key, "defaultInternalSupportParams"),
-        "problem": read(PROBLEM_FILES, _by_key, "_defaultProblemType", "defaultProblemType"),
-        "gemm_types": read(PROBLEM_FILES, _rows_of_letters, "_validGEMMTypes", "validGEMMTypes"),
-        "type_letters": read(DATA_TYPE_FILES, _type_letters, "DataType.properties"),
-        "isas": read(GPU_FILES, _isas, "SUPPORTED_ISA", "globalParameters"),
-        "version": read([VERSION_FILE], lambda module, node: str(module.value(node)), "__version__"),
-    }
+    return {key: read(*place) for key, place in _TABLES.items()}
 
 
 def _boxed(module: StaticModule, node: ast.expr) -> list[Any]:
@@ -76,3 +66,17 @@ def _isas(module: StaticModule, node: ast.expr) -> list[list[int]]:
     if not all(isinstance(number, int) for isa in isas for number in isa):
         raise Unreadable
     return list(isas)
+
+
+_TABLES: dict[str, tuple[Iterable[str], Reader, list[str]]] = {
+    "parameters": (TABLE_FILES, _by_key, ["validParameters"]),
+    "unchecked": (TABLE_FILES, _texts, ["_skipTypeCheck"]),
+    "defaults": (TABLE_FILES, _first_values, ["defaultBenchmarkCommonParameters"]),
+    "support": (TABLE_FILES, _by_key, ["defaultInternalSupportParams"]),
+    "problem": (PROBLEM_FILES, _by_key, ["_defaultProblemType", "defaultProblemType"]),
+    "gemm_types": (PROBLEM_FILES, _rows_of_letters, ["_validGEMMTypes", "validGEMMTypes"]),
+    "type_letters": (DATA_TYPE_FILES, _type_letters, ["DataType.properties"]),
+    "isas": (GPU_FILES, _isas, ["SUPPORTED_ISA", "globalParameters"]),
+    "version": ([VERSION_FILE], lambda module, node: str(module.value(node)), ["__version__"]),
+}
+READ_NAMES = frozenset(name for _, _, names in _TABLES.values() for name in names)
