@@ -26,7 +26,7 @@ def test_a_new_reject_is_found_at_the_key_that_it_tests(checkout):
     assert (finding.reject, finding.location.source.strip()) == ("checkout-reject", "DepthU: 32")
     assert finding.suggestions == (("DepthU", 16), ("DepthU", 64))
     assert report.exit_code == 1
-    assert "stand-in for rocisa" in report.revisions[0]
+    assert "stand-in for rocisa" in report.notices[-1]
 
 
 def test_every_solution_is_listed_though_a_build_stops_at_the_first(checkout):

@@ -68,11 +68,9 @@ def test_a_new_problem_type_key_is_type_checked(tree):
 
 
 def test_code_in_the_tables_is_never_run_and_the_summary_says_what_was_not_read(tree):
-    (revision,) = tree.report(checkout(tree)).revisions
-    assert (
-        revision
-        == f"2026-07, from the checkout at {PACKAGE}; built-in tables stand in for Sneaky, which could not be read"
-    )
+    report = tree.report(checkout(tree))
+    assert report.revisions == [f"2026-07, from the checkout at {PACKAGE}"]
+    assert report.notices == ["built-in tables stand in for Sneaky, which could not be read"]
     assert not Path("ran").exists()
 
 
@@ -80,7 +78,7 @@ def test_a_table_that_does_not_parse_falls_back_and_says_so(tree):
     checkout(tree)
     tree.write(f"{PACKAGE}/Common/ValidParameters.py", "validParameters = {")
     report = tree.report(LOGIC)
-    assert (report.exit_code, "stand in for validParameters" in report.revisions[0]) == (0, True)
+    assert (report.exit_code, "stand in for validParameters" in report.notices[0]) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -116,11 +116,18 @@ def test_a_gpu_that_only_the_checkout_knows_may_be_asked_for(tree, cli):
 def test_the_report_says_what_the_checkout_lacks_and_how_to_settle_a_reject(tree):
     write_package(tree)
     report = tree.report(logic(tree, "MIWaveTile: [4, 4]", "MIWaveTile: [3, 4]"))
-    (line,), (finding,) = report.revisions, report.findings()
-    assert line.startswith("before 2026-07, from the checkout at tensilelite/Tensile;")
-    assert "not the modelled one" in line
-    assert "no type check and no gate" in line
+    (finding,) = report.findings()
+    assert report.revisions == ["before 2026-07, from the checkout at tensilelite/Tensile"]
+    assert "not the modelled one" in report.notices[1]
+    assert "no type check and no gate" in report.notices[2]
     assert "--engine checkout" in finding.help
+
+
+def test_with_two_checkouts_each_remark_names_its_own(tree):
+    for top in "ab":
+        write_package(tree, f"{top}/tensilelite/Tensile")
+    report = tree.report(logic(tree, path="a/a.yaml"), logic(tree, path="b/b.yaml"))
+    assert {notice.partition(":")[0] for notice in report.notices} == {"a/tensilelite/Tensile", "b/tensilelite/Tensile"}
 
 
 def test_a_gpu_that_the_checkout_does_not_list_is_an_error_without_advice_to_delete(tree):

@@ -173,4 +173,4 @@ def test_a_reject_that_the_checkout_has_relaxed_is_no_longer_an_error(tree, shar
     derivation(tree, july.replace('if state["InterleaveAlpha"]:', "if False:"))
     report = tree.report(path)
     assert [(f.rule, f.solution) for f in report.findings()] == [("unconfirmed", 0), ("rejected-solution", 1)]
-    assert "nearest to that of 2026-07, but differs in Solution.assignDerivedParameters;" in report.revisions[0]
+    assert "nearest to that of 2026-07, but differs in Solution.assignDerivedParameters" in report.notices[0]

@@ -13,32 +13,48 @@ from .select.patterns import portable_path
 
 
 def revision_lines(results: Mapping[Job, FileResult], checker: FileChecker) -> Iterator[str]:
+    """The whole account for each file, for a report that has no notices."""
+    for job, result in results.items():
+        lines, notices = revision_account({job: result}, checker)
+        yield "; ".join((*lines, *notices))
+
+
+def revision_account(results: Mapping[Job, FileResult], checker: FileChecker) -> tuple[list[str], list[str]]:
+    """A short line for each revision in use, and the notices that a user needs to weigh the verdict."""
     used = Counter(
-        (result.revision, job.revision, job.package, checker.pinning_project(job))
+        (result.revision, job.revision == "auto", job.package, checker.pinning_project(job))
         for job, result in results.items()
         if result.revision
     )
-    for (name, requested, package, project), count in sorted(used.items(), key=str):
+    has_several_sources = len({package or project for _, _, package, project in used}) > 1
+    lines, notices = [], []
+    for (name, is_auto, package, project), count in sorted(used.items(), key=str):
         files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
-        line = f"{name}{files}, {_origin(package, project, checker) if requested == 'auto' else 'as asked'}"
-        yield f"{line}; {checker.engines.account(package)}" if package and checker.engines.runs_checkouts else line
+        lines.append(f"{name}{files}, {_origin(package, project) if is_auto else 'as asked'}")
+        remarks = list(_remarks(package, project, checker)) if is_auto else []
+        if package and checker.engines.runs_checkouts:
+            remarks.append(checker.engines.account(package))
+        notices += (f"{_shown(str(package or project))}: {each}" if has_several_sources else each for each in remarks)
+    return lines, list(dict.fromkeys(notices))
 
 
-def _origin(package: str | None, project: str | None, checker: FileChecker) -> str:
+def _origin(package: str | None, project: str | None) -> str:
+    if package and (commit := copied_commit(package)):
+        return f"from hipBLASLt {commit[:12]}, which hipSPARSELt pins"
     if package:
-        remarks = checker.checkout(package).remarks()
-        if checker.engines.runs_checkouts:  # the advice to do so has been taken
-            remarks = (remark for remark in remarks if "--engine" not in remark)
-        commit = copied_commit(package)
-        source = f"hipBLASLt {commit[:12]}, which hipSPARSELt pins" if commit else f"the checkout at {_shown(package)}"
-        return "; ".join((f"from {source}", *remarks))
+        return f"from the checkout at {_shown(package)}"
     if project:
-        return (
-            f"since the hipSPARSELt at {_shown(project)} builds with hipBLASLt {str(pin_of(project))[:12]}, which was "
-            "not found; its build is taken to have no type check and no gate, and no reject can be confirmed; "
-            "clone hipBLASLt beside it, or pass --tensile-root"
-        )
+        pin = str(pin_of(project))[:12]
+        return f"since the hipSPARSELt at {_shown(project)} builds with hipBLASLt {pin}, which was not found"
     return "going by the keys in use (no checkout found)"
+
+
+def _remarks(package: str | None, project: str | None, checker: FileChecker) -> Iterator[str]:
+    if package:
+        yield from checker.checkout(package).remarks(is_run=checker.engines.runs_checkouts)
+    elif project:
+        yield "the build is taken to have no type check and no gate, and no reject can be confirmed"
+        yield "clone hipBLASLt beside hipSPARSELt, or pass --tensile-root"
 
 
 def _shown(folder: str) -> str:

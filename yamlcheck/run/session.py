@@ -19,7 +19,7 @@ from .filter.finding_filter import Defects, FindingFilter
 from .filter.ledger import Ledger
 from .job import Job
 from .locations import FindingLocator
-from .revision_lines import revision_lines
+from .revision_lines import revision_account
 from .select.files import select
 
 
@@ -66,6 +66,7 @@ class Session:
         found: Defects = {job: [*result.defects, *across.get(job.path, ())] for job, result in results.items()}
         files = self._filter.reports(results, found, self._earlier(results, found))
         self._tallies["waived"] = self._filter.waived
+        revisions, remarks = revision_account(results, self.checker)
         return Report(
             [*files, *self._derivation_changes(), *self._filter.waiver_reports()],
             FindingLocator(self.checker, self.selection.jobs, files, self._workers),
@@ -73,8 +74,8 @@ class Session:
             strict=self.settings.strict,
             of_a_change=self.settings.new_since is not None,
             tallies=self._tallies,
-            revisions=list(revision_lines(results, self.checker)),
-            notices=[*self._notices, *self._filter.notices],
+            revisions=revisions,
+            notices=[*remarks, *self._notices, *self._filter.notices],
         )
 
     def _derivation_changes(self) -> list[FileReport]:

@@ -101,8 +101,8 @@ class Checkout:
         has_tables = found["parameters"] or found["defaults"] or found["support"]
         self.revision: Revision | None = revision if has_tables or found["is_older"] else None
 
-    def remarks(self) -> Iterator[str]:
-        """What a user must know to weigh the verdict."""
+    def remarks(self, *, is_run: bool = False) -> Iterator[str]:
+        """What a user must know to weigh the verdict. `is_run` says that the checkout's own code gave it."""
         file, nearest, differences = (self._found[key] for key in ("solution_file", "nearest", "differences"))
         if nearest and not differences:
             yield f"{file} is exactly that of {nearest}"
@@ -110,7 +110,7 @@ class Checkout:
             yield f"{file} is nearest to that of {nearest}, but differs in {listed(differences, 3)}"
         elif file:
             yield f"{file} holds no derivation that can be read"
-        if self._build.is_older or (file and (nearest != BASE or differences)):
+        if not is_run and (self._build.is_older or (file and (nearest != BASE or differences))):
             yield "this derivation is not the modelled one, and --engine checkout runs it"
         if lacking := [feature for feature in ("type check", "gate") if feature in self._build.lacks]:
             yield f"the build has no {' and no '.join(lacking)}"
