@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 

@@ -1,9 +1,9 @@
 """Keeps the flags that write a file from destroying one."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from ...files import is_stream, open_regular
 from ...findings import UsageError
@@ -41,7 +41,7 @@ def guard_output(flag: str, path: StrPath, inputs: Iterable[StrPath | None] = ()
 def files_read_for(jobs: Sequence[Job]) -> Iterator[str]:
     yield from (job.path for job in jobs)
     for folder in {job.kernels for job in jobs if job.kernels}:
-        yield from glob.iglob(os.path.join(glob.escape(folder), "**", "*.s"), recursive=True)
+        yield from map(str, Path(folder).rglob("*.s"))
     for package in {job.package for job in jobs if job.package}:
         yield from (os.path.join(package, name) for name in source_names(package))
 
