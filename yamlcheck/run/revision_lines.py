@@ -27,7 +27,8 @@ def revision_account(results: Mapping[Job, FileResult], checker: FileChecker) ->
         if result.revision
     )
     has_several_sources = len({package or project for _, _, package, project in used}) > 1
-    lines, notices = [], []
+    lines = []
+    notices: list[str] = []
     for (name, is_auto, package, project), count in sorted(used.items(), key=str):
         files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
         lines.append(f"{name}{files}, {_origin(package, project) if is_auto else 'as asked'}")
