@@ -234,3 +234,9 @@ def test_every_error_that_an_edit_brings_is_still_reported(tree):
     outcomes = {seed: hidden_errors(tree, seed) for seed in range(50)}
     assert {seed: hidden for seed, (_, hidden) in outcomes.items() if hidden} == {}
     assert sum(bool(brought) for brought, _ in outcomes.values()) > 15
+
+
+def test_rewriting_names_the_files_whose_entries_it_drops(tree):
+    tree.report(".", write_baseline="b.json")
+    os.remove(FAULTY)
+    assert tree.report(".", write_baseline="b.json").notices[-1].endswith(f"not found: {FAULTY}")

@@ -38,9 +38,9 @@ class BaselineWriter:
         self._accounts = accounts
         self._top = _top(list(accounts), self._home)
         self._old = old
-        deleted = list(self._deleted())
-        replaced = {account.name for account in accounts.values()}.union(deleted)
-        self.dropped = sum(old.entries[name].size for name in deleted) if old else 0
+        self.deleted = list(self._deleted())
+        replaced = {account.name for account in accounts.values()}.union(self.deleted)
+        self.dropped = sum(old.entries[name].size for name in self.deleted) if old else 0
         self._entries = {name: entry for name, entry in old.entries.items() if name not in replaced} if old else {}
         self.kept = len(self._entries)  # files that were not checked
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from ...findings import ERROR, NOTE, Defect, UsageError, counted
 from ...logic.packed_rows import each_row
 from ...results import INTERNAL_ERROR, FileReport, FileResult
+from ...upstream.checkout import listed
 from ..config.file import Configs, RuleChoice
 from ..config.options import Settings
 from ..execute.across_files import WHOLE_TREE_RULES, sees_its_whole_tree
@@ -140,6 +141,8 @@ class FindingFilter:
         done = f"{dropped} from" if is_pruning else f"wrote {counted(written, 'finding')} to"
         kept = f", and kept the entries of {counted(writer.kept, 'unchecked file')}" if writer.kept else ""
         self.notices.append(f"{done} {writer.path}{kept}")
+        if writer.deleted:  # in a sparse checkout they may only be absent
+            self.notices.append(f"dropped the entries of files that were not found: {listed(writer.deleted, 3)}")
 
     def _unjudged(self, job: Job) -> Collection[str]:
         return () if sees_its_whole_tree(job) and not self._selection.excluded else WHOLE_TREE_RULES
