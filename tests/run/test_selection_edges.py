@@ -12,10 +12,19 @@ from ..upstream.test_checkout import LOGIC, PACKAGE, checkout
 from .test_selection import commit_all, git, paths
 
 
-@pytest.mark.parametrize("names", ["gfx942;gfx905", "all;gfx905", "gfx905"])
+@pytest.mark.parametrize("names", ["gfx942;gfx905", "all;gfx905", "gfx905", "gfx942:xnack+:gfx905"])
 def test_a_misspelt_architecture_is_bad_usage(tree, names):
     with pytest.raises(UsageError, match=r"called gfx905.*did you mean gfx950"):
         tree.report(architecture=names)
+
+
+def test_a_colon_for_a_semicolon_leaves_no_gpu_unchecked(tree):
+    assert paths(tree.report(architecture="gfx942:gfx950:sramecc+:xnack-")) == {EQUALITY, GRID, GFX950, RANGE}
+
+
+def test_a_misspelt_overlay_is_bad_usage(tree):
+    with pytest.raises(UsageError, match="called gfx1250v00"):
+        tree.report(architecture="gfx1250v00")
 
 
 def test_an_architecture_may_be_known_without_files_or_from_a_header_alone(tree):

@@ -19,9 +19,10 @@ _KNOWN = (*GPUS, "gfx1250-strict", "all")
 
 def requested_architectures(request: str | None) -> set[str]:
     """As upstream's gate: whole names, after `[...]` and `:xnack+` are cut from the request."""
-    names = re.findall(r"[^;,\s]+", re.sub(r"\[.*?\]", "", request or "all").lower())
+    bare = re.sub(r"\[.*?\]|:(?!gfx)[^;,:\s]*|-xnack[+-]", "", (request or "all").lower())
+    names = re.findall(r"[^;,:\s]+", bare)
     # The overlay is a folder and a schedule name. Its headers name the GPU itself.
-    return {str(gfx_name(name)) if name.startswith(OVERLAY) else re.sub(r":.*|-xnack.", "", name) for name in names}
+    return {str(gfx_name(name)) if name == OVERLAY else name for name in names}
 
 
 def for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iterable[str]) -> list[Job]:
