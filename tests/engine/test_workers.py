@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from yamlcheck import UsageError
+from yamlcheck.engine import sources_digest
 
 from ..support import COMMAND, EQUALITY, GFX950, GRID
 from .conftest import PACKAGE, SOLUTION
@@ -85,6 +86,12 @@ def test_a_run_that_is_ended_leaves_no_scratch_folder(checkout):
         os.killpg(run.pid, signal.SIGTERM)
         alive.read()
     assert os.listdir("scratch") == []
+
+
+def test_a_link_back_into_the_package_is_not_followed(checkout):
+    before = sources_digest(PACKAGE)
+    os.symlink("..", f"{PACKAGE}/Common/up")
+    assert sources_digest(PACKAGE) == before
 
 
 def test_several_jobs_give_the_same_report(checkout, monkeypatch):

@@ -14,7 +14,12 @@ _NEVER_RUN = frozenset(("Tests", "Source", "CustomKernels", "__pycache__"))
 def _source_files(package: str) -> Iterator[str]:
     if os.path.isfile(package):
         yield package
+    visited = set()  # links can lead in a circle
     for folder, subfolders, names in os.walk(package, followlinks=True):
+        if (real := os.path.realpath(folder)) in visited:
+            subfolders.clear()
+            continue
+        visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if name not in _NEVER_RUN and not name.startswith("."))
         yield from (os.path.join(folder, name) for name in sorted(names))
 
