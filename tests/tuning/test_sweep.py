@@ -176,6 +176,17 @@ def test_pruning_keeps_comments_and_line_ends(tree, config, swept, written, prun
     assert tree.text("pruned.yaml") == after
 
 
+@pytest.mark.parametrize("comment", ["", "  # why"])
+def test_pruning_takes_a_long_entry_from_the_line_of_its_groups_dash(tree, config, swept, comment):
+    lines = ("Groups:", "- - StreamK: 0", f"    GlobalSplitU: 0{comment}", "  - GlobalSplitU: 2")
+    swept(config("GlobalSplitU: [1]", "\n          ".join(lines)), "--write-pruned", "pruned.yaml")
+    pruned = tree.text("pruned.yaml")
+    assert yaml.safe_load(pruned)["BenchmarkProblems"][0][1]["ForkParameters"][-1] == {
+        "Groups": [[{"GlobalSplitU": 2}]]
+    }
+    assert comment.strip() in pruned
+
+
 def test_pruning_keeps_a_shared_value_that_another_group_needs(tree, config, swept):
     other = f"    - ForkParameters: [MatrixInstruction: [{INSTRUCTIONS[0]}], StreamK: [3], GlobalSplitU: *splits]\n"
     path = config("GlobalSplitU: [1]", "GlobalSplitU: &splits [0, 1]", f"{SIZE}\n", f"{SIZE}\n{other}")

@@ -27,7 +27,8 @@ def deletions(text: str, root: Node, unwanted: set[Node]) -> tuple[list[Span], i
     gone = bytearray(len(text))
     for start, end in (span for spans in items.values() for span in _without_comments(text, spans)):
         gone[start:end] = b"\1" * (end - start)
-    for line in re.finditer(r".*\n?", text):
+    blanked = "".join(" " if is_gone else char for char, is_gone in zip(text, gone, strict=True))
+    for line in re.finditer(r".*\n?", blanked):  # one that has lost its end runs on
         start, end = line.span()
         if any(gone[start:end]):
             kept = [at for at in range(start, end) if not gone[at]]
