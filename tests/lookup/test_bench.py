@@ -63,6 +63,8 @@ def test_every_problem_of_a_group_must_be_accepted(ask, tree):
         (f"{SIZE} -m -8", "-m takes a whole number"),
         (f"{SIZE} --a_type f17_r", "--a_type takes"),
         (f"{SIZE} --transA X", "--transA takes"),
+        (f"{SIZE} --transA N T", "--transA takes"),
+        (f"{SIZE} 64", "-k takes a whole number"),
         (f"{SIZE} --beta much", "--beta takes a number"),
         (f"{SIZE} --scaleA x", "--scaleA takes a number"),
         (f"{SIZE} --gradient maybe", "--gradient takes a number"),
@@ -96,6 +98,18 @@ def test_a_log_is_summed_up(tree, cli):
     assert ran.code == 1
     answers = map(json.loads, cli(*arguments, "--format", "json").out.splitlines())
     assert [(a["outcome"], a["calls"]) for a in answers] == [("tuned", 1), ("grid", 7), ("tuned", 1), ("nothing", 1)]
+
+
+@pytest.mark.parametrize("rest", [" # not --transA N", " > out.log", " 2>&1 | grep -m 1 us", "; sleep 1", " &"])
+def test_a_command_ends_where_the_shell_ends_it(rest):
+    assert parse_bench(f"{SIZE} --transA T{rest}", None) == parse_bench(f"{SIZE} --transA T", None)
+
+
+@pytest.mark.parametrize("before", ["-m", "--transA"])
+def test_a_command_of_a_script_goes_on_after_a_backslash(tree, cli, before):
+    script = logged(1024, 1024, 1024).replace(f" {before} ", f" \\\r\n  {before} ")
+    ran = cli("which", EQUALITY, "--bench-log", tree.write("run.sh", f"{script}\n{SIZE} \\"), "--format", "json")
+    assert [json.loads(line)["outcome"] for line in ran.out.splitlines()] == ["tuned", "nothing"]
 
 
 def test_a_bad_line_of_a_log_is_named(tree, cli):

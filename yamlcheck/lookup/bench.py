@@ -19,24 +19,29 @@ _FACTS = table("bench")
 _KNOWN = frozenset((*_FACTS["read"], *_FACTS["ignored"]))
 _SCALES = {"1": "Scalar", "2": "Vector"}
 _FLAG = re.compile(r"--?([A-Za-z]\w*)(?:=(.*))?")
+# A command from a script may go on with a comment, a redirection or another command.
+_END = re.compile(r" #| [0-9]?>|[|&;]")
 _STRIDE_FLAGS = {f"{prefix}{x.lower()}": (x, index) for x in "ABCD" for prefix, index in (("ld", 1), ("stride_", 2))}
 
 
 class _Flags:
-    """The words that follow each flag. A grouped GEMM repeats its sizes."""
+    """The text that follows each flag, each time that it is given. A grouped GEMM repeats its sizes."""
 
     def __init__(self, command: str) -> None:
-        words = [word.strip("'\"") for word in command.rpartition(PROGRAM)[2].split() if word != "\\"]
+        arguments = _END.split(command.rpartition(PROGRAM)[2], maxsplit=1)[0]
+        words = [word.strip("'\"") for word in arguments.split() if word != "\\"]
         self.values: dict[str, list[str]] = defaultdict(list)
-        current = None
+        current, has_value = None, False
         for word in words:
             if flag := _FLAG.fullmatch(word):
                 current = self.values[_FACTS["short"].get(flag[1], flag[1])]
-                current += [flag[2]] if flag[2] is not None else []
+                has_value = flag[2] is not None
+                current += [flag[2]] * has_value
             elif current is None:
                 raise UsageError(f"expected a flag such as -m, found {shown(word)}")
             else:
-                current.append(word)
+                current.append(f"{current.pop()} {word}" if has_value else word)
+                has_value = True
         self.values = dict(self.values)
 
     def text(self, flag: str, default: str | None = None) -> str | None:
@@ -85,9 +90,8 @@ def parse_bench(command: str, fp8: str | None) -> Call:
     # A line that the library wrote has no slips in it, only flags that are newer than yamlcheck.
     if unknown and not {"api_method", "solution_index"} <= flags.values.keys():
         meant = nearest(unknown[0], _KNOWN)
-        raise UsageError(
-            f"{PROGRAM} has no flag {_spelt(unknown[0])}" + (f"; did you mean {_spelt(meant)}?" if meant else "")
-        )
+        help = f"; did you mean {_spelt(meant)}?" if meant else ""
+        raise UsageError(f"{_spelt(unknown[0])} is no flag of {PROGRAM} that yamlcheck reads{help}")
     (size, strides), *group = _problems(flags)
     gemm = _with_scales(_gemm(flags, fp8), flags)
     notes = [f"yamlcheck does not know the flag {_spelt(flag)}, and answers as if it were absent" for flag in unknown]

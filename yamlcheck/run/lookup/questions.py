@@ -15,7 +15,7 @@ from ...schema.gpus import GPUS, gpu_named
 T = TypeVar("T")
 # What `sort | uniq -c` puts before a line.
 _COUNT = re.compile(rf" *([0-9]{{1,18}}) +\S*{PROGRAM}")
-_COMMAND = re.compile(rf"{PROGRAM} +-")
+_COMMAND = re.compile(rf"{PROGRAM}[ \t]+[-\\]")
 
 
 def parse_size(text: str) -> Size:
@@ -79,9 +79,12 @@ def bench_call(command: str, device: Device, source: str) -> Call:
 def logged_calls(lines: Iterable[str], device: Device, name: str) -> Iterator[tuple[Call, int]]:
     """Each command of a log, and how many calls it stands for. Other lines are the program's own output."""
     known: dict[str, Call] = {}
-    for number, line in enumerate(lines, 1):
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
         if start := _COMMAND.search(line):
-            command = line[start.start() :]
+            command = line[start.start() :].rstrip()
+            while command.endswith("\\"):  # as in a script
+                command = command[:-1] + next(numbered, (0, ""))[1].rstrip()
             if command not in known:
                 known[command] = bench_call(command, device, f"{name}:{number}")
             count = _COUNT.match(line)
