@@ -119,3 +119,14 @@ def test_the_budget_is_shown_and_fits_a_screen(cli, tried, monkeypatch):
     assert max(map(len, out.splitlines()[1:])) <= 80
     registers = tried(MFMA)["registers"]
     assert (registers["needed"], registers["limit"], registers["accumulation"]) == (103, 256, 64)
+
+
+@pytest.mark.parametrize("edit", ["TransposeA=false", "ProblemType={}"])
+def test_the_problem_type_cannot_be_set(cli, edit):
+    ran = cli("derive", MFMA, "--set", edit)
+    assert (ran.code, "not the ProblemType" in ran.err) == (2, True)
+
+
+def test_a_solution_of_an_unreadable_file_is_not_said_to_be_absent(tree, cli):
+    ran = cli("derive", tree.edit(EQUALITY, "DepthU: 64", "DepthU: [64"), "--solution", 0)
+    assert (ran.code, "invalid YAML" in ran.err, "no solution" in ran.err) == (1, True, False)

@@ -46,14 +46,15 @@ def derive_all(
     if kernel is not None and only is not None:
         raise UsageError("--kernel and --solution exclude each other")
     selection = select(paths, settings, Configs(settings.config))
-    checker, longest, saw_a_file = FileChecker(cache_for(settings), settings), 0, False
+    checker, longest = FileChecker(cache_for(settings), settings), 0
+    saw_a_file = has_unreadable = False
     checker.engines.start(selection.jobs)
     named = None if kernel is None else solutions_named(kernel, selection.jobs, checker)
     for job in selection.jobs if named is None else named:
         try:
             file = checker.open(job, read_source(job.path))
         except ReadError as error:
-            saw_a_file = True
+            saw_a_file = has_unreadable = True
             yield f"{job.path}:{error.at.line or 1}: {error.message}"
             continue
         if file:
@@ -70,13 +71,15 @@ def derive_all(
                 yield f"{job.path}: the checkout's code did not finish it: {lost}"
     if selection.has_folder and not saw_a_file and not selection.excluded:
         raise UsageError("no logic file was found")
-    if only is not None and not 0 <= only < longest:
+    if only is not None and not 0 <= only < longest and not has_unreadable:
         raise UsageError(f"there is no solution {only} among {counted(longest, 'solution')}; positions count from 0")
 
 
 def _check_keys(file: CheckedFile, edits: Mapping[str, Any]) -> None:
     known = known_keys(file.revision, "solution") | known_keys(latest_revision(), "solution") if edits else frozenset()
     for key in edits:
+        if key == "ProblemType" or (key not in known and key in latest_revision().problem_defaults):
+            raise UsageError(f"--set changes keys of a solution, and not the ProblemType, so it cannot try {key}")
         if key not in known:
             raise UsageError(f"--set: {key} is no key of a solution{did_you_mean(key, known)}")
 
