@@ -52,6 +52,17 @@ def test_an_old_mistake_is_new_in_another_solution_or_file(tree):
     assert new(tree, select=["wrong-type"]) == [("wrong-type", *at) for at in ((copy, 0), (copy, 1), (FAULTY, 0))]
 
 
+@pytest.mark.parametrize("linked", [EQUALITY, os.path.dirname(EQUALITY)])
+def test_a_mistake_is_new_in_a_file_that_a_link_leads_to(tree, linked):
+    os.mkdir("kept")
+    target = shutil.move(linked, "kept")
+    os.symlink(os.path.relpath(target, os.path.dirname(linked)), linked)
+    tree.edit(EQUALITY, "SourceSwap: true", "SourceSwap: 1")
+    commit_all()
+    tree.edit(EQUALITY, "DepthU: 64", "DepthU: 63")
+    assert new(tree, "library") == [("rejected-solution", EQUALITY, 0)]
+
+
 def test_a_move_into_a_wrong_folder_or_out_of_experimental_is_new(tree):
     hidden = tree.move(FAULTY, "aquavanjaram/gfx942_38cu/Experimental")
     commit_all()

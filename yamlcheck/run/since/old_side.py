@@ -28,6 +28,9 @@ class OldSide:
         for path in self._changed_inputs(jobs, projects):
             if not os.path.isdir(path):
                 differing[path] = old.read if (old := history.tracked.get(path)) else None
+        for job in jobs:  # or a link to a changed file would lead out of the old tree, to the new content
+            if change.has_changed(job.path) and (old := history.tracked.get(change.real(job.path))):
+                differing[self._place(job)] = old.read
         # A hipSPARSELt takes its TensileLite from a clone beside it.
         self.tree = OldTree(differing, [os.path.dirname(top) if top in projects else top for top in history.bases])
 
@@ -49,8 +52,7 @@ class OldSide:
         """None for a new file."""
         change = self.change
         real, folder = change.real(job.path), job.folder and os.path.realpath(job.folder)
-        # A file keeps the place that a link within its tree gives it.
-        path = os.path.join(folder, os.path.relpath(job.path, job.folder)) if folder else real
+        path = self._place(job)
         if change.has_changed(job.path):
             old = change.history.earlier(job.path)
             if old is None or (is_experimental(old.path) and not change.settings.experimental):
@@ -59,6 +61,12 @@ class OldSide:
         path = self.tree.path(path) if change.is_in_a_repository(job.path) else job.path
         old_job = self._with_old_code(job)._replace(path=path, folder=folder and self.tree.path(folder))
         return old_job if os.path.lexists(path) else None
+
+    def _place(self, job: Job) -> str:
+        """A file keeps the place that a link within its tree gives it."""
+        if not job.folder:
+            return self.change.real(job.path)
+        return os.path.join(os.path.realpath(job.folder), os.path.relpath(job.path, job.folder))
 
     def _needs_old_package(self, job: Job) -> bool:
         """A checkout's own code looks for kernels in its own folder."""
