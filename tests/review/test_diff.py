@@ -167,6 +167,12 @@ def test_a_move_into_experimental_is_a_difference(tree, cli, git):
     assert "Experimental false -> true" in cli("diff", "--since", "HEAD", "library").out
 
 
+def test_an_extension_that_a_build_skips_is_a_difference(cli, git):
+    git("mv", GFX950, GFX950.replace(".yaml", ".yml"))
+    ran = cli("diff", "--since", "HEAD", "library", "--exit-code")
+    assert (ran.code, "extension .yaml -> .yml" in ran.out) == (1, True)
+
+
 @pytest.mark.parametrize("staged", [False, True])
 def test_content_that_git_lacks_is_a_clear_error(tree, cli, git, staged):
     blob = git("rev-parse", f"HEAD:{GFX950}")

@@ -1,5 +1,6 @@
 """What differs between two versions of a logic file, and what tuning is lost on the way."""
 
+import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
@@ -26,9 +27,8 @@ def compare(
     moved, retimed = _shared_sizes(old, new) if old and new else ([], [])
     replaced_by = new.library_type if old and new and old.library_type == "Equality" != new.library_type else None
     header = differences(old.header, new.header, {}) if old and new else []
-    if renamed:  # the one folder that a build goes by
-        before, after = ({"Experimental": is_experimental(path or "")} for path in (old_path, new_path))
-        header += differences(before, after, {})
+    if renamed:
+        header += differences(_standing(old_path or ""), _standing(new_path or ""), {})
     return FileChange(
         old_path if old else None,
         new_path if new else None,
@@ -46,6 +46,11 @@ def compare(
         retimed_sizes=retimed,
         lost=Losses(replaced_by, removed, _slower((*moved, *retimed))),
     )
+
+
+def _standing(path: str) -> dict[str, Any]:
+    """What of a file's path decides whether a build reads it."""
+    return {"Experimental": is_experimental(path), "extension": os.path.splitext(path)[1]}
 
 
 def _own_sizes(side: Contents, other: Contents | None) -> list[Size]:
