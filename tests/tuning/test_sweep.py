@@ -90,6 +90,28 @@ def test_the_cause_of_a_reject_and_the_wasted_values_are_named(swept):
     assert line["idle_values"] == [{"key": "StaggerUStride", "value": 64}]
 
 
+def test_the_tuner_searches_for_a_depth_that_the_config_does_not_give(config, swept, cli):
+    path = config("DepthU: [32, 64]", "DirectToLds: [0, 1]")
+    (line,) = swept(path)
+    assert (line["candidates"], line["accepted"], line["unconfirmed"], line["dead_values"]) == (4, 2, 2, [])
+    assert cli(path, "--architecture", "gfx942").code == 0
+
+
+def test_a_search_for_the_depth_ends_where_upstreams_does(reference):
+    pick, seen = random.Random(0), set()
+    deriver, judge = (make(HALF, "gfx942", named_revision("2026-07")) for make in (deriver_for, BuiltInJudge))
+    for _ in range(60):
+        candidate = {name: pick.choice(VALUES[name]) for name in pick.sample(sorted(VALUES), 3)}
+        candidate |= {"MatrixInstruction": pick.choice(INSTRUCTIONS[::2]), "DepthU": -1}
+        (ours,) = judge([candidate])
+        solution = candidate | instruction_keys(candidate["MatrixInstruction"], candidate, deriver)
+        theirs = reference.derive(solution, {**HALF, "OperationType": "GEMM"}, "gfx942")
+        depth = ours.state["DepthU"] if isinstance(ours, Survivor) else None
+        assert depth == (theirs.state["DepthU"] if theirs.valid else None), candidate
+        seen.add(depth)
+    assert seen >= {None, 64}
+
+
 def test_kernels_that_cannot_fit_their_registers_are_counted(config, swept):
     (line,) = swept(config("[32, 32, 8, 1, 1, 1, 1, 2, 2]", "[32, 32, 8, 1, 1, 6, 6, 1, 1]", "[32, 64]", "[32]"))
     assert (line["distinct"], line["register_overflows"]) == (2, 1)
@@ -103,6 +125,7 @@ def test_kernels_that_cannot_fit_their_registers_are_counted(config, swept):
         (("NumElementsToValidate", "MergeFiles"), 0, 1),
         (forks("SourceSwop: [true]"), 1, 1),
         ((SIZE, "Range: [[0, 64]]"), 1, 0),
+        (("NumElementsToValidate: 0", "[]"), 1, 0),
         (
             forks(
                 *(

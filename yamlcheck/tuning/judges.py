@@ -36,6 +36,17 @@ class Loss(NamedTuple):
     is_unconfirmed: bool = False
 
 
+# A rejected depth changes these for the next, in ways that are not modelled.
+_CHANGED_BY_A_SEARCH = ("DirectToLds", "DirectToVgprA", "DirectToVgprB")
+_UNKNOWN_DEPTH = Loss(
+    "unconfirmed",
+    "DepthU is -1, and yamlcheck cannot tell where the tuner's search for a depth ends",
+    "list the values of DepthU to try",
+    ("DepthU",),
+    is_unconfirmed=True,
+)
+
+
 class Survivor(NamedTuple):
     name: str  # equal for those that the tuner takes for duplicates
     state: Mapping[str, Any]
@@ -62,11 +73,24 @@ class BuiltInJudge:
         if isinstance(derived, Loss):
             return derived
         derived = vouched(derived, deriver.revision, self._problem_type)
+        asked_depth = candidate.get("DepthU", deriver.revision.defaults["DepthU"])
+        if derived.failure and derived.outcome == "rejected" and asked_depth == -1 != derived.state.get("DepthU", -1):
+            return self._searched(candidate, derived.failure)
         if derived.failure:
             return _loss(derived.failure, is_unconfirmed=derived.outcome == "unconfirmed")
         # A name spells 1, true and 1.0 alike.
         name = repr(list(map(derived.state.get, self._name_keys)))
         return Survivor(name.replace("True", "1").replace("False", "0").replace(".0,", ","), derived.state, deriver)
+
+    def _searched(self, candidate: Candidate, failure: Failure) -> Survivor | Loss:
+        """Under DepthU -1 the tuner, unlike a build, goes on from a depth that is rejected to the next."""
+        if any(map(candidate.get, _CHANGED_BY_A_SEARCH)):
+            return _UNKNOWN_DEPTH
+        if failure.survives_with_depth is None:
+            return _loss(failure, is_unconfirmed=False)
+        verdict = self._judge({**candidate, "DepthU": failure.survives_with_depth})
+        # The earlier attempts leave values behind, so this is no duplicate of a candidate that names the depth.
+        return verdict._replace(name=f"{verdict.name} searched") if isinstance(verdict, Survivor) else _UNKNOWN_DEPTH
 
     def _deriver(self, isa: object) -> Deriver:
         """A config can name another GPU than the one that the tuner is started for."""
