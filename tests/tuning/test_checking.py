@@ -47,6 +47,7 @@ CASES = [
     ((BATCHED, f"{BATCHED}      UseBias: 1\n"), "config-structure", E, "BenchmarkFinalParameters"),
     ((BATCHED, f"{BATCHED}      ActivationType: all\n"), "config-ignored", W, "all"),
     ((GLOBAL, "NumElementsToValdate: 0"), "config-unknown-key", E, "NumElementsToValdate"),
+    ((GLOBAL, f"# {GLOBAL}"), "config-structure", E, "GlobalParameters"),
     ((GLOBAL, "KernelTime: 1"), "wrong-type", E, "1"),
     ((GLOBAL, "MinimumRequiredVersion: 4.33.0"), "config-value", E, "4.33.0"),
     ((GLOBAL, f"{GLOBAL}\n  NumElementsToValidate: 1"), "config-repeated", W, "NumElementsToValidate"),

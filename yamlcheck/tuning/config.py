@@ -55,7 +55,7 @@ def read_config(text: str, tuner: Tuner, revision: Revision | None, kernels: Ker
     fields = reading.mapping(root, "a config")
     # A section that only holds anchors for the others is not lost.
     reading.ignored({name: entry for name, entry in fields.items() if not entry[1].holds_anchor}, sections, "section")
-    read_globals(reading, root.get("GlobalParameters"))
+    read_globals(reading, root)
     read_library_logic(reading, root.get("LibraryLogic"))
     read_backend(reading, root.get("Backend"))
     problems = [[fields["ProblemType"][1], root]] if is_alternate else list(_problems(reading, root.get(_PROBLEMS)))

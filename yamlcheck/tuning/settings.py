@@ -8,12 +8,16 @@ from .nodes import Node
 from .reading import Reading, name_help
 from .tuner import types_by_key
 
+_GLOBALS = "GlobalParameters"
 _VERSION = "MinimumRequiredVersion"
 
 
-def read_globals(reading: Reading, section: Node | None) -> None:
-    tuner = reading.tuner
-    for name, (key, value) in reading.mapping(section, "GlobalParameters").items():
+def read_globals(reading: Reading, root: Node) -> None:
+    tuner, section = reading.tuner, root.get(_GLOBALS)
+    if section is None and _GLOBALS in root.fields:
+        message = f"{_GLOBALS} has no value, which stops the tuner"
+        reading.report("config-structure", root.fields[_GLOBALS][0], message, "give it the value {}", key=_GLOBALS)
+    for name, (key, value) in reading.mapping(section, _GLOBALS).items():
         if name not in tuner.globals:
             message = f"{shown(name)} is no global parameter"
             help = name_help(name, tuner.globals)

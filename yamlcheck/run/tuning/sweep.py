@@ -100,7 +100,8 @@ class Sweeper:
             refuses = is_refused and defect.rule in _REFUSING and defect.severity == ERROR
             graded = defect if refuses else choice.graded(defect)
             if refuses or choice.wants(defect.rule):
-                remarks.append(Remark(node.line, graded.severity, defect.message, defect.help, _is_fatal(graded)))
+                is_fatal = refuses or _is_fatal(graded)
+                remarks.append(Remark(node.line, graded.severity, defect.message, defect.help, is_fatal))
         return sorted(remarks)
 
     def revision_line(self, swept: Swept) -> str:
