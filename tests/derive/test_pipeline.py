@@ -33,12 +33,13 @@ def test_every_pass_is_in_the_pipeline():
     passes = [node for node in functions if [arg.arg for arg in node.args.args] == ["s", "p", "gpu"]]
     assert {
         node.name for node in passes if not node.name.startswith("_") and ast.unparse(node.returns) == "None"
-    } == listed
+    } == listed | {"run_steps"}
 
 
-def test_the_generated_fill_is_current():
-    script = runpy.run_path(str(REPOSITORY / "scripts" / "write_fill.py"))
-    assert script["source"]() == script["TARGET"].read_text("utf-8"), "run scripts/write_fill.py"
+@pytest.mark.parametrize("name", ["write_fill.py", "write_steps.py"])
+def test_generated_code_is_current(name):
+    script = runpy.run_path(str(REPOSITORY / "scripts" / name))
+    assert script["source"]() == script["TARGET"].read_text("utf-8"), f"run scripts/{name}"
 
 
 def test_modelled_parameters_exist():

@@ -17,8 +17,8 @@ _CONTINUES: Final = " \n#]}-"  # a line that begins with one of these is part of
 
 
 class _Known:
-    def __init__(self, entry: Entry, indent: int) -> None:
-        self.entry = entry
+    def __init__(self, entry: Any, indent: int) -> None:
+        self.entry = entry  # as a tuple, compiled code would copy it, and the rules know it by its id
         self.key = entry[0]
         self.value = entry[1]
         self.indent = indent
@@ -55,6 +55,7 @@ class _Place:
         self.key = key
         self.first = first
         self.end = end
+        self.values: dict[str, Any] = {}  # by each text that has stood here
 
 
 class SolutionReader:
@@ -79,18 +80,19 @@ class SolutionReader:
         lines, last, places = self._split(text, margin), self._lines, self._places
         if len(lines) != len(last):
             return None
-        built, memo, token = self._mapping.copy(), _MEMO.known, self._token
+        built = self._mapping.copy()
         try:
             for at, line in enumerate(lines):
                 if line != last[at]:
                     place = places[at]
                     whole = line if place.end - place.first == 1 else margin.join(lines[place.first : place.end])
-                    known = memo.get(whole)
-                    if known is None or known.listed_for is not token or known.indent != indent:
+                    value = place.values.get(whole)
+                    if value is None:
                         known = self._known(whole, indent)
-                    if known.key is not place.key:
-                        return None
-                    built[known.key] = known.value
+                        if known.key is not place.key:
+                            return None
+                        value = place.values[whole] = known.value
+                    built[place.key] = value
         except NotShaped:
             return None
         self._lines, self._mapping = lines, built

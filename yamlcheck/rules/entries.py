@@ -13,26 +13,27 @@ _MOST_REMEMBERED: Final = 20_000
 _NESTED: Final = (dict, list)
 
 
-def unusual_entries(entries: Iterable[Entry], revision: Revision) -> list[Entry]:
-    usual, free = _usual_values(revision), _free_keys(revision)
-    if sum(map(len, usual.values())) > _MOST_REMEMBERED:
+def unusual_entries(entries: list[Any], revision: Revision) -> list[Entry]:
+    usual, free = _usual_entries(revision), _free_keys(revision)
+    if len(usual) > _MOST_REMEMBERED:
         usual.clear()
     unusual = {}
-    for key, value in entries:
-        if key in usual and id(value) in usual[key]:
+    for entry in entries:
+        if id(entry) in usual:
             continue
+        key, value = entry
         if key in free and isinstance(value, str):
             continue  # a name, which no other file has
         if (key in free and isinstance(value, int)) or _is_usual(key, value, revision):
-            usual.setdefault(key, {})[id(value)] = value  # kept alive, so that its id stays its own
+            usual[id(entry)] = entry  # kept alive, so that its id stays its own
         else:
             unusual[key, id(value)] = key, value
     return list(unusual.values())
 
 
 @lru_cache(maxsize=16)
-def _usual_values(revision: Revision) -> dict[Any, dict[int, Any]]:
-    """By key and id. The reader hands out one object for one text, also across files."""
+def _usual_entries(revision: Revision) -> dict[int, Any]:
+    """By id. The reader hands out one object for one text, also across files."""
     return {}
 
 

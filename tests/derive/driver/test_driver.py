@@ -6,8 +6,7 @@ import random
 
 import pytest
 
-from yamlcheck.derive import Culprit, Deriver, plain_state, reads
-from yamlcheck.derive.pipeline import Stages, stages_for
+from yamlcheck.derive import Culprit, Deriver, plain_state, reads, steps
 from yamlcheck.schema.revisions import base_revision, latest_revision
 
 from ...support import EQUALITY
@@ -209,11 +208,10 @@ def test_a_float_in_the_tile_stops_a_build_where_it_counts_padded_writes(kernel)
 FAULTS = [lambda s: s.DepthUU, lambda s: s.LoopIters, lambda s: 1 // 0, lambda s: s.ab[2], lambda s: s.written["Depth"]]
 
 
+@pytest.mark.skipif(not steps.__file__.endswith(".py"), reason="a fault cannot be planted in compiled code")
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_in_a_pass_is_ours_and_not_the_files(tree, cli, monkeypatch, fault):
-    stages = Stages(frozenset())
-    stages.every.insert(len(stages.before_depth), lambda s, p, gpu: fault(s))
-    monkeypatch.setattr(stages_for(frozenset()), "every", stages.every)
+    monkeypatch.setattr(steps.operands, "operand_depths", lambda s, p, gpu: fault(s))
     ran = cli(EQUALITY, "--revision", "2026-07", "--format", "json")
     assert ran.code == 3
     assert [finding["rule"] for finding in json.loads(ran.out)["findings"]] == ["internal-error"]

@@ -5,12 +5,12 @@ import hashlib
 import os
 import sys
 import zlib
-from functools import cache
+from functools import cache, cached_property
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
-from ...files import cache_folder, read_bytes, replacing
+from ...files import cache_folder, read_bytes
 from ...findings import SOLUTIONS_FIELD, Defect, Spot, TypeClash, but_solutions
 from ...results import FileFacts, FileResult, Header
 from ..config.options import Settings
@@ -42,6 +42,11 @@ class Cache:
         self.folder = folder
         self._own_digest = _own_digest()
 
+    @cached_property
+    def _made_folder(self) -> str:
+        os.makedirs(self.folder, exist_ok=True)
+        return self.folder
+
     def is_empty(self) -> bool:
         try:
             with os.scandir(self.folder) as listing:
@@ -69,11 +74,10 @@ class Cache:
         name = self._name(key)
         with contextlib.suppress(OSError, ValueError, OverflowError):
             body = msgpack.packb(value)
-            os.makedirs(self.folder, exist_ok=True)
-            path = os.path.join(self.folder, name)
+            path = os.path.join(self._made_folder, name)
             if os.path.lexists(path):
                 os.unlink(path)  # damaged, or out of date; whatever it is, never write through it
-            with replacing(path, durable=False) as file:
+            with open(path, "xb") as file:  # to another run, half an entry is a damaged one
                 file.write(_checksum(name, body) + body)
 
     def prune(self) -> None:
@@ -82,7 +86,7 @@ class Cache:
         with contextlib.suppress(OSError), os.scandir(self.folder) as listing:
             for entry in listing:
                 with contextlib.suppress(OSError):
-                    if entry.name.endswith(_SUFFIX) or entry.name.startswith(".yamlcheck-"):
+                    if entry.name.endswith(_SUFFIX):
                         entries.append((entry.stat().st_mtime, max(entry.stat().st_size, 4096), entry.path))
         total = 0
         for _, size, path in sorted(entries, reverse=True):
