@@ -16,7 +16,7 @@ from .model.problem import Problem
 from .model.state import State
 
 # fmt: off
-# ruff: noqa: C901, E501, I001
+# ruff: noqa: C901, I001
 '''
 
 
