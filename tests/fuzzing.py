@@ -154,8 +154,7 @@ def in_every_style(text):
 
 
 class Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
-    def ignore_aliases(self, data):
-        return True
+    ignore_aliases = staticmethod(lambda value: True)  # a build cannot read them
 
 
 def logic_among(files):

@@ -98,7 +98,7 @@ def _sizes(rows: list[Any], order: list[int], kind: str) -> list[Size]:
 
 def _section_faults(logic: LogicFile, kind: str, rows: Any, order: Any) -> Iterator[Defect]:
     if not isinstance(rows, list):
-        message = f"a {logic.library_type} library needs a list of rows, not {shown(rows, 20)}"
+        message = f"the library type {logic.library_type} needs a list of rows, not {shown(rows, 20)}"
         yield Defect(message, Spot(("ExactLogic",)), "write [] for an empty table", "ExactLogic")
     usual = _usual_order(kind)
     at, help = Spot(("IndexOrder",)), f"write {shown(usual)}"

@@ -128,7 +128,8 @@ def _conflicts(patterns: list[Reads], block: int, pad: int) -> list[int] | None:
     """For each wave, the threads on the busiest bank summed over its reads. None if a read is misaligned."""
 
     def padded(address: int) -> int:
-        return address + address // block * pad if block else address
+        pads_before = address // block if block else 0
+        return pads_before * pad + address
 
     costs = []
     for reads in patterns:
