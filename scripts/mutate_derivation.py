@@ -22,6 +22,7 @@ LONGEST_RUN = 120  # seconds. A mutated loop may never end.
 
 
 def tests_pass(copy: Path) -> bool:
+    subprocess.run([sys.executable, "scripts/write_steps.py"], cwd=copy, check=True)  # the pipeline may have changed
     for tests in TESTS:
         command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider", tests]
         try:
@@ -40,8 +41,9 @@ def survives(mutant: Mutant, copy: Path) -> bool:
     with mutant.applied():
         target.write_text(ast.unparse(mutant.parents[0]), "utf-8")
     # Python would take the last mutant's bytecode for this one's, if both had one size and one second.
-    for bytecode in target.parent.glob(f"__pycache__/{target.stem}.*"):
-        bytecode.unlink()
+    for source in (target, copy / "yamlcheck" / "derive" / "steps.py"):
+        for bytecode in source.parent.glob(f"__pycache__/{source.stem}.*"):
+            bytecode.unlink()
     try:
         return tests_pass(copy)
     finally:

@@ -180,7 +180,7 @@ def _used_in_july(trees: dict[Path, ast.Module]) -> set[str]:
 
 def mutants(patterns: list[str] | tuple[str, ...]) -> Iterator[Mutant]:
     """`patterns` name files under yamlcheck/derive."""
-    trees = {path: ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py")}
+    trees = {path: ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py") if path.name != "steps.py"}
     july = _used_in_july(trees)
     constants = [node for tree in trees.values() for node in tree.body if isinstance(node, ast.AnnAssign)]
     limits = {_name(node) for node in constants if ast.unparse(node).split(" = ")[-1][0].isdigit()}

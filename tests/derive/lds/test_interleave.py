@@ -95,7 +95,7 @@ def plan_for(given):
     }
     state = Inputs({}, None, base_revision()).state(problem, frozenset(), {}, None)
     for key, value in values.items():
-        state.assign(key, value)
+        state.assign(key, bool(value) if key.startswith("enableTDM") else value)
     return interleave_plan(state, problem, GPU_BY_ISA.get(tuple(given["ISA"]), GPUS["gfx942"]))
 
 

@@ -95,6 +95,8 @@ def _typed(state: Mapping[str, Any], p: Problem) -> State:
     s = State(p, frozenset(), {}, {})
     for key in (*_OF_THE_KERNEL, *(key + x.name for key in _OF_AN_OPERAND for x in s.ab)):
         value = state.get(key) or 0
+        if value in (0, 1):
+            value = bool(value)  # which suits the fields for numbers and for flags alike
         s.assign(key, int(value) if isinstance(value, float) else value)
     s.assign("LocalReadVectorWidthA", state.get("LocalReadVectorWidthA", state.get("LocalReadVectorWidth")))
     return s
