@@ -40,7 +40,8 @@ def _name(mapping: object, name: object) -> str | None:
 
 CUSTOM_KERNEL_SOURCE: Final = Unknown(
     "custom-kernel-source",
-    rule="A custom kernel's own settings are laid over its solution before derivation.",
+    rule="yamlcheck cannot judge a solution with a CustomKernelName without that kernel's assembly file, whose "
+    "settings override the solution's.",
     message="the settings of custom kernel {CustomKernelName} are in its assembly file, which is not at hand",
     help="pass --custom-kernels with the folder that holds {CustomKernelName}.s",
     keys=["CustomKernelName"],
@@ -136,7 +137,7 @@ def _launch(s: State, p: Problem, mapping: Any, name: str) -> None:
 
 CUSTOM_KERNEL_GRID_UNSPLIT: Final = Crash(
     "custom-kernel-grid-unsplit",
-    rule="A hand-written kernel splits K only if its grid has room for the parts.",
+    rule="If the grid in a CustomKernel mapping has just one workgroup for each tile, GlobalSplitU must be 0 or 1.",
     message="GlobalSplitU is {GlobalSplitU}, but the grid of {name} is {grid}",
     help="set GlobalSplitU to 1",
     keys=["GlobalSplitU", "CustomKernel"],

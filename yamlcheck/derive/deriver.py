@@ -24,25 +24,26 @@ from .steps import run_steps
 
 UNKNOWN_GPU: Final = Unknown(
     "unknown-gpu",
-    rule="A solution is derived for a GPU whose capabilities are known.",
+    rule="yamlcheck cannot judge solutions for an architecture that it does not know.",
     message="{architecture} is not a GPU that yamlcheck knows, so nothing was derived for it",
     help="check the architecture's spelling, or upgrade yamlcheck",
 )
 BAD_PROBLEM_TYPE: Final = Crash(
     "bad-problem-type",
-    rule="A build constructs the ProblemType before any of its solutions.",
+    rule="The ProblemType must be valid, or none of the file's solutions can be built.",
     message="{error}",
     help="correct the ProblemType",
 )
 UNMODELLED_PARAMETER: Final = Unknown(
     "unmodelled-parameter",
-    rule="A verdict is given only where the effect of every parameter is known.",
+    rule="yamlcheck cannot judge a solution that uses a parameter whose effect it does not know.",
     message="yamlcheck does not know what this value of {key} does to the derivation",
     help="build the solution to be sure, or upgrade yamlcheck",
 )
 UNSURE_REVISION: Final = Unknown(
     "unsure-revision",
-    rule="A reject is an error only if it holds in every revision that the file may be for.",
+    rule="yamlcheck cannot judge a solution that only some TensileLite revisions refuse, unless it knows which one "
+    "builds the file.",
     message="{failure}; that is so {side} upstream's change {change} ({summary}), "
     "and it is not known whether this build has it",
     help="pass --revision or --tensile-root to say which TensileLite builds this file",

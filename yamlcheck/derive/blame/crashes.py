@@ -10,13 +10,13 @@ from .tracer import Tracer
 
 ARITHMETIC_FAULT: Final = Crash(
     "arithmetic-fault",
-    rule="The sizes that a build divides by come to more than zero.",
+    rule="A size that the build divides by, such as VectorWidthA or an entry of MIWaveGroup, must not come to zero.",
     message="a build divides by zero, since {divisor} comes to {value}",
     help="compare these values with those of a solution that builds",
 )
 MATRIX_FEATURE_IN_MAC_KERNEL: Final = Crash(
     "matrix-feature-in-mac-kernel",
-    rule="A feature that is built on the matrix instruction is left off in a kernel without one.",
+    rule="UseSubtileImpl, DirectToLds, DirectToVgprA/B, TDMInst and HalfPLR need values that only a matrix kernel has.",
     message="{key} makes a build read {needed}, which a kernel without a matrix instruction does not have",
     help="turn {key} off",
     keys=["EnableMatrixInstruction"],

@@ -9,7 +9,7 @@ from ..model.state import State
 
 SPARSE_ARCH_VGPRS: Final = Reject(
     "sparse-arch-vgprs",
-    rule="A sparse MFMA sums into accumulation registers.",
+    rule="A sparse MFMA kernel cannot use MIArchVgpr.",
     message="MIArchVgpr is on in a sparse kernel for {gpu}",
     help="clear MIArchVgpr",
     keys=["MIArchVgpr", "Sparse"],
@@ -26,7 +26,8 @@ def sparse_accumulation(s: State, p: Problem, gpu: Gpu) -> None:
 
 FIRST_ITERATION_CLEAR_IMPOSSIBLE: Final = Reject(
     "first-iteration-clear-impossible",
-    rule="Only a dense, real gfx1250 matrix kernel without sub-iterations starts its sums from an immediate zero.",
+    rule="InitCIterWmma 1 needs a gfx1250 matrix kernel that is neither sparse nor complex and does not derive "
+    "ForceUnrollSubIter.",
     message="InitCIterWmma is 1, but this kernel's first instructions cannot start from zero on {gpu}",
     help="set InitCIterWmma to -1 or 0",
     keys=["InitCIterWmma", "EnableMatrixInstruction", "DepthU", "Sparse", "DataType", "TDMInst"],
@@ -50,14 +51,14 @@ def accumulator_clearing(s: State, p: Problem, gpu: Gpu) -> None:
 
 ARCH_VGPRS_NEED_MATRIX_INSTRUCTION: Final = Reject(
     "arch-vgprs-need-matrix-instruction",
-    rule="MIArchVgpr places the sums of matrix instructions.",
+    rule="MIArchVgpr can be used only in a matrix kernel.",
     message="MIArchVgpr is on in a kernel without matrix instructions",
     help="clear MIArchVgpr",
     keys=["MIArchVgpr", "EnableMatrixInstruction"],
 )
 ARCH_VGPRS_COMPUTE_TYPE: Final = Reject(
     "arch-vgprs-compute-type",
-    rule="An MFMA sums into ordinary registers only with 32 bits or more.",
+    rule="With MFMA, MIArchVgpr needs sums of at least 32 bits, as set by ComputeDataType and HighPrecisionAccumulate.",
     message="MIArchVgpr is on for sums of {ComputeDataType}",
     help="clear MIArchVgpr",
     keys=["MIArchVgpr", "ComputeDataType", "HighPrecisionAccumulate"],

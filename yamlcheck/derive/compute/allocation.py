@@ -26,7 +26,7 @@ _SETTINGS: Final = {
 
 REGISTER_ALLOCATION_MODE: Final = Crash(
     "register-allocation-mode",
-    rule="StinkyTofuRegisterAllocation is a mode or a string of settings.",
+    rule="StinkyTofuRegisterAllocation must be a number from 0 to 3, or a string of settings.",
     message="StinkyTofuRegisterAllocation is {StinkyTofuRegisterAllocation}",
     help="set it to a number from 0 to 3",
     keys=["StinkyTofuRegisterAllocation"],
@@ -34,7 +34,7 @@ REGISTER_ALLOCATION_MODE: Final = Crash(
 )
 REGISTER_ALLOCATION_SETTING: Final = Crash(
     "register-allocation-setting",
-    rule="StinkyTofuRegisterAllocation has one mode, and each setting has a value of its form.",
+    rule="A StinkyTofuRegisterAllocation string may name only one mode, and each of its settings needs a valid value.",
     message="StinkyTofuRegisterAllocation has {setting}, where a build takes {form}",
     help="correct that setting, or remove it",
     keys=["StinkyTofuRegisterAllocation"],
@@ -42,7 +42,7 @@ REGISTER_ALLOCATION_SETTING: Final = Crash(
 )
 REGISTER_ALLOCATION_UNMODELLED: Final = Unknown(
     "register-allocation-unmodelled",
-    rule="The allocators of StinkyTofu, and settings that it has gained since, are not known.",
+    rule="yamlcheck cannot judge a setting in StinkyTofuRegisterAllocation that it does not know.",
     message="yamlcheck does not know the setting {setting} in StinkyTofuRegisterAllocation",
     help="check its spelling, or build the solution to be sure",
     keys=["StinkyTofuRegisterAllocation"],

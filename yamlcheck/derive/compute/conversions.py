@@ -9,7 +9,7 @@ from ..model.state import State
 
 ECC_HALF_ODD_ROWS: Final = Reject(
     "ecc-half-odd-rows",
-    rule="With ECC a half cannot be written alone, so a kernel that sums in half needs an even M.",
+    rule="On a GPU with ECC, a half kernel without HighPrecisionAccumulate needs an even AssertFree0ElementMultiple.",
     message="AssertFree0ElementMultiple is {AssertFree0ElementMultiple} in a kernel that sums in half on {gpu}",
     help="make AssertFree0ElementMultiple even",
     keys=["AssertFree0ElementMultiple", "HighPrecisionAccumulate", "DataType"],
@@ -26,21 +26,21 @@ def half_pairs(s: State, p: Problem, gpu: Gpu) -> None:
 
 CONVERT_TARGET_TYPE: Final = Reject(
     "convert-target-type",
-    rule="Data read from LDS is converted only to half or bf16.",
+    rule="ConvertAfterDS needs a DataType of half or bf16.",
     message="ConvertAfterDS is on, but the kernel multiplies {DataType}",
     help="set ConvertAfterDS to false",
     keys=["ConvertAfterDS", "DataType"],
 )
 CONVERT_SOURCE_TYPE: Final = Reject(
     "convert-source-type",
-    rule="Data read from LDS is converted only from fp8, or from fp32 for both operands.",
+    rule="ConvertAfterDS needs DataTypeA or DataTypeB to be fp8, or both to be fp32.",
     message="ConvertAfterDS is on, but A holds {DataTypeA} and B {DataTypeB}",
     help="set ConvertAfterDS to false",
     keys=["ConvertAfterDS", "DataTypeA", "DataTypeB"],
 )
 CONVERT_SINGLE_TO_BFLOAT16: Final = Reject(
     "convert-single-to-bfloat16",
-    rule="fp32 is converted to bf16 before it is written to LDS.",
+    rule="ConvertAfterDS cannot convert fp32 inputs to bf16.",
     message="ConvertAfterDS is on for fp32 inputs that are multiplied as bf16",
     help="set ConvertAfterDS to false",
     keys=["ConvertAfterDS", "DataType", "DataTypeA", "DataTypeB"],
@@ -63,7 +63,7 @@ def convert_after_lds(s: State, p: Problem, gpu: Gpu) -> None:
 
 COMPLEX_STREAM_K_ARCH_VGPR: Final = Reject(
     "complex-stream-k-arch-vgpr",
-    rule="Stream-K fixes up complex sums only in the accumulator registers.",
+    rule="MIArchVgpr cannot be used with StreamK when DataType is complex.",
     message="MIArchVgpr is on in a Stream-K kernel for {DataType}",
     help="set MIArchVgpr to false",
     keys=["MIArchVgpr", "StreamK", "DataType"],

@@ -13,7 +13,7 @@ _ABSOLUTE: Final = 2  # of SwInstructionPrefetch; -1 is automatic, 0 off and 1 r
 
 ISA_OF_ANOTHER_GPU: Final = Crash(
     "isa-of-another-gpu",
-    rule="A source or custom kernel keeps its own ISA, which has to be that of its file.",
+    rule="The ISA of a source or custom kernel must be the architecture of its logic file.",
     message="the kernel is for ISA {ISA}, which a build for {gpu} knows nothing about",
     help="move the solution to its own GPU's logic, or correct its ISA",
     keys=["ISA", "KernelLanguage", "CustomKernelName"],
@@ -39,14 +39,14 @@ def hardware_defaults(s: State, p: Problem, gpu: Gpu) -> None:
 
 WAVE32_UNSUPPORTED: Final = Reject(
     "wave32-unsupported",
-    rule="A kernel uses a wave size that its GPU has.",
+    rule="WavefrontSize 32 needs a GPU that has waves of 32 lanes.",
     message="{gpu} has no waves of 32 lanes",
     help="set WavefrontSize to 64",
     keys=["WavefrontSize"],
 )
 WAVE32_SOURCE_KERNEL: Final = Reject(
     "wave32-source-kernel",
-    rule="Only assembly kernels run in waves of 32 lanes.",
+    rule="WavefrontSize 32 needs KernelLanguage Assembly.",
     message="a Source kernel cannot have WavefrontSize 32",
     help="set KernelLanguage to Assembly",
     keys=["KernelLanguage", "WavefrontSize"],
@@ -65,14 +65,14 @@ def wave32_support(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_UNSUPPORTED: Final = Reject(
     "tdm-unsupported",
-    rule="TDM loads need a GPU with a tensor data mover.",
+    rule="TDMInst needs a GPU with a tensor data mover.",
     message="TDMInst is {TDMInst}, but {gpu} has no tensor data mover",
     help="set TDMInst to 0",
     keys=["TDMInst"],
 )
 COMPACT_STORE_UNSUPPORTED: Final = Reject(
     "compact-store-unsupported",
-    rule="The compact store loop indexes its registers with v_movrelsd_2_b32.",
+    rule="CompactLoopStore needs a GPU with the instruction v_movrelsd_2_b32.",
     message="CompactLoopStore needs v_movrelsd_2_b32, which {gpu} lacks",
     help="set CompactLoopStore to false",
     keys=["CompactLoopStore"],
@@ -100,7 +100,7 @@ def argument_preload(s: State, p: Problem, gpu: Gpu) -> None:
 
 ABSOLUTE_PREFETCH_PERSISTENT: Final = Reject(
     "absolute-prefetch-persistent",
-    rule="Absolute instruction prefetch is not for persistent kernels.",
+    rule="SwInstructionPrefetch 2 cannot be used in a persistent kernel.",
     message="SwInstructionPrefetch is 2 in a persistent kernel",
     help="set SwInstructionPrefetch to -1",
     keys=["SwInstructionPrefetch", "StreamK"],
@@ -108,7 +108,7 @@ ABSOLUTE_PREFETCH_PERSISTENT: Final = Reject(
 )
 ABSOLUTE_PREFETCH_GPU: Final = Reject(
     "absolute-prefetch-gpu",
-    rule="Absolute instruction prefetch is for gfx1250.",
+    rule="SwInstructionPrefetch 2 needs gfx1250.",
     message="SwInstructionPrefetch is 2 on {gpu}",
     help="set SwInstructionPrefetch to -1",
     keys=["SwInstructionPrefetch"],
@@ -116,7 +116,7 @@ ABSOLUTE_PREFETCH_GPU: Final = Reject(
 )
 ABSOLUTE_PREFETCH_DOUBLE: Final = Reject(
     "absolute-prefetch-double",
-    rule="Absolute instruction prefetch is not for fp64.",
+    rule="SwInstructionPrefetch 2 cannot be used with fp64 inputs.",
     message="SwInstructionPrefetch is 2 in an fp64 kernel",
     help="set SwInstructionPrefetch to -1",
     keys=["SwInstructionPrefetch", "DataType"],

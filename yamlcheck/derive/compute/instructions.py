@@ -27,7 +27,7 @@ MATRIX_UNSUPPORTED: Final = Reject(
 )
 MATRIX_INPUT_TYPES: Final = Reject(
     "matrix-input-types",
-    rule="A matrix instruction exists for the pair of input types.",
+    rule="MacDataTypeA and MacDataTypeB must be a pair of types that some matrix instruction multiplies.",
     message="no matrix instruction multiplies {MacDataTypeA} by {MacDataTypeB}",
     help="use a MAC kernel, or other input types",
     keys=["EnableMatrixInstruction", "MacDataTypeA", "MacDataTypeB"],
@@ -71,7 +71,7 @@ def _check_length(key: str, shape: Numbers, length: int) -> None:
 
 MATRIX_COUNT_NOT_POWER_OF_TWO: Final = Reject(
     "matrix-count-not-power-of-two",
-    rule="Lanes find their wave and block with a bit mask.",
+    rule="Both entries of MIWaveGroup, and the last two of MIBlock, must be powers of two.",
     message="{key} lays out {count} waves or blocks in a row, which is not a power of two",
     help="use 1, 2, 4 or 8 in place of {count}",
     keys=["EnableMatrixInstruction"],
@@ -86,7 +86,7 @@ def _check_counts(key: str, rows: Number, columns: Number) -> None:
 
 MATRIX_NARROW_ACCUMULATOR: Final = Reject(
     "matrix-narrow-accumulator",
-    rule="MFMA sums inputs of fewer than 32 bits in 32 bits.",
+    rule="An MFMA kernel whose inputs are narrower than 32 bits needs HighPrecisionAccumulate.",
     message="MFMA sums {DataType} in 32 bits, but HighPrecisionAccumulate is off",
     help="set HighPrecisionAccumulate to true",
     keys=["HighPrecisionAccumulate", "DataType", "EnableMatrixInstruction", "DataTypeA", "DataTypeB"],
@@ -123,7 +123,7 @@ def matrix_precision(s: State, p: Problem, gpu: Gpu) -> None:
 
 MATRIX_INTERLEAVE_ALPHA: Final = Reject(
     "matrix-interleave-alpha",
-    rule="Alpha is not interleaved with the stores of a matrix kernel.",
+    rule="A matrix kernel cannot use InterleaveAlpha 1, nor in older revisions any value but 0.",
     message="InterleaveAlpha is {InterleaveAlpha} in a matrix kernel",
     help="set InterleaveAlpha to 0",
     keys=["InterleaveAlpha", "EnableMatrixInstruction"],
@@ -145,7 +145,7 @@ MATRIX_INT8_SHAPE_RETIRED: Final = Reject(
 )
 MATRIX_DOUBLE_4X4: Final = Reject(
     "matrix-double-4x4",
-    rule="Scheduler 3 can interleave the 4x4x4 fp64 instruction only on gfx90a.",
+    rule="The 4x4x4 fp64 MatrixInstruction can be used with ScheduleIterAlg 3 only on gfx90a.",
     message="the instruction {MatrixInstruction} cannot be used with ScheduleIterAlg 3 on {gpu}",
     help="use 16x16x4, or another ScheduleIterAlg",
     keys=["MatrixInstruction", "ScheduleIterAlg", "ComputeDataType"],
@@ -165,7 +165,7 @@ def withdrawn_instructions(s: State, p: Problem, gpu: Gpu) -> None:
 
 MAC_NARROW_ACCUMULATOR: Final = Reject(
     "mac-narrow-accumulator",
-    rule="A MAC kernel that computes in a wider type than its inputs says so.",
+    rule="A MAC kernel needs HighPrecisionAccumulate if ComputeDataType is wider than DataType.",
     message="{DataType} is summed as {ComputeDataType}, but HighPrecisionAccumulate is off",
     help="set HighPrecisionAccumulate to true",
     keys=["HighPrecisionAccumulate", "EnableMatrixInstruction", "ComputeDataType", "DataType"],
@@ -179,14 +179,14 @@ MAC_SPARSE: Final = Reject(
 )
 MAC_THREAD_TILE: Final = Reject(
     "mac-thread-tile",
-    rule="A thread of a MAC kernel computes at most 16 rows and 16 columns.",
+    rule="In a MAC kernel, neither entry of ThreadTile may exceed 16.",
     message="the thread tile is {ThreadTile0}x{ThreadTile1}",
     help="keep both sides of ThreadTile to {limit} or less",
     keys=["ThreadTile", "EnableMatrixInstruction"],
 )
 MAC_SCHEDULER: Final = Reject(
     "mac-scheduler",
-    rule="Schedulers 2 and 3 arrange the loop around matrix instructions.",
+    rule="ScheduleIterAlg 2 and 3 can be used only in a matrix kernel.",
     message="ScheduleIterAlg is {ScheduleIterAlg} in a kernel without a matrix instruction",
     help="set ScheduleIterAlg to 0 or 1",
     keys=["ScheduleIterAlg", "EnableMatrixInstruction"],
@@ -209,7 +209,7 @@ def mac_kernel(s: State, p: Problem, gpu: Gpu) -> None:
 
 COMPLEX_WMMA_SCHEDULER: Final = Reject(
     "complex-wmma-scheduler",
-    rule="A complex WMMA kernel does not use scheduler 3.",
+    rule="A WMMA kernel with a complex DataType cannot use ScheduleIterAlg 3 if MatrixInstK is above 1.",
     message="ScheduleIterAlg is {ScheduleIterAlg} in a complex WMMA kernel",
     help="set ScheduleIterAlg to 0 or 1",
     keys=["ScheduleIterAlg", "DataType"],

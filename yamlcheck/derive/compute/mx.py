@@ -15,21 +15,21 @@ _SCALE_TYPES: Final = {**dict.fromkeys(("F8", "F8N", "B8", "B8N", "F6", "B6"), (
 
 SCALE_GLOBAL_LOAD: Final = Reject(
     "scale-global-load",
-    rule="MX scales are loaded by TDM or with buffer loads.",
+    rule="MXLoadInst cannot be GlobalLoad, which is not implemented.",
     message="MXLoadInst GlobalLoad is reserved and has no implementation",
     help="set MXLoadInst to Auto",
     keys=["MXLoadInst"],
 )
 SCALE_TDM_UNSUPPORTED: Final = Reject(
     "scale-tdm-unsupported",
-    rule="Loading scales by TDM needs a GPU with a tensor data mover.",
+    rule="MXLoadInst TDM needs a GPU with a tensor data mover.",
     message="MXLoadInst is TDM, but {gpu} has no tensor data mover",
     help="set MXLoadInst to Auto or BufferLoad",
     keys=["MXLoadInst"],
 )
 SCALE_TRANSPORT_NOT_TDM: Final = Reject(
     "scale-transport-not-tdm",
-    rule="When TDM moves the operands, it moves the scales too.",
+    rule="If TDMInst is on, MXLoadInst must be TDM or Auto.",
     message="TDMInst is {TDMInst}, but MXLoadInst is {MXLoadInst}",
     help="set MXLoadInst to Auto or TDM, or TDMInst to 0",
     keys=["TDMInst", "MXLoadInst"],
@@ -58,7 +58,7 @@ def scale_transport(s: State, p: Problem, gpu: Gpu) -> None:
 
 SCALE_SWIZZLE_UNSUPPORTED: Final = Reject(
     "scale-swizzle-unsupported",
-    rule="Swizzled scales need a GPU that can read them.",
+    rule="MXScaleFormat InMemorySwizzle and HostPreSwizzle need a GPU that can read swizzled scales.",
     message="MXScaleFormat is {MXScaleFormat}, but {gpu} cannot read swizzled scales",
     help="set MXScaleFormat to Auto or NoSwizzle",
     keys=["MXScaleFormat"],
@@ -79,35 +79,35 @@ def scale_format(s: State, p: Problem, gpu: Gpu) -> None:
 
 SCALE_MEMORY_SWIZZLE_TRANSPORT: Final = Reject(
     "scale-memory-swizzle-transport",
-    rule="Only TDM swizzles scales as it loads them.",
+    rule="MXScaleFormat InMemorySwizzle needs MXLoadInst TDM.",
     message="MXScaleFormat is InMemorySwizzle, but MXLoadInst is {MXLoadInst}",
     help="set MXScaleFormat to Auto, or load with TDM",
     keys=["MXScaleFormat", "MXLoadInst", "MXBlockA", "MXBlockB"],
 )
 SCALE_HOST_SWIZZLE_TRANSPORT: Final = Reject(
     "scale-host-swizzle-transport",
-    rule="Scales that the host has swizzled are read with buffer loads.",
+    rule="MXScaleFormat HostPreSwizzle needs MXLoadInst BufferLoad.",
     message="MXScaleFormat is HostPreSwizzle, but MXLoadInst is {MXLoadInst}",
     help="set MXScaleFormat to Auto",
     keys=["MXScaleFormat", "MXLoadInst", "MXBlockA", "MXBlockB"],
 )
 SCALE_HOST_SWIZZLE_GPU: Final = Reject(
     "scale-host-swizzle-gpu",
-    rule="The host swizzles scales only for gfx950.",
+    rule="MXScaleFormat HostPreSwizzle needs gfx950.",
     message="MXScaleFormat is HostPreSwizzle on {gpu}",
     help="load with TDM and set MXScaleFormat to Auto",
     keys=["MXScaleFormat", "MXBlockA", "MXBlockB"],
 )
 SCALE_TDM_FORMAT: Final = Reject(
     "scale-tdm-format",
-    rule="TDM always swizzles the scales that it loads.",
+    rule="MXLoadInst TDM needs MXScaleFormat InMemorySwizzle.",
     message="MXLoadInst is TDM, but MXScaleFormat is {MXScaleFormat}",
     help="set MXScaleFormat to Auto or InMemorySwizzle",
     keys=["MXScaleFormat", "MXLoadInst", "MXBlockA", "MXBlockB"],
 )
 SCALE_UNSWIZZLED: Final = Reject(
     "scale-unswizzled",
-    rule="gfx1250 reads only swizzled scales.",
+    rule="On gfx1250, a problem with MX scales cannot use MXScaleFormat NoSwizzle.",
     message="the MX scales are not swizzled, which {gpu} cannot read",
     help="set TDMInst to 3, and MXLoadInst and MXScaleFormat to Auto",
     keys=["MXScaleFormat", "TDMInst", "MXLoadInst", "MXBlockA", "MXBlockB"],
@@ -133,7 +133,8 @@ def scale_format_fits_transport(s: State, p: Problem, gpu: Gpu) -> None:
 
 SCALE_TYPE_MISMATCH: Final = Reject(
     "scale-type-mismatch",
-    rule="Scaled WMMA takes E8 scales, or for fp4 also E5M3 or E4M3, the same for both operands.",
+    rule="With WMMA, DataTypeMXSA/B must be E8, except that fp4 operands may also use E5M3 or E4M3, and two fp4 "
+    "operands must use the same.",
     message="the scales of @ are {scale}, but its {DataType@} elements take {allowed} here",
     help="change DataTypeMXS@",
     keys=["DataTypeMXS@", "DataType@", "MXBlock@"],
@@ -164,7 +165,7 @@ def whole_scale_blocks(s: State, p: Problem, gpu: Gpu) -> None:
 
 MX_BLOCK_DEEPER_THAN_INSTRUCTION: Final = Reject(
     "mx-block-deeper-than-instruction",
-    rule="A matrix instruction covers at least one MX block.",
+    rule="With MXScaleFormat InMemorySwizzle, MatrixInstK must be at least MXBlockA and MXBlockB.",
     message="MXBlock@ is {MXBlock@}, but MatrixInstK is {MatrixInstK}",
     help="use a deeper matrix instruction",
     keys=["MatrixInstK", "MXBlock@"],
@@ -172,7 +173,8 @@ MX_BLOCK_DEEPER_THAN_INSTRUCTION: Final = Reject(
 )
 MX_SCALE_READ_TOO_NARROW: Final = Reject(
     "mx-scale-read-too-narrow",
-    rule="A tile-major read of MX scales brings as many as one instruction takes.",
+    rule="With MXScaleFormat InMemorySwizzle, an operand that is tile-major in LDS needs a VectorWidthA/B of at least "
+    "MatrixInstK divided by MXBlockA/B.",
     message="VectorWidth@ is {VectorWidth@}, but an instruction takes {unit} scales",
     help="raise VectorWidth@ to {unit}",
     keys=["VectorWidth@", "MXBlock@", "UnrollMajorLDS@"],

@@ -16,7 +16,7 @@ _OFFSET_REACH: Final = 65536  # of an LDS read
 
 ONE_SIDED_MX_GPU: Final = Reject(
     "one-sided-mx-gpu",
-    rule="Only gfx1250 scales one operand alone.",
+    rule="Setting only one of MXBlockA and MXBlockB needs gfx1250.",
     message="MXBlockA is {MXBlockA} and MXBlockB is {MXBlockB}, but {gpu} scales both operands or neither",
     help="give both operands an MXBlock, or neither",
     keys=["MXBlockA", "MXBlockB"],
@@ -24,7 +24,8 @@ ONE_SIDED_MX_GPU: Final = Reject(
 )
 ONE_SIDED_MX_EXCLUDES: Final = Reject(
     "one-sided-mx-excludes",
-    rule="Subtile kernels, and those that carry an operand over to their next tile, scale both operands or neither.",
+    rule="UseSubtileImpl, PrefetchAcrossPersistent and ReuseAcrossPersistent cannot be used when only one of MXBlockA "
+    "and MXBlockB is set.",
     message="{key} is on, but only one operand has MX scales",
     help="turn {key} off",
     keys=["MXBlockA", "MXBlockB"],
@@ -48,7 +49,7 @@ def one_sided_scales(s: State, p: Problem, gpu: Gpu) -> None:
 
 MX_DEPTH_BELOW_BLOCK: Final = Reject(
     "mx-depth-below-block",
-    rule="An iteration covers at least one block of MX scales.",
+    rule="DepthU must be at least MXBlockA and MXBlockB.",
     message="DepthU is {DepthU}, less than MXBlock@ {MXBlock@}",
     help="raise DepthU to at least {MXBlock@}",
     keys=["DepthU", "MXBlock@"],
@@ -65,7 +66,7 @@ def whole_block_depth(s: State, p: Problem, gpu: Gpu) -> None:
 
 MX_WIDE_BLOCK_GPU: Final = Reject(
     "mx-wide-block-gpu",
-    rule="Only gfx1250 has MX scales over 128 elements of K, or over several rows.",
+    rule="An MXBlockA/B of 128, or an MXBlockFreeA/B above 1, needs gfx1250.",
     message="{key} is {value}, which {gpu} does not support",
     help="use an MXBlock@ of 32 for each row",
     keys=["MXBlock@"],
@@ -101,7 +102,7 @@ def scale_rows(x: Tensor) -> int:
 
 MX_SHARED_BLOCK_SHAPE: Final = Reject(
     "mx-shared-block-shape",
-    rule="A scale that several rows share covers 128 of them, and the K of one matrix instruction.",
+    rule="MXBlockFreeA/B must be 1, or else 128 with an MXBlockA/B as deep as MatrixInstK.",
     message="a scale of @ covers {MXBlockFree@} rows by {MXBlock@} of K, with MatrixInstK {MatrixInstK}",
     help="set MXBlockFree@ to 1, or to 128 with MXBlock@ equal to MatrixInstK",
     keys=["MXBlockFree@", "MXBlock@", "MatrixInstK"],
@@ -118,7 +119,8 @@ def shared_block_shape(s: State, p: Problem, gpu: Gpu) -> None:
 
 MX_SHARED_ROWS_UNEVEN: Final = Reject(
     "mx-shared-rows-uneven",
-    rule="TDM waves that split shared scales by rows get whole rows, and equally many.",
+    rule="If MXBlockFreeA/B is above 1 and DepthU is too small for the TDM waves to split the scales along K, the "
+    "macro tile must give each of them the same whole number of scale rows.",
     message="{parts} waves split the {rows} rows of scales that a tile of {MacroTile@} rows touches",
     help="raise DepthU to {depth}, or make the tile a multiple of {multiple} rows",
     keys=["MacroTile#", "DepthU", "MXBlockFree@"],
@@ -126,15 +128,18 @@ MX_SHARED_ROWS_UNEVEN: Final = Reject(
 )
 MX_SHARED_VECTOR_STRADDLES: Final = Reject(
     "mx-shared-vector-straddles",
-    rule="A vector of a wave lies within the rows of one shared scale.",
-    message="a vector of @ covers {columns} rows, which does not divide the {span} that are sure to share a scale",
+    rule="If MXBlockFreeA/B is above 1, the rows that VectorWidthA/B matrix instructions cover must divide both it "
+    "and the macro tile.",
+    message="VectorWidth@ makes a wave read {columns} rows of @ together, which does not divide the {span} rows that "
+    "always share one scale",
     help="lower VectorWidth@",
     keys=["VectorWidth@", "MacroTile#", "MXBlockFree@"],
     since="mx-shared-scales",
 )
 MX_SHARED_TILE_UNALIGNED: Final = Reject(
     "mx-shared-tile-unaligned",
-    rule="Only a classic kernel that starts each tile afresh finds a shared scale that its tile starts inside.",
+    rule="With UseSubtileImpl, PrefetchAcrossPersistent or DirectToVgprA/B, the operand's macro tile must be a "
+    "multiple or a divisor of MXBlockFreeA/B.",
     message="{key} is on, but a tile of {MacroTile@} rows is not aligned with MXBlockFree@ {MXBlockFree@}",
     help="turn {key} off, or make the tile a multiple or a divisor of {MXBlockFree@}",
     keys=["MacroTile#", "MXBlockFree@"],
@@ -169,7 +174,8 @@ def _check_split_by_rows(s: State, x: Tensor) -> None:
 
 MX_SHARED_OFFSET_TOO_FAR: Final = Reject(
     "mx-shared-offset-too-far",
-    rule="Where a tile starts inside the rows of a shared scale, the offsets of its scale reads stay within 64 KiB.",
+    rule="With ExpandPointerSwap and a macro tile that is neither a multiple nor a divisor of MXBlockFreeA/B, the MX "
+    "scales in the second LDS buffer must be within a 64 KiB offset.",
     message="with ExpandPointerSwap, the scales of @ in the second buffer end at offset {end}",
     help="set ExpandPointerSwap to false",
     keys=["ExpandPointerSwap", "MacroTile#", "MXBlockFree@"],

@@ -26,15 +26,15 @@ def xf32_mode(s: State, p: Problem, gpu: Gpu) -> None:
 
 XF32_SCHEDULER: Final = Reject(
     "xf32-scheduler",
-    rule="TF32 emulation is not written for scheduler 2.",
+    rule="On a GPU that emulates TF32, a TF32 kernel cannot use ScheduleIterAlg 2.",
     message="{gpu} emulates TF32, which ScheduleIterAlg {ScheduleIterAlg} cannot schedule",
     help="set ScheduleIterAlg to 0, 1 or 3",
     keys=["ScheduleIterAlg", "UseF32XEmulation"],
 )
 XF32_INSTRUCTION_SHAPE: Final = Reject(
     "xf32-instruction-shape",
-    rule="TF32 emulation is built on the deep bf16 instructions.",
-    message="{gpu} emulates TF32, and not with the instruction {MatrixInstruction}",
+    rule="On a GPU that emulates TF32, MatrixInstruction cannot be 16x16x8, 16x16x16 or 32x32x4.",
+    message="{gpu} emulates TF32, which does not work with MatrixInstruction {MatrixInstruction}",
     help="use the 16x16x32 or 32x32x16 instruction",
     keys=["MatrixInstruction", "UseF32XEmulation"],
 )

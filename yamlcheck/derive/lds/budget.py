@@ -31,7 +31,7 @@ def reduction_lds(s: State, p: Problem, gpu: Gpu) -> None:
 
 MAX_OCCUPANCY_ZERO: Final = Crash(
     "max-occupancy-zero",
-    rule="At least one workgroup runs on a compute unit.",
+    rule="MaxOccupancy cannot be 0.",
     message="MaxOccupancy is 0",
     help="raise MaxOccupancy",
     keys=["MaxOccupancy"],
@@ -80,7 +80,7 @@ def _rounds(sides: Flag, m: int, n: int) -> int:
 
 LDS_LIMIT: Final = Reject(
     "lds-limit",
-    rule="A kernel's LDS fits in MaxLDS, which is at first all that the GPU has.",
+    rule="The LDS that a kernel needs must fit in MaxLDS, which defaults to all that the GPU has.",
     message="the kernel needs {LdsNumBytes} bytes of LDS, {excess} more than the {MaxLDS} allowed: {parts}",
     help="lower DepthU or the macro tile, or keep fewer buffers (1LDSBuffer, PrefetchGlobalRead)",
     keys=[

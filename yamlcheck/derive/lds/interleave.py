@@ -61,7 +61,7 @@ def _b_splits(s: State, p: Problem) -> bool:
 
 INTERLEAVE_SPLIT_UNMODELLED: Final = Unknown(
     "interleave-split-unmodelled",
-    rule="The newer interleaved layouts are known only without TDMSplit.",
+    rule="In newer revisions, yamlcheck cannot judge LDSSegmentInterleave together with TDMSplit.",
     message="yamlcheck does not know how LDSSegmentInterleave lays out a kernel with TDMSplit",
     help="build the solution to be sure",
     keys=["LDSSegmentInterleave", "TDMSplit"],
@@ -134,7 +134,7 @@ def plan_interleave(s: State, p: Problem, gpu: Gpu) -> None:
 
 INTERLEAVE_NOT_APPLICABLE: Final = Reject(
     "interleave-not-applicable",
-    rule="LDSSegmentInterleave 1 insists on a layout that only some gfx1250 kernels have.",
+    rule="LDSSegmentInterleave 1 needs, among other things, gfx1250, TDMInst 3, four waves and two LDS buffers.",
     message="LDSSegmentInterleave is 1, but {obstacle}",
     help="set LDSSegmentInterleave to -1, which interleaves only where it can, or to 0",
     keys=[

@@ -120,7 +120,7 @@ def _repeat_buffer(s: State, stride: int) -> int:
 
 SINGLE_BUFFER_DIRECT_TO_LDS: Final = Reject(
     "single-buffer-direct-to-lds",
-    rule="Loads straight into LDS need a buffer that is not being read.",
+    rule="1LDSBuffer cannot be used with DirectToLds.",
     message="1LDSBuffer is on with DirectToLds",
     help="set 1LDSBuffer to 0; ScheduleIterAlg 2 turns it on",
     keys=["1LDSBuffer", "DirectToLds", "ScheduleIterAlg"],
@@ -143,14 +143,14 @@ def choose_single_buffer(s: State, p: Problem, gpu: Gpu) -> None:
 
 SINGLE_BUFFER_WITHOUT_PREFETCH: Final = Reject(
     "single-buffer-without-prefetch",
-    rule="1LDSBuffer gives up the buffer of a prefetch.",
+    rule="1LDSBuffer needs a PrefetchGlobalRead of at least 1.",
     message="1LDSBuffer is on with PrefetchGlobalRead 0, which has only one buffer anyway",
     help="set 1LDSBuffer to 0, or raise PrefetchGlobalRead",
     keys=["1LDSBuffer", "PrefetchGlobalRead", "ScheduleIterAlg"],
 )
 SINGLE_BUFFER_SCHEDULE: Final = Reject(
     "single-buffer-schedule",
-    rule="With a single buffer, only ScheduleIterAlg 2 and 3 can schedule the LDS writes.",
+    rule="1LDSBuffer with ScheduleLocalWrite needs ScheduleIterAlg 2 or 3.",
     message="1LDSBuffer is on with ScheduleIterAlg {ScheduleIterAlg} and scheduled LDS writes",
     help="set 1LDSBuffer to 0, or ScheduleIterAlg to 3",
     keys=["1LDSBuffer", "ScheduleIterAlg", "ScheduleLocalWrite"],

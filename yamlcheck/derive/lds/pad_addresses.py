@@ -21,14 +21,15 @@ _MOST_SIMULATED: Final = 1 << 16
 
 PAD_BLOCK_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
     "pad-block-needs-matrix-instruction",
-    rule="Only a matrix kernel pads by blocks.",
+    rule="LdsBlockSizePerPadA/B can be used only in a matrix kernel.",
     message="LdsBlockSizePerPad@ is {LdsBlockSizePerPad@} in a kernel without matrix instructions",
     help="set LdsBlockSizePerPad@ to 0",
     keys=["LdsBlockSizePerPad@", "EnableMatrixInstruction"],
 )
 PAD_BLOCK_SPLITS_ROW: Final = Reject(
     "pad-block-splits-row",
-    rule="A pad block of a K-major operand is whole rows.",
+    rule="For an operand that is K-major in LDS, LdsBlockSizePerPadA/B must be a multiple of the bytes in a row of "
+    "DepthU elements.",
     message="the pad block of @ is {LdsBlockSizePerPad@} bytes, which is not whole rows of {row} bytes at DepthU "
     "{DepthU}",
     help="make LdsBlockSizePerPad@ a multiple of {row}, or 0",
@@ -36,7 +37,8 @@ PAD_BLOCK_SPLITS_ROW: Final = Reject(
 )
 PAD_BLOCK_OUT_OF_STEP: Final = Reject(
     "pad-block-out-of-step",
-    rule="The rows of a pad block divide, or are divided by, the rows of a round of loads.",
+    rule="For an operand that is K-major in LDS, the rows in LdsBlockSizePerPadA/B must be a multiple or a divisor of "
+    "LSPA/B, the rows that the threads load at once.",
     message="a pad block of @ holds {rows} rows and a round of loads {LSP@}, and neither divides the other",
     help="change LdsBlockSizePerPad@",
     keys=[
@@ -143,14 +145,15 @@ def _pads_apart(element_bytes: float, transposed: bool, sizes: tuple[Number, ...
 
 LDS_WRITE_UNDER_BYTE: Final = Reject(
     "lds-write-under-byte",
-    rule="An LDS write of a padded operand is at least one byte.",
+    rule="An operand with LdsPadA/B and LdsBlockSizePerPadA/B must be written to LDS at least one byte at a time.",
     message="@ would be written to LDS one element of {MacDataType@} at a time, which is less than a byte",
     help="set TransposeLDS to 1 and load at least two elements at once",
     keys=["TransposeLDS", "GlobalReadVectorWidth@", "MacDataType@", "LdsPad@"],
 )
 PAD_BLOCK_MISPLACES_WRITES: Final = Reject(
     "pad-block-misplaces-writes",
-    rule="A write's address and its offset, padded separately, add up to the padded place.",
+    rule="LdsBlockSizePerPadA/B must be such that adding an LDS write's offset to its base address never crosses an "
+    "extra pad, since the two are padded separately.",
     message="with a pad every {LdsBlockSizePerPad@} bytes, some LDS writes of @ would miss a pad and land in the "
     "wrong place",
     help="set LdsBlockSizePerPad@ to -1 or 0, or to whole rows of the tile",

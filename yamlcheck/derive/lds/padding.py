@@ -27,7 +27,7 @@ _DOUBLE_WRITE_BYTES: Final = 32
 
 SIX_BIT_PADDING: Final = Reject(
     "six-bit-padding",
-    rule="6-bit elements are not padded in LDS.",
+    rule="For a 6-bit operand, LdsPadA/B and LdsBlockSizePerPadA/B must be 0 or -1.",
     message="@ holds {MacDataType@}, but has LdsPad@ {LdsPad@} and LdsBlockSizePerPad@ {LdsBlockSizePerPad@}",
     help="set both to 0",
     keys=["LdsPad@", "LdsBlockSizePerPad@", "MacDataType@"],
@@ -48,7 +48,7 @@ def six_bit_padding(s: State, p: Problem, gpu: Gpu) -> None:
 
 SOURCE_KERNEL_UNEQUAL_PADS: Final = Reject(
     "source-kernel-unequal-pads",
-    rule="A source kernel pads both operands alike.",
+    rule="With KernelLanguage Source, LdsPadA must equal LdsPadB.",
     message="LdsPadA is {LdsPadA} and LdsPadB is {LdsPadB} in a source kernel",
     help="give both the same value",
     keys=["LdsPadB", "LdsPadA", "KernelLanguage"],
@@ -114,7 +114,7 @@ def _is_16_row_instruction(s: State) -> bool:
 
 PAD_NEGATIVE: Final = Crash(
     "pad-negative",
-    rule="A pad is not negative.",
+    rule="LdsPadA/B must come to 0 or more.",
     message="the pad of @ comes to {pad}",
     help="set LdsPad@ to -1, or to 0 or more",
     keys=["LdsPad@"],
@@ -139,7 +139,7 @@ def lds_pads(s: State, p: Problem, gpu: Gpu) -> None:
 
 LOCAL_READ_TOO_WIDE: Final = Reject(
     "local-read-too-wide",
-    rule="Without WMMA, an LDS read fills at most 6 registers.",
+    rule="On a GPU without WMMA, LocalReadVectorWidth may fill at most 6 registers.",
     message="{LocalReadVectorWidth@} elements of @ fill {registers} registers, and an LDS read fills at most {limit}",
     help="lower the local read width of @",
     keys=["LocalReadVectorWidth@", "LocalReadVectorWidth", "MacDataType@"],

@@ -95,14 +95,15 @@ def _scale_padding(s: State, x: Tensor) -> Padding:
 
 PAD_HALF_AUTOMATIC: Final = Reject(
     "pad-half-automatic",
-    rule="On gfx1250, a pad and its block are both automatic or both written.",
+    rule="On gfx1250, unless LdsPadA/B is 0, it and LdsBlockSizePerPadA/B must both be -1 or both be given.",
     message="LdsPad@ is {LdsPad@} and LdsBlockSizePerPad@ is {LdsBlockSizePerPad@}: only one is automatic",
     help="set both to -1, or write both out",
     keys=["LdsPad@", "LdsBlockSizePerPad@"],
 )
 PAD_NEEDS_BLOCK: Final = Reject(
     "pad-needs-block",
-    rule="On gfx1250, only a K-major operand without TDM is padded by rows.",
+    rule="On gfx1250, LdsPadA/B needs an LdsBlockSizePerPadA/B if the operand uses TDM or is tile-major in LDS, and "
+    "so does a pad of MX scales.",
     message="LdsPad@ is {LdsPad@}, but LdsBlockSizePerPad@ is 0",
     help="write an LdsBlockSizePerPad@, or set LdsPad@ to 0",
     keys=["LdsBlockSizePerPad@", "LdsPad@", "TDMInst", "TransposeLDS"],
@@ -144,7 +145,7 @@ def aligned_pads(s: State, p: Problem, gpu: Gpu) -> None:
 
 SCALE_PADDING_UNKNOWN: Final = Reject(
     "scale-padding-unknown",
-    rule="On gfx1250, MX scales are unpadded or have 16 bytes after every 256.",
+    rule="On gfx1250, LdsPadMXSA/B and LdsBlockSizePerPadMXSA/B must come to 0 and 0, or to 16 and 256.",
     message="LdsPad@ is {LdsPad@} after every {LdsBlockSizePerPad@} bytes",
     help="set both to -1",
     keys=["LdsPad@", "LdsBlockSizePerPad@"],
@@ -162,7 +163,8 @@ def scale_paddings(s: State, p: Problem, gpu: Gpu) -> None:
 
 PAD_BLOCK_UNADDRESSABLE: Final = Reject(
     "pad-block-unaddressable",
-    rule="On gfx1250, the pad block of a tile-major operand is one that its reads can step over.",
+    rule="On gfx1250, an operand that is tile-major in LDS allows only those values of LdsBlockSizePerPadA/B with "
+    "which its reads still find their data.",
     message="reads of @ would miss their data with LdsBlockSizePerPad@ {LdsBlockSizePerPad@}",
     help="use one of {usable}, or set it and LdsPad@ to -1",
     keys=["LdsBlockSizePerPad@", "MacroTile#"],

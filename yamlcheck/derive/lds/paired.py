@@ -54,8 +54,9 @@ def _paired(s: State, p: Problem) -> dict[str, Any]:
 
 INTERLEAVE_NOT_PAIRABLE: Final = Reject(
     "interleave-not-pairable",
-    rule="An interleave without gaps keeps the two buffers of each part together.",
-    message="the interleaved buffers cannot be paired: {obstacle}",
+    rule="When LDSSegmentInterleave places each part of a tile next to its second buffer, the result must fit in "
+    "MaxLDS and the loop must be able to swap those buffers.",
+    message="LDSSegmentInterleave cannot place each part of a tile next to its second buffer: {obstacle}",
     help="set LDSSegmentInterleave to 0 or -1",
     keys=["LDSSegmentInterleave"],
     since="paired-buffers",
@@ -114,7 +115,8 @@ def _obstacle(s: State, p: Problem) -> str | None:
 
 B_ROTATION_NOT_APPLICABLE: Final = Reject(
     "b-rotation-not-applicable",
-    rule="LDSSegmentBRotate needs an interleave that holds B in two halves.",
+    rule="LDSSegmentBRotate needs, among other things, LDSSegmentInterleave in effect, MIWaveGroup [2, 2] and a "
+    "kernel that is not persistent.",
     message="LDSSegmentBRotate does not apply: {obstacle}",
     help="turn LDSSegmentBRotate off",
     keys=["LDSSegmentBRotate", "LDSSegmentInterleave"],

@@ -79,7 +79,8 @@ def has_long_8bit_instruction(s: State, x: Tensor) -> bool:
 
 LOCAL_READ_NOT_FULL_WIDTH: Final = Reject(
     "local-read-not-full-width",
-    rule="With a transposed LDS, gfx1250 reads at full width.",
+    rule="On gfx1250 with TransposeLDS 1 or 2, LocalReadVectorWidth must be -1 or come to 16 bytes (32 elements for "
+    "6-bit types).",
     message="the local read width of @ is {LocalReadVectorWidth@}, but {gpu} reads {MacDataType@} {needed} at a "
     "time under TransposeLDS {TransposeLDS}",
     help="set the local read width of @ to {needed} or -1",
@@ -87,14 +88,15 @@ LOCAL_READ_NOT_FULL_WIDTH: Final = Reject(
 )
 SPARSE_LOCAL_READ_TOO_WIDE: Final = Reject(
     "sparse-local-read-too-wide",
-    rule="A sparse kernel reads at most 16 bytes of LDS at once.",
+    rule="In a sparse kernel, LocalReadVectorWidth may come to at most 16 bytes.",
     message="{LocalReadVectorWidth@} elements of @ are {size} bytes, and a sparse kernel reads at most {limit} at once",
     help="lower the local read width of @",
     keys=["LocalReadVectorWidth@", "LocalReadVectorWidth", "MacDataType@", "Sparse"],
 )
 LOCAL_READ_UNDER_INSTRUCTION: Final = Reject(
     "local-read-under-instruction",
-    rule="One LDS read brings at least a lane's inputs for one matrix instruction.",
+    rule="LocalReadVectorWidth must be at least MIInputPerThread, with exceptions such as LDSTrInst, sparse problems "
+    "and gfx1250.",
     message="the local read width of @ is {LocalReadVectorWidth@}, but an instruction takes {MIInputPerThread} "
     "from each lane",
     help="raise the local read width of @ to {MIInputPerThread}",
@@ -102,7 +104,7 @@ LOCAL_READ_UNDER_INSTRUCTION: Final = Reject(
 )
 WIDE_LOCAL_READ_NEEDS_TRANSPOSE: Final = Reject(
     "wide-local-read-needs-transpose",
-    rule="One LDS read feeds several matrix instructions only if the LDS is transposed.",
+    rule="A LocalReadVectorWidth above MIInputPerThread needs TransposeLDS 1 or 2.",
     message="@ is read {LocalReadVectorWidth@} elements at a time, more than an instruction's {MIInputPerThread},"
     " with TransposeLDS 0",
     help="lower the local read width of @ to {MIInputPerThread}, or set TransposeLDS to 1 or 2",
@@ -137,7 +139,8 @@ def _wider_than_instruction(s: State, p: Problem) -> list[Tensor]:
 
 METADATA_LAYOUT_NOT_STORED: Final = Crash(
     "metadata-layout-not-stored",
-    rule="A sparse solution that leaves a wide local read to the build stores UnrollMajorLDSMetadata.",
+    rule="A sparse solution must store UnrollMajorLDSMetadata if LocalReadVectorWidth is -1 and comes to at least "
+    "twice MIInputPerThread.",
     message="to choose the local read width a build looks up UnrollMajorLDSMetadata, which this solution does not"
     " store",
     help="write the local read widths out, or add UnrollMajorLDSMetadata",
@@ -189,7 +192,7 @@ MX_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
 )
 MX_WIDE_AUTOMATIC_LOCAL_READ: Final = Crash(
     "mx-wide-automatic-local-read",
-    rule="A gfx950 MX kernel's automatic local read width feeds a single instruction.",
+    rule="In a gfx950 kernel with MX scales, LocalReadVectorWidth -1 must come to less than twice MIInputPerThread.",
     message="the local read width of @ comes to {LocalReadVectorWidth@}, at least twice an instruction's "
     "{MIInputPerThread}, and a build fails as it sizes the LDS for that",
     help="write both local read widths out",
@@ -223,7 +226,7 @@ def _gfx950_mx_widths(s: State, p: Problem) -> None:
 
 MX_LOCAL_READ_UNDER_REGISTER: Final = Reject(
     "mx-local-read-under-register",
-    rule="A gfx950 MX kernel reads whole registers from LDS.",
+    rule="In a gfx950 kernel with MX scales, LocalReadVectorWidth must come to at least 4 bytes.",
     message="a local read width of {LocalReadVectorWidth@} gives {size}-byte reads of @, less than a register",
     help="raise the local read width of @",
     keys=["LocalReadVectorWidth@", "LocalReadVectorWidth", "MacDataType@", "Sparse"],
@@ -241,7 +244,7 @@ def _check_written_mx_width(s: State, p: Problem, x: Tensor) -> None:
 
 DOT2_LOCAL_READ_WIDTH: Final = Reject(
     "dot2-local-read-width",
-    rule="A dot2 kernel reads one pair of elements for each inner unroll.",
+    rule="In a dot2 kernel, LocalReadVectorWidth must be -1 or twice InnerUnroll.",
     message="LocalReadVectorWidth is {LocalReadVectorWidth}, but InnerUnroll {InnerUnroll} takes {needed} elements",
     help="set LocalReadVectorWidth to {needed} or -1",
     keys=["LocalReadVectorWidth", "InnerUnroll"],
@@ -257,7 +260,7 @@ def _dot2_widths(s: State) -> None:
 
 MAC_LOCAL_READ_WIDTH: Final = Reject(
     "mac-local-read-width",
-    rule="A kernel without matrix instructions reads LDS one vector at a time.",
+    rule="In a MAC kernel other than dot2, LocalReadVectorWidth, VectorWidthA and VectorWidthB must be equal.",
     message="LocalReadVectorWidth is {LocalReadVectorWidth}, but VectorWidth@ is {VectorWidth@}",
     help="give LocalReadVectorWidth, VectorWidthA and VectorWidthB the same value",
     keys=["LocalReadVectorWidth", "VectorWidth@", "VectorWidthA", "EnableMatrixInstruction"],
@@ -276,7 +279,8 @@ def _mac_widths(s: State, p: Problem) -> None:
 
 LOCAL_READS_UNEQUAL: Final = Reject(
     "local-reads-unequal",
-    rule="On gfx1250, written LDS read widths come to the same bytes for A and B.",
+    rule="On gfx1250, LocalReadVectorWidthA and LocalReadVectorWidthB must come to the same number of bytes, unless "
+    "one is left to the build.",
     message="an LDS read brings {a} bytes of A but {b} of B",
     help="make the two equal, or set LocalReadVectorWidth to -1",
     keys=["LocalReadVectorWidthA", "LocalReadVectorWidthB", "LocalReadVectorWidth"],

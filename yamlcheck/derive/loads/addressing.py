@@ -36,49 +36,49 @@ def load_defaults(s: State, p: Problem, gpu: Gpu) -> None:
 
 FLAT_LOAD_PREFETCH: Final = Reject(
     "flat-load-prefetch",
-    rule="Loading two iterations ahead relies on the bounds check of buffer loads.",
+    rule="A PrefetchGlobalRead of 2 or more needs an assembly kernel with BufferLoad.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead} in a kernel without buffer loads",
     help="use an assembly kernel with BufferLoad, or set PrefetchGlobalRead to 1",
     keys=["BufferLoad", "PrefetchGlobalRead", "KernelLanguage"],
 )
 FLAT_LOAD_DIRECT_TO_VGPR: Final = Reject(
     "flat-load-direct-to-vgpr",
-    rule="Direct-to-VGPR uses buffer loads.",
+    rule="DirectToVgprA/B needs an assembly kernel with BufferLoad.",
     message="DirectToVgpr@ is on in a kernel without buffer loads",
     help="use an assembly kernel with BufferLoad",
     keys=["BufferLoad", "DirectToVgpr@", "KernelLanguage"],
 )
 FLAT_LOAD_BIAS: Final = Reject(
     "flat-load-bias",
-    rule="A bias is read with buffer loads.",
+    rule="UseBias needs an assembly kernel with BufferLoad.",
     message="the problem has a bias, but the kernel has no buffer loads",
     help="use an assembly kernel with BufferLoad",
     keys=["BufferLoad", "KernelLanguage", "UseBias"],
 )
 FLAT_LOAD_SPARSE: Final = Reject(
     "flat-load-sparse",
-    rule="A sparse kernel has no registers to spare for flat addresses.",
+    rule="A Sparse problem needs an assembly kernel with BufferLoad.",
     message="the problem is sparse, but the kernel has no buffer loads",
     help="use an assembly kernel with BufferLoad",
     keys=["BufferLoad", "KernelLanguage", "Sparse"],
 )
 FLAT_LOAD_GROUPED: Final = Reject(
     "flat-load-grouped",
-    rule="A grouped GEMM is read with buffer loads.",
+    rule="GroupedGemm needs an assembly kernel with BufferLoad.",
     message="the problem is a GroupedGemm, but the kernel has no buffer loads",
     help="use an assembly kernel with BufferLoad",
     keys=["BufferLoad", "KernelLanguage", "GroupedGemm"],
 )
 FLAT_LOAD_NARROW_TYPE: Final = Reject(
     "flat-load-narrow-type",
-    rule="Flat loads handle edges only for elements of 32 bits or more.",
+    rule="A DataType narrower than 32 bits needs an assembly kernel with BufferLoad.",
     message="{DataType} is narrower than 32 bits, but the kernel has no buffer loads",
     help="use an assembly kernel with BufferLoad",
     keys=["BufferLoad", "KernelLanguage", "DataType"],
 )
 FLAT_LOAD_TDM: Final = Reject(
     "flat-load-tdm",
-    rule="TDM belongs to kernels with buffer loads.",
+    rule="TDMInst needs an assembly kernel with BufferLoad.",
     message="TDMInst is {TDMInst} in a kernel without buffer loads",
     help="use an assembly kernel with BufferLoad",
     keys=["BufferLoad", "TDMInst", "KernelLanguage"],
@@ -117,7 +117,7 @@ def instruction_offsets(s: State, p: Problem, gpu: Gpu) -> None:
 
 SCALAR_OFFSETS_SWIZZLED: Final = Reject(
     "scalar-offsets-swizzled",
-    rule="The load offsets of a swizzled operand differ between lanes.",
+    rule="UseSgprForGRO 1 cannot be used with SwizzleTensorA or SwizzleTensorB.",
     message="load offsets are held in scalar registers, but an operand is swizzled",
     help="set UseSgprForGRO, and any stored _UseSgprForGRO, to 0 or -1",
     keys=["_UseSgprForGRO", "SwizzleTensorA", "SwizzleTensorB"],
@@ -146,7 +146,7 @@ def edge_handling(s: State, p: Problem, gpu: Gpu) -> None:
 
 EDGE_LOAD_SPLITS_INSTRUCTION: Final = Reject(
     "edge-load-splits-instruction",
-    rule="A load of B that is shifted at the edge stays within one matrix instruction.",
+    rule="If B is tile-major, GlobalReadVectorWidthB must divide MatrixInstN or AssertFree1ElementMultiple.",
     message="GlobalReadVectorWidthB {GlobalReadVectorWidthB} does not divide the {MatrixInstN} columns of the "
     "instruction",
     help="choose a GlobalReadVectorWidthB that divides {MatrixInstN}",
@@ -154,7 +154,7 @@ EDGE_LOAD_SPLITS_INSTRUCTION: Final = Reject(
 )
 MAC_LOAD_WIDTH: Final = Reject(
     "mac-load-width",
-    rule="A MAC kernel loads single elements or whole vectors.",
+    rule="In a MAC kernel, GlobalReadVectorWidthA/B must be 1 or equal to VectorWidthA/B.",
     message="GlobalReadVectorWidth@ is {GlobalReadVectorWidth@}, but VectorWidth@ is {VectorWidth@}",
     help="set GlobalReadVectorWidth@ to 1 or to VectorWidth@",
     keys=["GlobalReadVectorWidth@", "VectorWidth@", "EnableMatrixInstruction"],
@@ -175,14 +175,14 @@ def shiftable_loads(s: State, p: Problem, gpu: Gpu) -> None:
 
 GFX1250_NEEDS_STRIDED_BATCH: Final = Reject(
     "gfx1250-needs-strided-batch",
-    rule="On gfx1250 every problem is a strided batch.",
+    rule="On gfx1250, Batched and StridedBatched must be true.",
     message="{key} is false on {gpu}",
     help="set {key} to true",
     since="gfx1250-strided-batches",
 )
 GFX1250_INITIAL_STRIDES: Final = Reject(
     "gfx1250-initial-strides",
-    rule="On gfx1250 the leading strides are 1.",
+    rule="On gfx1250, UseInitialStridesAB and UseInitialStridesCD must be false.",
     message="{key} is true on {gpu}",
     help="set {key} to false",
     since="gfx1250-strided-batches",

@@ -45,14 +45,14 @@ def hint_support(s: State, p: Problem, gpu: Gpu) -> None:
 
 TEMPORAL_HINT_UNSUPPORTED: Final = Reject(
     "temporal-hint-unsupported",
-    rule="Temporal hints need a GPU with that modifier.",
+    rule="TemporalHint, and its form for each tensor, needs a GPU with temporal hints.",
     message="{key} is {value}, but {gpu} has no temporal hints",
     help="set TemporalHint to -1 and each tensor's own to 0",
     keys=["TemporalHint"],
 )
 NON_VOLATILE_UNSUPPORTED: Final = Reject(
     "non-volatile-unsupported",
-    rule="Non-volatile accesses need a GPU with that modifier.",
+    rule="NonVolatile, and its form for each tensor, needs a GPU with the non-volatile modifier.",
     message="{key} is {value}, but {gpu} has no non-volatile accesses",
     help="set NonVolatile to -1 and each tensor's own to 0",
     keys=["NonVolatile"],
@@ -96,14 +96,15 @@ def hint_encodings(s: State, p: Problem, gpu: Gpu) -> None:
 
 TEMPORAL_HINT_RESERVED: Final = Reject(
     "temporal-hint-reserved",
-    rule="Temporal hint 7 exists only for stores.",
+    rule="Of the TemporalHint keys, only TemporalHintD may be 7.",
     message="{key} is 7, but that tensor is loaded",
     help="use a hint from 0 to 6; only TemporalHintD can be 7",
     keys=["TemporalHint"],
 )
 TEMPORAL_HINT_SYSTEM_SCOPE: Final = Reject(
     "temporal-hint-system-scope",
-    rule="Temporal hint 3 (last use, or write-back) cannot be assembled at system scope.",
+    rule="A tensor's TemporalHint cannot be 3 while the two low bits of its NonTemporal are both set, which selects "
+    "system scope.",
     message="{key} is 3 while {other_key} {value} selects system scope",
     help="change the hint, or clear one of the two low bits of {other_key}",
     keys=["TemporalHint", "NonTemporal"],
@@ -124,7 +125,7 @@ def _check_encodings(s: State, hints: tuple[str, ...]) -> None:
 
 CACHE_PREFETCH_UNSUPPORTED: Final = Crash(
     "cache-prefetch-unsupported",
-    rule="Prefetching into L2 needs a GPU with that instruction.",
+    rule="PrefetchGL2 needs a GPU that can prefetch into L2.",
     message="PrefetchGL2 is {PrefetchGL2}, but {gpu} cannot prefetch into L2",
     help="set PrefetchGL2 to 0",
     keys=["PrefetchGL2"],
@@ -149,9 +150,9 @@ CACHE_PREFETCH_SIX_BIT: Final = Reject(
 )
 CACHE_PREFETCH_WORK_QUEUE: Final = Reject(
     "cache-prefetch-work-queue",
-    rule="A persistent kernel uses PrefetchGL2 only on a static grid.",
+    rule="In a persistent kernel, PrefetchGL2 needs StreamK 3 (WorkAssignment StaticGrid).",
     message="PrefetchGL2 is {PrefetchGL2} in a kernel with a work queue",
-    help="set PrefetchGL2 to 0, or use a static grid",
+    help="set PrefetchGL2 to 0, or use StreamK 3 (WorkAssignment StaticGrid)",
     keys=["PrefetchGL2", "StreamK"],
     since="gl2-prefetch",
 )
@@ -174,14 +175,14 @@ def cache_prefetch_kernel(s: State, p: Problem, gpu: Gpu) -> None:
 
 CACHE_PREFETCH_SPLIT_U: Final = Reject(
     "cache-prefetch-split-u",
-    rule="Prefetching into L2 assumes that K is not split over workgroups.",
+    rule="In older revisions, PrefetchGL2 cannot be used with a GlobalSplitU of -1 or above 1.",
     message="PrefetchGL2 is on with GlobalSplitU {GlobalSplitU}",
     help="set GlobalSplitU to 1, or PrefetchGL2 to 0",
     keys=["PrefetchGL2", "GlobalSplitU", "StreamK"],
 )
 CACHE_PREFETCH_STREAM_K: Final = Reject(
     "cache-prefetch-stream-k",
-    rule="Prefetching into L2 assumes that a workgroup stays on one tile.",
+    rule="In older revisions, PrefetchGL2 cannot be used with StreamK.",
     message="PrefetchGL2 is on with StreamK {StreamK}",
     help="set PrefetchGL2 to 0",
     keys=["PrefetchGL2", "StreamK"],
@@ -201,14 +202,14 @@ def cache_prefetch_split(s: State, p: Problem, gpu: Gpu) -> None:
 
 CACHE_PREFETCH_POINTER_BATCH: Final = Reject(
     "cache-prefetch-pointer-batch",
-    rule="Prefetching into L2 steps through a batch by strides.",
+    rule="PrefetchGL2 needs a problem with StridedBatched.",
     message="PrefetchGL2 is on for a problem whose StridedBatched is false",
     help="set PrefetchGL2 to 0",
     keys=["PrefetchGL2", "StridedBatched"],
 )
 CACHE_PREFETCH_METADATA_IN_REGISTERS: Final = Reject(
     "cache-prefetch-metadata-in-registers",
-    rule="Prefetching into L2 covers only metadata that goes through LDS.",
+    rule="PrefetchGL2 cannot be used with DirectToVgprSparseMetadata.",
     message="PrefetchGL2 and DirectToVgprSparseMetadata are both on",
     help="set DirectToVgprSparseMetadata to false",
     keys=["PrefetchGL2", "DirectToVgprSparseMetadata", "Sparse"],

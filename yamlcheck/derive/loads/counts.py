@@ -24,7 +24,8 @@ def is_being_tuned(s: State) -> bool:
 
 LOADS_UNEVEN_OVER_THREADS: Final = Reject(
     "loads-uneven-over-threads",
-    rule="Every thread does the same number of global loads.",
+    rule="An operand's macro tile times DepthU, divided by GlobalReadVectorWidthA/B, must be a multiple of "
+    "NumThreads, so that every thread does the same number of loads.",
     message="the {elements} elements of @ make {vectors} loads of {width}, which {NumThreads} threads cannot "
     "share evenly",
     help="lower the global read width, or change DepthU, so that the loads are a multiple of {NumThreads}",
@@ -67,7 +68,8 @@ def tile_extents(x: Tensor, copies: Number = 1) -> tuple[int, int]:
 
 GLOBAL_READ_WIDER_THAN_TILE: Final = Reject(
     "global-read-wider-than-tile",
-    rule="A load stays within one row of its tile.",
+    rule="GlobalReadVectorWidthA/B may not exceed the tile's contiguous side, which is DepthU for a K-major operand "
+    "and otherwise the macro tile.",
     message="GlobalReadVectorWidth@ is {GlobalReadVectorWidth@}, but only {contiguous} elements of the tile of @ "
     "are contiguous",
     help="lower GlobalReadVectorWidth@",
@@ -121,7 +123,8 @@ def _shiftable_width(s: State, p: Problem, x: Tensor) -> int:
 
 SPARSE_READ_SPLITS_METADATA: Final = Reject(
     "sparse-read-splits-metadata",
-    rule="A load of the sparse operand comes with whole bytes of metadata.",
+    rule="The sparse operand's GlobalReadVectorWidthA/B must be a multiple of 4, unless DirectToVgprSparseMetadata is "
+    "on.",
     message="the global read width of the sparse @ comes to {GlobalReadVectorWidth@}, and a byte of metadata "
     "describes 4 elements",
     help="make GlobalReadVectorWidth@ a multiple of 4",
@@ -129,7 +132,8 @@ SPARSE_READ_SPLITS_METADATA: Final = Reject(
 )
 METADATA_LOADS_NOT_STORED: Final = Crash(
     "metadata-loads-not-stored",
-    rule="A sparse solution with an index stores how its metadata is loaded.",
+    rule="A sparse solution with a SolutionIndex must store GlobalReadVectorWidthMetadata, LSCMetadata and "
+    "LSPMetadata, unless DirectToVgprSparseMetadata is on.",
     message="{missing} is not stored, and a build works it out only while tuning",
     help="copy {missing} from the tuning run's output",
     keys=["SolutionIndex", "Sparse", "DirectToVgprSparseMetadata"],
@@ -161,7 +165,8 @@ def metadata_load_count(s: State, p: Problem, gpu: Gpu) -> None:
 
 ECC_SINGLE_HALF_LOAD: Final = Reject(
     "ecc-single-half-load",
-    rule="With ECC, a kernel that accumulates in 16 bits loads whole registers.",
+    rule="On a GPU with ECC, a 16-bit kernel without HighPrecisionAccumulate needs a GlobalReadVectorWidthA/B of at "
+    "least 2.",
     message="@ is loaded one 16-bit element at a time, which on {gpu} needs HighPrecisionAccumulate",
     help="raise GlobalReadVectorWidth@ to 2 or more",
     keys=["GlobalReadVectorWidth@", "HighPrecisionAccumulate", "DataType"],
@@ -181,7 +186,7 @@ def ecc_half_loads(s: State, p: Problem, gpu: Gpu) -> None:
 
 REGISTER_METADATA_VECTOR_WIDTH: Final = Reject(
     "register-metadata-vector-width",
-    rule="Metadata that is loaded straight into registers serves single elements only.",
+    rule="DirectToVgprSparseMetadata needs VectorWidthA and VectorWidthB to be 1.",
     message="VectorWidth@ is {VectorWidth@} with DirectToVgprSparseMetadata on",
     help="set VectorWidthA and VectorWidthB to 1, or clear DirectToVgprSparseMetadata",
     keys=["VectorWidth@", "DirectToVgprSparseMetadata"],
@@ -198,14 +203,14 @@ def register_metadata_vectors(s: State, p: Problem, gpu: Gpu) -> None:
 
 NO_LOAD_OF_THIS_WIDTH: Final = Reject(
     "no-load-of-this-width",
-    rule="A global load is 1, 2, 4, 8, 16 or 32 elements wide.",
+    rule="GlobalReadVectorWidthA/B must come to 1, 2, 4, 8, 16 or 32.",
     message="the global read width of @ comes to {width}, and there is no such load",
     help="use a power of two up to 32; only matrix and dot2 kernels resolve -1",
     keys=["GlobalReadVectorWidth@", "DepthU", "MacroTile#", "EnableMatrixInstruction"],
 )
 LOAD_DEEPER_THAN_TILE: Final = Reject(
     "load-deeper-than-tile",
-    rule="A load along K is no deeper than its tile.",
+    rule="For a K-major operand, GlobalReadVectorWidthA/B may not exceed the operand's share of DepthU.",
     message="@ is loaded {GlobalReadVectorWidth@} elements at a time, but its tile is only {_DepthU@} deep",
     help="raise DepthU",
     keys=["DepthU", "GlobalReadVectorWidth@"],

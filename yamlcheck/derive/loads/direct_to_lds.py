@@ -59,21 +59,21 @@ def direct_to_lds(s: State, p: Problem, gpu: Gpu) -> None:
 
 DIRECT_TO_LDS_UNSUPPORTED_GPU: Final = Reject(
     "direct-to-lds-unsupported-gpu",
-    rule="Only some GPUs can load straight into LDS.",
+    rule="DirectToLds needs a GPU that can load straight into LDS.",
     message="{gpu} cannot load @ straight into LDS",
     help="set DirectToLds to 0",
     keys=["DirectToLds"],
 )
 DIRECT_TO_LDS_FOUR_DWORDS: Final = Reject(
     "direct-to-lds-four-dwords",
-    rule="Only some GPUs load 16 bytes for a lane straight into LDS.",
+    rule="With DirectToLds, GlobalReadVectorWidthA/B may come to 16 bytes only on a GPU that has such loads into LDS.",
     message="loads of {GlobalReadVectorWidth@} elements of @ are 16 bytes, and {gpu} loads only 4 straight into LDS",
     help="lower the global read width to 4 bytes, or turn DirectToLds off",
     keys=["GlobalReadVectorWidth@", "DirectToLds", "DataType@"],
 )
 DIRECT_TO_LDS_UNDER_DWORD: Final = Reject(
     "direct-to-lds-under-dword",
-    rule="A load straight into LDS is at least 4 bytes for a lane.",
+    rule="With DirectToLds, GlobalReadVectorWidthA/B must come to at least 4 bytes.",
     message="at a global read width of {GlobalReadVectorWidth@}, @ has {size}-byte loads, too small to go "
     "straight into LDS",
     help="raise the global read width to 4 bytes, or turn DirectToLds off",
@@ -94,14 +94,15 @@ def _has_direct_load(s: State, gpu: Gpu, x: Tensor, element_bytes: float) -> boo
 
 DIRECT_TO_LDS_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
     "direct-to-lds-needs-matrix-instruction",
-    rule="Only a matrix kernel loads straight into LDS.",
+    rule="DirectToLds can be used only in a matrix kernel.",
     message="DirectToLds is on for @ in a kernel without matrix instructions",
     help="set DirectToLds to 0",
     keys=["DirectToLds", "EnableMatrixInstruction"],
 )
 DIRECT_TO_LDS_WIDE_LOCAL_READ: Final = Reject(
     "direct-to-lds-wide-local-read",
-    rule="An operand that went straight into LDS is read one instruction's inputs at a time.",
+    rule="With DirectToLds, LocalReadVectorWidth may not exceed MIInputPerThread, except in a sparse kernel or for "
+    "8-bit floats with MatrixInstK 64 or 128.",
     message="DirectToLds is on for @ with a local read width of {LocalReadVectorWidth@}, over an instruction's "
     "{MIInputPerThread}",
     help="lower the local read width of @ to {MIInputPerThread}",
@@ -127,7 +128,8 @@ def _can_load_directly(s: State, p: Problem, gpu: Gpu, x: Tensor) -> bool:
 
 DIRECT_TO_LDS_WAVE_STRETCH: Final = Reject(
     "direct-to-lds-wave-stretch",
-    rule="A wave that loads separately into LDS writes one unbroken stretch.",
+    rule="With DirectToLds and WaveSeparateGlobalReadA/B, one load by a wave must fill one contiguous piece of LDS, "
+    "so LSCA/B times LSPA/B must equal WavefrontSize times GlobalReadVectorWidthA/B.",
     message="a round of loads of @ spans {LSC@} x {LSP@} = {covered} elements, but a wave loads {loaded}",
     help="set WaveSeparateGlobalRead@ to 0, or turn DirectToLds off",
     keys=[
@@ -141,14 +143,15 @@ DIRECT_TO_LDS_WAVE_STRETCH: Final = Reject(
 )
 DIRECT_TO_LDS_INTERLEAVED_WAVES: Final = Reject(
     "direct-to-lds-interleaved-waves",
-    rule="Waves that load straight into LDS do not interleave their rows.",
+    rule="DirectToLds cannot be used with WaveSeparateGlobalReadA/B 2.",
     message="WaveSeparateGlobalRead@ is 2 with DirectToLds on for @",
     help="set WaveSeparateGlobalRead@ to 0 or 1",
     keys=["WaveSeparateGlobalRead@", "DirectToLds"],
 )
 DIRECT_TO_LDS_WORKGROUP_STRETCH: Final = Reject(
     "direct-to-lds-workgroup-stretch",
-    rule="A round of loads straight into LDS writes one unbroken stretch.",
+    rule="With DirectToLds, one load by all threads must fill one contiguous piece of LDS, so LSCA/B times LSPA/B "
+    "must equal NumThreads times GlobalReadVectorWidthA/B.",
     message="a round of loads of @ spans {LSC@} x {LSP@} = {covered} elements, but the workgroup loads {loaded}",
     help="turn DirectToLds off, or change the tile so that a round of loads is whole rows",
     keys=[
@@ -177,42 +180,43 @@ def _check_contiguous_writes(s: State, x: Tensor) -> None:
 
 DIRECT_TO_LDS_LOCAL_READ_PAIRS: Final = Reject(
     "direct-to-lds-local-read-pairs",
-    rule="An operand that went straight into LDS is not read in pairs.",
+    rule="DirectToLds cannot be used with a LocalReadVectorWidth of 2.",
     message="DirectToLds is on for @ with a local read width of 2",
     help="choose another local read width for @, or turn DirectToLds off",
     keys=["LocalReadVectorWidth@", "LocalReadVectorWidth", "DirectToLds"],
 )
 DIRECT_TO_LDS_DOUBLE_OFFSETS: Final = Reject(
     "direct-to-lds-double-offsets",
-    rule="Several direct loads of doubles along a row do not use instruction offsets.",
+    rule="With DirectToLds, an fp64 operand whose NumLoadsCoalescedA/B is above 1 needs UseInstOffsetForGRO 0.",
     message="UseInstOffsetForGRO is on with {NumLoadsCoalesced@} direct loads of doubles along a row of @",
     help="set UseInstOffsetForGRO to 0",
     keys=["UseInstOffsetForGRO", "NumLoadsCoalesced@", "DirectToLds", "MacDataType@"],
 )
 DIRECT_TO_LDS_DOUBLE_COMPLEX_LOADS: Final = Reject(
     "direct-to-lds-double-complex-loads",
-    rule="A row of double-complex elements goes into LDS in one round of loads.",
+    rule="With DirectToLds, a double-complex operand needs NumLoadsCoalescedA/B to come to 1.",
     message="DirectToLds is on with {NumLoadsCoalesced@} loads along a row of the double-complex @",
     help="set NumLoadsCoalesced@ to 1, or turn DirectToLds off",
     keys=["NumLoadsCoalesced@", "DirectToLds", "MacDataType@", "WaveSeparateGlobalRead@"],
 )
 DIRECT_TO_LDS_SHORT_RUN: Final = Reject(
     "direct-to-lds-short-run",
-    rule="A direct load of elements wider than a register covers at least 8 of them along K.",
+    rule="With DirectToLds, a K-major operand of more than 32 bits needs a DepthU of at least 8 times "
+    "NumLoadsCoalescedA/B.",
     message="a round of loads of @ covers {run} elements of K, and DirectToLds takes {needed} for {MacDataType@}",
     help="raise DepthU, or lower NumLoadsCoalesced@",
     keys=["DepthU", "NumLoadsCoalesced@", "DirectToLds", "MacDataType@"],
 )
 DIRECT_TO_LDS_RESIZES: Final = Reject(
     "direct-to-lds-resizes",
-    rule="Elements that go straight into LDS keep their size.",
+    rule="With DirectToLds, DataTypeA/B and MacDataTypeA/B must have the same size.",
     message="DirectToLds is on for @, which is stored as {DataType@} and multiplied as {MacDataType@}",
     help="turn DirectToLds off for @",
     keys=["DirectToLds", "DataType@", "MacDataType@"],
 )
 DIRECT_TO_LDS_CONVERSION: Final = Reject(
     "direct-to-lds-conversion",
-    rule="An operand that went straight into LDS is converted only under ConvertAfterDS.",
+    rule="With DirectToLds, DataTypeA/B may differ from MacDataTypeA/B only if ConvertAfterDS is on.",
     message="DirectToLds skips the LDS write at which @ would change from {DataType@} to {MacDataType@}",
     help="turn DirectToLds off for @",
     keys=["DirectToLds", "ConvertAfterDS", "DataType@", "MacDataType@"],
@@ -256,14 +260,14 @@ MX_SCALES_ON_ONE_SIDE: Final = Crash(
 )
 DIRECT_TO_LDS_SCALES_DIFFER: Final = Reject(
     "direct-to-lds-scales-differ",
-    rule="MX scales take the same way into LDS as their operand.",
+    rule="DirectToLds must apply to both an operand and its MX scales, or to neither.",
     message="only one of @ and its scales goes straight into LDS",
     help="turn DirectToLds off, or size the tile so that a thread loads 4 or 16 scales at once",
     keys=["DirectToLds", "DepthU", "MacroTile#", "MXBlock@"],
 )
 DIRECT_TO_LDS_MX_ONE_OPERAND: Final = Reject(
     "direct-to-lds-mx-one-operand",
-    rule="Both operands of an MX kernel take the same way into LDS.",
+    rule="With MX scales, DirectToLds must apply to both operands or to neither.",
     message="only one operand of this MX kernel goes straight into LDS",
     help="set DirectToLds to 0 or 1",
     keys=["DirectToLds", "MXBlockA", "MXBlockB", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB"],
@@ -288,16 +292,17 @@ def direct_scales(s: State, p: Problem, gpu: Gpu) -> None:
 
 DIRECT_TO_LDS_SWAPPED_READS: Final = Reject(
     "direct-to-lds-swapped-reads",
-    rule="The loads of A and B trade places only if both or neither go straight into LDS.",
+    rule="With UnrollLoopSwapGlobalReadOrder, DirectToLds must apply to both operands or to neither.",
     message="UnrollLoopSwapGlobalReadOrder is on, and only one operand goes straight into LDS",
     help="set UnrollLoopSwapGlobalReadOrder to 0",
     keys=["UnrollLoopSwapGlobalReadOrder", "DirectToLds", "GlobalReadVectorWidthA", "GlobalReadVectorWidthB"],
 )
 DIRECT_TO_LDS_BESIDE_REGISTER_COPIES: Final = Reject(
     "direct-to-lds-beside-register-copies",
-    rule="Beside an operand that goes straight into LDS, no two waves load the same part of the other into registers.",
+    rule="With DirectToLds, DirectToVgprA needs MIWaveGroup[1] to be 1, and DirectToVgprB needs MIWaveGroup[0] to be "
+    "1.",
     message="DirectToVgpr@ has {copies} waves load the same part of @, which does not work with DirectToLds",
-    help="put all waves along the side of @, or turn one of the two off",
+    help="put all the waves of MIWaveGroup along the side of @, or turn DirectToVgpr@ or DirectToLds off",
     keys=["DirectToVgpr@", "DirectToLds", "MIWaveGroup"],
 )
 
@@ -315,14 +320,14 @@ def one_direct_operand(s: State, p: Problem, gpu: Gpu) -> None:
 
 DIRECT_TO_LDS_SPARSE_POINTER_SWAP: Final = Reject(
     "direct-to-lds-sparse-pointer-swap",
-    rule="A sparse kernel that loads straight into LDS does not expand its pointer swap.",
+    rule="A sparse kernel cannot use DirectToLds with ExpandPointerSwap.",
     message="ExpandPointerSwap is on in a sparse kernel with DirectToLds",
     help="clear ExpandPointerSwap",
     keys=["ExpandPointerSwap", "DirectToLds", "Sparse"],
 )
 DIRECT_TO_LDS_SPARSE_SINGLE_PREFETCH: Final = Reject(
     "direct-to-lds-sparse-single-prefetch",
-    rule="A sparse kernel that loads straight into LDS does not prefetch exactly one iteration.",
+    rule="A sparse kernel cannot use DirectToLds with PrefetchGlobalRead 1.",
     message="PrefetchGlobalRead is 1 in a sparse kernel with DirectToLds",
     help="set PrefetchGlobalRead to 2",
     keys=["PrefetchGlobalRead", "DirectToLds", "Sparse"],

@@ -20,14 +20,14 @@ def _both(s: State) -> bool:
 
 DIRECT_TO_VGPR_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
     "direct-to-vgpr-needs-matrix-instruction",
-    rule="Only a matrix kernel loads straight into registers.",
+    rule="DirectToVgprA/B can be used only in a matrix kernel.",
     message="DirectToVgpr@ is on in a kernel without matrix instructions",
     help="clear DirectToVgpr@",
     keys=["DirectToVgpr@", "EnableMatrixInstruction"],
 )
 DIRECT_TO_VGPR_NARROW_LOCAL_READ: Final = Reject(
     "direct-to-vgpr-narrow-local-read",
-    rule="An operand in registers is read at least one instruction's inputs at a time.",
+    rule="With DirectToVgprA/B, LocalReadVectorWidth must be at least MIInputPerThread.",
     message="DirectToVgpr@ is on with a local read width of {LocalReadVectorWidth@}, under an instruction's "
     "{MIInputPerThread}",
     help="raise the local read width of @ to {MIInputPerThread}, or clear DirectToVgpr@",
@@ -35,14 +35,15 @@ DIRECT_TO_VGPR_NARROW_LOCAL_READ: Final = Reject(
 )
 DIRECT_TO_VGPR_LOCAL_SPLIT: Final = Reject(
     "direct-to-vgpr-local-split",
-    rule="With LocalSplitU, a K-major operand goes straight to registers only if it is swizzled.",
+    rule="With a LocalSplitU above 1, a K-major operand can use DirectToVgprA/B only with SwizzleTensorA/B.",
     message="DirectToVgpr@ is on with LocalSplitU {LocalSplitU}, and @ is K-major and not swizzled",
     help="clear DirectToVgpr@, or set the third entry of WorkGroup to 1",
     keys=["DirectToVgpr@", "LocalSplitU", "Transpose@", "SwizzleTensor@"],
 )
 DIRECT_TO_VGPR_BOTH_OPERANDS: Final = Reject(
     "direct-to-vgpr-both-operands",
-    rule="Both operands go straight to registers only if one has transposing loads.",
+    rule="DirectToVgprA and DirectToVgprB can both be on only if the GPU transposes one of the operands as it loads "
+    "it.",
     message="DirectToVgprA and DirectToVgprB are both on, and neither operand has transposing loads on {gpu}",
     help="clear one of them",
     keys=["DirectToVgprB", "DirectToVgprA"],
@@ -70,28 +71,28 @@ def _kernel_kind(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
 
 DIRECT_TO_VGPR_CONVERSION: Final = Reject(
     "direct-to-vgpr-conversion",
-    rule="An operand in registers is converted only under ConvertAfterDS.",
+    rule="With DirectToVgprA/B, DataTypeA/B may differ from MacDataTypeA/B only if ConvertAfterDS is on.",
     message="DirectToVgpr@ skips the LDS write at which {DataType@} would become {MacDataType@}",
     help="clear DirectToVgpr@, or set ConvertAfterDS",
     keys=["DirectToVgpr@", "ConvertAfterDS", "DataType@", "MacDataType@"],
 )
 DIRECT_TO_VGPR_DATA_TYPE: Final = Reject(
     "direct-to-vgpr-data-type",
-    rule="Only real or complex floats of 8 bits and more, and 8-bit integers, go straight to registers.",
+    rule="DirectToVgprA/B needs a DataType that is int8, or a real or complex float of at least 8 bits.",
     message="DirectToVgpr@ is on for {DataType}",
     help="clear DirectToVgpr@",
     keys=["DirectToVgpr@", "DataType"],
 )
 DIRECT_TO_VGPR_NEEDS_LOCAL_PREFETCH: Final = Reject(
     "direct-to-vgpr-needs-local-prefetch",
-    rule="A K-major operand in registers needs the other operand's LDS reads prefetched.",
+    rule="DirectToVgprA/B on a K-major operand needs a PrefetchLocalRead of at least 1, unless both operands use it.",
     message="DirectToVgpr@ is on for a K-major @ with PrefetchLocalRead 0",
     help="raise PrefetchLocalRead to 1, or clear DirectToVgpr@",
     keys=["PrefetchLocalRead", "DirectToVgpr@", "Transpose@"],
 )
 DIRECT_TO_VGPR_WIDE_TYPE_ALONG_K: Final = Reject(
     "direct-to-vgpr-wide-type-along-k",
-    rule="A K-major operand of doubles or complex numbers goes through LDS.",
+    rule="DirectToVgprA/B cannot be used on a K-major operand that is fp64 or complex.",
     message="DirectToVgpr@ is on for a K-major operand of {MacDataType@}",
     help="clear DirectToVgpr@",
     keys=["DirectToVgpr@", "Transpose@", "MacDataType@"],
@@ -115,15 +116,14 @@ def _element_types(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
 
 DIRECT_TO_VGPR_LOAD_UNDER_REGISTER: Final = Reject(
     "direct-to-vgpr-load-under-register",
-    rule="A load straight into registers fills at least one.",
+    rule="With DirectToVgprA/B, GlobalReadVectorWidthA/B must come to at least 4 bytes.",
     message="DirectToVgpr@ is on, but a global read width of {GlobalReadVectorWidth@} gives {size}-byte loads",
     help="raise GlobalReadVectorWidth@ to 4 bytes or more",
     keys=["GlobalReadVectorWidth@", "DirectToVgpr@", "DataType@"],
 )
 DIRECT_TO_VGPR_SEVERAL_WIDE_INPUTS: Final = Reject(
     "direct-to-vgpr-several-wide-inputs",
-    rule="A tile-major operand of 32 bits or more goes straight to registers only if an instruction takes one "
-    "element from each lane.",
+    rule="DirectToVgprA/B on a tile-major operand of 32 bits or more needs MIInputPerThread 1.",
     message="DirectToVgpr@ is on for a tile-major {MacDataType@}, and an instruction takes {MIInputPerThread} "
     "from each lane",
     help="clear DirectToVgpr@",
@@ -131,8 +131,8 @@ DIRECT_TO_VGPR_SEVERAL_WIDE_INPUTS: Final = Reject(
 )
 DIRECT_TO_VGPR_CANNOT_REPACK: Final = Reject(
     "direct-to-vgpr-cannot-repack",
-    rule="Small elements of a tile-major operand are repacked in registers, which takes ECC half-word "
-    "instructions and a local prefetch.",
+    rule="Unless the GPU transposes it as it loads, a tile-major operand of under 32 bits can use DirectToVgprA/B "
+    "only on a GPU with ECC and with a PrefetchLocalRead of at least 1.",
     message="the tile-major @ must be repacked in registers, which is not possible for {DataType} on {gpu} with "
     "PrefetchLocalRead {PrefetchLocalRead}",
     help="clear DirectToVgpr@, or on an ECC GPU raise PrefetchLocalRead to 1",
@@ -159,35 +159,37 @@ def _register_packing(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
 
 DIRECT_TO_VGPR_INSTRUCTION_BLOCKS: Final = Reject(
     "direct-to-vgpr-instruction-blocks",
-    rule="An operand in registers is not shared among several blocks of an instruction.",
+    rule="DirectToVgprA needs MatrixInstBN (MIBlock[5]) to be 1, and DirectToVgprB needs MatrixInstBM (MIBlock[4]) to "
+    "be 1.",
     message="DirectToVgpr@ is on, but the instruction has {blocks} blocks along the side of {other}",
     help="clear DirectToVgpr@, or use an instruction with one block on that side",
     keys=["DirectToVgpr@", "MIBlock"],
 )
 DIRECT_TO_VGPR_WAVE_SEPARATE_READ: Final = Reject(
     "direct-to-vgpr-wave-separate-read",
-    rule="An operand in registers has its own pattern of loads.",
+    rule="DirectToVgprA/B cannot be used with WaveSeparateGlobalReadA/B on the same operand.",
     message="WaveSeparateGlobalRead@ is {WaveSeparateGlobalRead@} with DirectToVgpr@ on",
     help="set WaveSeparateGlobalRead@ to 0",
     keys=["WaveSeparateGlobalRead@", "DirectToVgpr@"],
 )
 DIRECT_TO_VGPR_COALESCED_LOADS: Final = Reject(
     "direct-to-vgpr-coalesced-loads",
-    rule="For a K-major operand in registers, a lane's loads along K cover exactly DepthU.",
+    rule="With DirectToVgprA/B on a K-major operand, NumLoadsCoalescedA/B must be exactly the number of loads that it "
+    "takes to cover DepthU.",
     message="NumLoadsCoalesced@ comes to {NumLoadsCoalesced@}, but DirectToVgpr@ takes {needed} at DepthU {DepthU}",
     help="set NumLoadsCoalesced@ to 1, and make DepthU a multiple of what one round of loads covers",
     keys=["NumLoadsCoalesced@", "DirectToVgpr@", "DepthU", "GlobalReadVectorWidth@", "MatrixInstK", "LocalSplitU"],
 )
 TRANSPOSING_LOAD_WIDTH: Final = Reject(
     "transposing-load-width",
-    rule="A transposing global load is 8 elements wide.",
+    rule="If the GPU transposes a DirectToVgprA/B operand as it loads it, GlobalReadVectorWidthA/B must be 8.",
     message="@ has transposing loads on {gpu}, but its global read width comes to {GlobalReadVectorWidth@}",
     help="set GlobalReadVectorWidth@ to {needed} or -1",
     keys=["GlobalReadVectorWidth@", "DirectToVgpr@", "Transpose@"],
 )
 DIRECT_TO_VGPR_VECTOR_WIDTH: Final = Reject(
     "direct-to-vgpr-vector-width",
-    rule="A tile-major operand in registers is loaded one vector at a time.",
+    rule="With DirectToVgprA/B on a tile-major operand, GlobalReadVectorWidthA/B must equal VectorWidthA/B.",
     message="DirectToVgpr@ is on with a global read width of {GlobalReadVectorWidth@} and VectorWidth@ {VectorWidth@}",
     help="give GlobalReadVectorWidth@ and VectorWidth@ the same value",
     keys=["GlobalReadVectorWidth@", "VectorWidth@", "DirectToVgpr@", "AssertFree#ElementMultiple"],
@@ -214,7 +216,8 @@ def _load_pattern(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
 
 DIRECT_TO_VGPR_LOCAL_READ_WIDTH: Final = Reject(
     "direct-to-vgpr-local-read-width",
-    rule="A load along K into registers has the width of the LDS read that it replaces.",
+    rule="With DirectToVgprA/B on an operand that is K-major or transposed as it is loaded, GlobalReadVectorWidthA/B "
+    "must equal LocalReadVectorWidth.",
     message="DirectToVgpr@ is on with a global read width of {GlobalReadVectorWidth@} and a local one of "
     "{LocalReadVectorWidth@}",
     help="give both widths of @ the same value",
@@ -232,42 +235,42 @@ def _load_replaces_local_read(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None
 
 DIRECT_TO_VGPR_SCHEDULE: Final = Reject(
     "direct-to-vgpr-schedule",
-    rule="Only ScheduleIterAlg 3 loads straight into registers.",
+    rule="DirectToVgprA/B needs ScheduleIterAlg 3.",
     message="DirectToVgpr@ is on with ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to 3",
     keys=["ScheduleIterAlg", "DirectToVgpr@"],
 )
 DIRECT_TO_VGPR_INNER_UNROLL: Final = Reject(
     "direct-to-vgpr-inner-unroll",
-    rule="A kernel that loads straight into registers has no inner unroll.",
+    rule="DirectToVgprA/B needs InnerUnroll 1.",
     message="DirectToVgpr@ is on with InnerUnroll {InnerUnroll}",
     help="set InnerUnroll to 1",
     keys=["InnerUnroll", "DirectToVgpr@"],
 )
 DIRECT_TO_VGPR_TRANSPOSES: Final = Reject(
     "direct-to-vgpr-transposes",
-    rule="An operand in registers keeps the layout that it has in memory.",
+    rule="With DirectToVgprA/B, TransposeLDS must leave the operand in the layout that it has in global memory.",
     message="TransposeLDS {TransposeLDS} transposes @ on its way through LDS, which DirectToVgpr@ skips",
     help="set TransposeLDS to 1, or clear DirectToVgpr@",
     keys=["TransposeLDS", "DirectToVgpr@", "Transpose@"],
 )
 DIRECT_TO_VGPR_SWAPPED_READS: Final = Reject(
     "direct-to-vgpr-swapped-reads",
-    rule="Loads into registers keep their place in the loop.",
+    rule="DirectToVgprA/B cannot be used with UnrollLoopSwapGlobalReadOrder.",
     message="UnrollLoopSwapGlobalReadOrder is on with DirectToVgpr@",
     help="set UnrollLoopSwapGlobalReadOrder to 0",
     keys=["UnrollLoopSwapGlobalReadOrder", "DirectToVgpr@"],
 )
 DIRECT_TO_VGPR_SPARSE: Final = Reject(
     "direct-to-vgpr-sparse",
-    rule="Both operands of a sparse kernel go through LDS.",
+    rule="DirectToVgprA/B cannot be used for a Sparse problem.",
     message="DirectToVgpr@ is on in a sparse kernel",
     help="clear DirectToVgpr@",
     keys=["DirectToVgpr@", "Sparse"],
 )
 DIRECT_TO_VGPR_NEEDS_GLOBAL_PREFETCH: Final = Reject(
     "direct-to-vgpr-needs-global-prefetch",
-    rule="Loads into registers are prefetched.",
+    rule="DirectToVgprA/B needs a PrefetchGlobalRead of at least 1.",
     message="DirectToVgpr@ is on with PrefetchGlobalRead 0",
     help="raise PrefetchGlobalRead to 1 or 2",
     keys=["PrefetchGlobalRead", "DirectToVgpr@"],
@@ -294,7 +297,7 @@ def _main_loop(s: State, p: Problem, gpu: Gpu, x: Tensor) -> None:
 
 DIRECT_TO_VGPR_NN_UNTRANSPOSED: Final = Reject(
     "direct-to-vgpr-nn-untransposed",
-    rule="In an NN problem, A goes straight to registers only if B is K-major in LDS.",
+    rule="In an NN problem, DirectToVgprA cannot be used with TransposeLDS 0.",
     message="DirectToVgprA is on in an NN problem with TransposeLDS 0",
     help="set TransposeLDS to 1",
     keys=["TransposeLDS", "DirectToVgprA", "TransposeA", "TransposeB"],

@@ -87,53 +87,55 @@ def _arrange_loads(s: State, x: Tensor) -> None:
 
 NO_NARROW_LOAD_GRID: Final = Reject(
     "no-narrow-load-grid",
-    rule="A thread's loads form a grid that divides the tile.",
-    message="a thread's loads of @ ({NumLoads@}) form no grid, {least} or more wide, that divides the tile's "
-    "{rows} x {vectors} vectors",
+    rule="With NumLoadsCoalescedA/B 1, the build must be able to factor NumLoadsA/B into two counts that divide the "
+    "tile's contiguous and strided sides.",
+    message="a thread's loads of @ ({NumLoads@}) cannot be spread evenly over {rows} rows of {vectors} vectors, with "
+    "at least {least} along a row",
     help="change the global read width or DepthU",
     keys=["GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads", "NumLoadsCoalesced@", "DirectToVgpr@"],
 )
 NO_WIDE_LOAD_GRID: Final = Reject(
     "no-wide-load-grid",
-    rule="A thread's loads form a grid that divides the tile, also when the widest is asked for.",
-    message="a thread's loads of @ ({NumLoads@}) form no grid that divides the tile's {rows} x {vectors} vectors",
+    rule="With NumLoadsCoalescedA/B -1, the build must be able to factor NumLoadsA/B into two counts that divide the "
+    "tile's contiguous and strided sides.",
+    message="a thread's loads of @ ({NumLoads@}) cannot be spread evenly over {rows} rows of {vectors} vectors",
     help="change the global read width or DepthU",
     keys=["GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads", "NumLoadsCoalesced@"],
 )
 COALESCED_LOADS_EXCEED_LOADS: Final = Reject(
     "coalesced-loads-exceed-loads",
-    rule="A thread's loads along a row are among its loads.",
+    rule="NumLoadsCoalescedA/B may not exceed NumLoadsA/B, the number of global loads that a thread does.",
     message="NumLoadsCoalesced@ is {NumLoadsCoalesced@}, more than all of a thread's loads of @ ({NumLoads@})",
-    help="lower NumLoadsCoalesced@; 1 takes the least that fits",
+    help="lower NumLoadsCoalesced@, or set it to 1 to let the build choose",
     keys=["NumLoadsCoalesced@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads"],
 )
 COALESCED_LOADS_ZERO: Final = Crash(
     "coalesced-loads-zero",
-    rule="A thread does at least one load along a row.",
+    rule="NumLoadsCoalescedA/B cannot be 0.",
     message="NumLoadsCoalesced@ is 0",
-    help="set NumLoadsCoalesced@ to 1, which takes the least that fits",
+    help="set NumLoadsCoalesced@ to 1 to let the build choose",
     keys=["NumLoadsCoalesced@"],
 )
 COALESCED_LOADS_SPLIT_LOADS: Final = Reject(
     "coalesced-loads-split-loads",
-    rule="A thread's loads along a row divide its loads.",
+    rule="NumLoadsCoalescedA/B must divide NumLoadsA/B, the number of global loads that a thread does.",
     message="NumLoadsCoalesced@ {NumLoadsCoalesced@} does not divide a thread's {NumLoads@} loads of @",
-    help="use a divisor of {NumLoads@}; 1 takes the least that fits",
+    help="use a divisor of {NumLoads@}, or 1 to let the build choose",
     keys=["NumLoadsCoalesced@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads"],
 )
 COALESCED_LOADS_SPLIT_ROW: Final = Reject(
     "coalesced-loads-split-row",
-    rule="A thread's loads along a row divide the row.",
+    rule="NumLoadsCoalescedA/B must divide the tile's contiguous side, counted in vectors of GlobalReadVectorWidthA/B.",
     message="NumLoadsCoalesced@ {NumLoadsCoalesced@} does not divide the {vectors} vectors in a row of @",
-    help="use a divisor of {vectors}; 1 takes the least that fits",
+    help="use a divisor of {vectors}, or 1 to let the build choose",
     keys=["NumLoadsCoalesced@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#"],
 )
 PERPENDICULAR_LOADS_SPLIT_ROWS: Final = Reject(
     "perpendicular-loads-split-rows",
-    rule="A thread's loads across the rows divide the rows.",
+    rule="NumLoadsA/B divided by NumLoadsCoalescedA/B must divide the tile's strided side.",
     message="NumLoadsCoalesced@ {NumLoadsCoalesced@} leaves {across} loads across the {rows} rows of @, which "
     "does not come out even",
-    help="change NumLoadsCoalesced@; 1 takes the least that fits",
+    help="change NumLoadsCoalesced@, or set it to 1 to let the build choose",
     keys=["NumLoadsCoalesced@", "GlobalReadVectorWidth@", "DepthU", "MacroTile#", "WaveSeparateGlobalRead@"],
 )
 
@@ -183,7 +185,8 @@ def register_load_depth(s: State, x: Tensor) -> int:
 
 DIRECT_TO_VGPR_LOAD_COVERS_NOTHING: Final = Crash(
     "direct-to-vgpr-load-covers-nothing",
-    rule="A round of loads into registers covers some of K.",
+    rule="With DirectToVgprA/B, GlobalReadVectorWidthA/B must be wide enough for one load to cover at least one "
+    "element of K.",
     message="at a global read width of {GlobalReadVectorWidth@}, the loads of @ cover none of K when an "
     "instruction takes {MIInputPerThread} from each lane",
     help="raise GlobalReadVectorWidth@",
@@ -204,7 +207,8 @@ def _register_loads(s: State, x: Tensor) -> int:
 
 PACKED_LOADS_UNEVEN_OVER_WAVES: Final = Reject(
     "packed-loads-uneven-over-waves",
-    rule="The waves share the loads of a packed direct-to-LDS tile evenly.",
+    rule="With DirectToLds, an operand's macro tile times DepthU must divide evenly among the waves, in loads of "
+    "WavefrontSize times GlobalReadVectorWidthA/B elements.",
     message="the tile of @ is {loads} loads of a whole wave, which {NumWaves} waves cannot share evenly",
     help="change GlobalReadVectorWidth@ or DepthU",
     keys=["GlobalReadVectorWidth@", "DepthU", "MacroTile#", "NumThreads", "DirectToLds"],

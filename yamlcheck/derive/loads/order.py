@@ -22,7 +22,7 @@ def direct_read_order(s: State, p: Problem, gpu: Gpu) -> None:
 
 GLOBAL_READS_TOO_DENSE: Final = Reject(
     "global-reads-too-dense",
-    rule="With two iterations in flight, at most one global read goes between two matrix instructions.",
+    rule="With a PrefetchGlobalRead of 2 or more, GlobalReadPerMfma may not exceed 1.",
     message="GlobalReadPerMfma is {GlobalReadPerMfma} with PrefetchGlobalRead {PrefetchGlobalRead}",
     help="set GlobalReadPerMfma to 1.0 or less",
     keys=["GlobalReadPerMfma", "PrefetchGlobalRead"],
@@ -39,8 +39,9 @@ def read_pace(s: State, p: Problem, gpu: Gpu) -> None:
 
 ALTERNATING_READS_ODD_REGISTERS: Final = Reject(
     "alternating-reads-odd-registers",
-    rule="Alternating the order of global reads needs an even number of staging registers for each operand.",
-    message="a thread stages @ in {registers} registers, an odd number",
+    rule="UnrollLoopSwapGlobalReadOrder needs a thread's global loads of each operand to fill an even number of "
+    "registers.",
+    message="UnrollLoopSwapGlobalReadOrder is on, but a thread's loads of @ fill {registers} registers, an odd number",
     help="set UnrollLoopSwapGlobalReadOrder to 0, or double DepthU",
     keys=[
         "UnrollLoopSwapGlobalReadOrder",
@@ -53,28 +54,28 @@ ALTERNATING_READS_ODD_REGISTERS: Final = Reject(
 )
 ALTERNATING_READS_POINTER_SWAP: Final = Reject(
     "alternating-reads-pointer-swap",
-    rule="The loop is unrolled for alternating reads or for the pointer swap, not for both.",
+    rule="UnrollLoopSwapGlobalReadOrder cannot be used with ExpandPointerSwap.",
     message="UnrollLoopSwapGlobalReadOrder and ExpandPointerSwap are both on",
     help="set ExpandPointerSwap to false",
     keys=["UnrollLoopSwapGlobalReadOrder", "ExpandPointerSwap", "PrefetchGlobalRead"],
 )
 ALTERNATING_READS_PREFETCH: Final = Reject(
     "alternating-reads-prefetch",
-    rule="Alternating the order of global reads needs two iterations in flight.",
+    rule="UnrollLoopSwapGlobalReadOrder needs a PrefetchGlobalRead of at least 2.",
     message="UnrollLoopSwapGlobalReadOrder is on with PrefetchGlobalRead {PrefetchGlobalRead}",
     help="set PrefetchGlobalRead to 2, or UnrollLoopSwapGlobalReadOrder to 0",
     keys=["UnrollLoopSwapGlobalReadOrder", "PrefetchGlobalRead"],
 )
 ALTERNATING_READS_MIXED_SIZES: Final = Reject(
     "alternating-reads-mixed-sizes",
-    rule="Alternating the order of global reads needs elements of one size.",
+    rule="UnrollLoopSwapGlobalReadOrder needs DataTypeA and DataTypeB to have the same size.",
     message="UnrollLoopSwapGlobalReadOrder is on, but A holds {DataTypeA} and B {DataTypeB}",
     help="set UnrollLoopSwapGlobalReadOrder to 0",
     keys=["UnrollLoopSwapGlobalReadOrder", "DataTypeA", "DataTypeB"],
 )
 ALTERNATING_READS_SCALES: Final = Reject(
     "alternating-reads-scales",
-    rule="Alternating the order of global reads leaves no staging registers for MX scales.",
+    rule="With UnrollLoopSwapGlobalReadOrder, MX scales must be loaded with DirectToLds.",
     message="UnrollLoopSwapGlobalReadOrder is on, but the scales of @ do not go straight to LDS",
     help="set UnrollLoopSwapGlobalReadOrder to 0",
     keys=["UnrollLoopSwapGlobalReadOrder", "DirectToLds", "MXBlock@"],

@@ -31,14 +31,14 @@ def swizzled_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
 
 SWIZZLE_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
     "swizzle-needs-matrix-instruction",
-    rule="Only a matrix kernel reads a swizzled operand.",
+    rule="SwizzleTensorA/B can be used only in a matrix kernel.",
     message="@ is swizzled, but the kernel uses no matrix instruction",
     help="use a matrix instruction",
     keys=["EnableMatrixInstruction", "SwizzleTensor@"],
 )
 SWIZZLE_INPUTS_EXCEED_LOAD: Final = Reject(
     "swizzle-inputs-exceed-load",
-    rule="One load of a swizzled operand feeds at least one matrix instruction.",
+    rule="With SwizzleTensorA/B, MIInputPerThread elements must fit in one 16-byte load.",
     message="@ is swizzled, but an instruction takes {MIInputPerThread@} elements of {DataType@} from each lane, "
     "more than one load brings",
     help="use an instruction with a smaller K",
@@ -46,7 +46,8 @@ SWIZZLE_INPUTS_EXCEED_LOAD: Final = Reject(
 )
 SWIZZLE_READ_WIDTH: Final = Reject(
     "swizzle-read-width",
-    rule="A swizzled operand is read in full loads.",
+    rule="With SwizzleTensorA/B, GlobalReadVectorWidthA/B must be the width that the swizzle is laid out for, which "
+    "is normally 16 bytes.",
     message="GlobalReadVectorWidth@ is {GlobalReadVectorWidth@}, but the swizzle of @ is laid out for loads of "
     "{needed}",
     help="set GlobalReadVectorWidth@ to {needed} or -1",
@@ -69,7 +70,7 @@ def swizzled_full_loads(s: State, p: Problem, gpu: Gpu) -> None:
 
 SWIZZLE_THROUGH_LDS_UNMODELLED: Final = Unknown(
     "swizzle-through-lds-unmodelled",
-    rule="gfx11 stages a swizzled operand in LDS under rules that are not published.",
+    rule="yamlcheck cannot judge SwizzleTensorA/B without DirectToVgprA/B on gfx11.",
     message="yamlcheck does not know the rules for staging a swizzled @ in LDS",
     help="build the solution to be sure",
     keys=["DirectToVgpr@", "SwizzleTensor@"],
@@ -77,14 +78,16 @@ SWIZZLE_THROUGH_LDS_UNMODELLED: Final = Unknown(
 )
 SWIZZLE_NEEDS_DIRECT_TO_VGPR: Final = Reject(
     "swizzle-needs-direct-to-vgpr",
-    rule="A swizzled operand is loaded straight into registers.",
+    rule="SwizzleTensorA/B needs DirectToVgprA/B on the same operand, though newer revisions exempt UseSubtileImpl "
+    "and gfx11.",
     message="@ is swizzled, but DirectToVgpr@ is off",
     help="set DirectToVgpr@ to true",
     keys=["DirectToVgpr@", "SwizzleTensor@"],
 )
 SUBTILE_SWIZZLE_DEPTH_UNMODELLED: Final = Unknown(
     "subtile-swizzle-depth-unmodelled",
-    rule="How deep a subtile kernel may read a swizzled operand is known only up to a point.",
+    rule="yamlcheck cannot judge UseSubtileImpl with SwizzleTensorA/B when one matrix instruction's rows, DepthU "
+    "deep, exceed 2048 bytes.",
     message="yamlcheck does not know whether a subtile kernel reads a swizzled @ this deep",
     help="build the solution to be sure",
     keys=["DepthU", "SwizzleTensor@"],
@@ -110,14 +113,14 @@ def swizzled_route(s: State, p: Problem, gpu: Gpu) -> None:
 
 SWIZZLE_NEEDS_CONTIGUOUS_K: Final = Reject(
     "swizzle-needs-contiguous-k",
-    rule="K is the contiguous dimension of a swizzled operand.",
+    rule="SwizzleTensorA/B can be used only on a K-major operand.",
     message="@ is swizzled, but with Transpose@ {Transpose@} it is not contiguous along K",
     help="swizzle A only when it is transposed, and B only when it is not",
     keys=["SwizzleTensor@", "Transpose@"],
 )
 SWIZZLE_B_NEEDS_TN: Final = Reject(
     "swizzle-b-needs-tn",
-    rule="B is swizzled only in a TN problem.",
+    rule="SwizzleTensorB needs a TN problem.",
     message="B is swizzled in an NN problem",
     help="clear SwizzleTensorB, or move the solution to a TN library",
     keys=["SwizzleTensorB", "TransposeA"],
@@ -134,7 +137,8 @@ def _check_transposes(s: State, x: Tensor) -> None:
 
 SWIZZLE_SPLIT_TOO_SHALLOW: Final = Reject(
     "swizzle-split-too-shallow",
-    rule="Each LocalSplitU part of a swizzled operand is at least one full load deep.",
+    rule="With SwizzleTensorA/B, DepthU divided by LocalSplitU must be at least the depth that a wave covers in one "
+    "load.",
     message="{LocalSplitU} parts of the swizzled @ take a depth of {needed}, and it has {_DepthU@}",
     help="raise DepthU, or split it into fewer parts",
     keys=["DepthU", "LocalSplitU", "SwizzleTensor@", "MatrixInstK"],

@@ -22,7 +22,7 @@ _GLOBAL_TRANSPOSES: Final[dict[float, str]] = {1: "HasGLTr8B64", 2: "HasGLTr16B1
 
 DOT2_LDS_DIRECTION: Final = Reject(
     "dot2-lds-direction",
-    rule="A dot2 kernel keeps K contiguous in LDS.",
+    rule="A dot2 kernel needs TransposeLDS 2 or -1.",
     message="TransposeLDS is {TransposeLDS} in a dot2 kernel",
     help="set TransposeLDS to 2 or -1",
     keys=["TransposeLDS", "UseDotInstruction"],
@@ -87,7 +87,7 @@ def something_to_transpose(s: State, p: Problem, gpu: Gpu) -> None:
 
 LDS_TRANSPOSE_POINTER_SWAP: Final = Reject(
     "lds-transpose-pointer-swap",
-    rule="Transposing LDS reads do not work in a loop that is unrolled over both LDS buffers.",
+    rule="LDSTrInst cannot be used with ExpandPointerSwap.",
     message="LDSTrInst and ExpandPointerSwap are both on",
     help="set ExpandPointerSwap to false, and avoid ScheduleIterAlg 2, which turns it on",
     keys=["ExpandPointerSwap", "LDSTrInst", "PrefetchGlobalRead", "ScheduleIterAlg"],
@@ -102,7 +102,7 @@ def transposing_pointer_swap(s: State, p: Problem, gpu: Gpu) -> None:
 
 LDS_TRANSPOSE_TWO_BUFFERS: Final = Reject(
     "lds-transpose-two-buffers",
-    rule="Transposing LDS reads from two buffers do not work with any pointer swap that is unrolled.",
+    rule="If LDSTrInst applies to an operand and 1LDSBuffer is 0, ExpandPointerSwap must be off.",
     message="ExpandPointerSwap is {ExpandPointerSwap} with transposing reads from two LDS buffers",
     help="set ExpandPointerSwap to false",
     keys=["ExpandPointerSwap", "LDSTrInst", "1LDSBuffer"],
@@ -117,7 +117,7 @@ def transposing_buffers(s: State, p: Problem, gpu: Gpu) -> None:
 
 FP4_NEEDS_TRANSPOSING_READ: Final = Reject(
     "fp4-needs-transposing-read",
-    rule="With fp4 on gfx1250, an operand lies along K in LDS or is transposed as it is read.",
+    rule="With fp4 on gfx1250, each operand must be K-major in LDS or be read with LDSTrInst.",
     message="@ is not contiguous in K in LDS, and is not read with a transposing instruction",
     help="set LDSTrInst to true",
     keys=["LDSTrInst", "UnrollMajorLDS@", "MacDataTypeA", "MacDataTypeB"],
@@ -145,7 +145,8 @@ def sub_byte_edges(s: State, p: Problem, gpu: Gpu) -> None:
 
 TRANSPOSING_LOAD_UNGUARDED: Final = Reject(
     "transposing-load-unguarded",
-    rule="A transposing global load keeps its edge handling.",
+    rule="If the GPU transposes a DirectToVgprA/B operand as it loads it, that operand's AssertFree0ElementMultiple "
+    "or AssertFree1ElementMultiple may not be a multiple of GlobalReadVectorWidthA/B.",
     message="AssertFree#ElementMultiple {AssertFree#ElementMultiple} removes the edge handling that the "
     "transposing loads of @ need",
     help="lower AssertFree#ElementMultiple, or turn DirectToVgpr@ off",

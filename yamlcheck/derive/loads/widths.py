@@ -18,14 +18,15 @@ _SKINNY: Final = -2  # asks for single elements, on a tile that is one instructi
 
 WAVE_SEPARATE_READ_DEPTH: Final = Reject(
     "wave-separate-read-depth",
-    rule="Waves that load separately share the depth of a tile-major operand evenly.",
+    rule="With WaveSeparateGlobalReadA/B on a tile-major operand, DepthU must be a multiple of the number of waves.",
     message="{NumWaves} waves cannot share the {_DepthU@} rows of @ evenly",
     help="turn WaveSeparateGlobalRead off for this operand, or change DepthU",
     keys=["WaveSeparateGlobalRead@", "DepthU", "NumThreads"],
 )
 WAVE_SEPARATE_READ_TILE: Final = Reject(
     "wave-separate-read-tile",
-    rule="Waves that load separately share the macro tile of a K-major operand evenly.",
+    rule="With WaveSeparateGlobalReadA/B on a K-major operand, its macro tile must be a multiple of the number of "
+    "waves.",
     message="{NumWaves} waves cannot share the {MacroTile#} rows of @ evenly",
     help="turn WaveSeparateGlobalRead off for this operand, or make MacroTile# a multiple of {NumWaves}",
     keys=["WaveSeparateGlobalRead@", "MacroTile#", "NumThreads"],
@@ -80,7 +81,7 @@ def global_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
 
 SWIZZLE_SUB_BYTE_TYPE: Final = Crash(
     "swizzle-sub-byte-type",
-    rule="The elements of a swizzled operand take at least a byte.",
+    rule="SwizzleTensorA/B needs a DataTypeA/B of at least 8 bits.",
     message="@ is swizzled, but an element of {DataType@} is less than a byte",
     help="clear SwizzleTensor@",
     keys=["SwizzleTensor@", "DataType@"],
@@ -106,7 +107,7 @@ def _automatic_width(s: State, x: Tensor) -> int:
 
 SKINNY_READ_ON_WIDE_TILE: Final = Reject(
     "skinny-read-on-wide-tile",
-    rule="A global read width of -2 is for a tile-major operand that is one instruction wide.",
+    rule="GlobalReadVectorWidthA/B -2 needs a tile-major operand whose macro tile is one matrix instruction wide.",
     message="GlobalReadVectorWidth@ is -2, but @ is K-major or its tile of {MacroTile#} is more than one "
     "instruction wide",
     help="set GlobalReadVectorWidth@ to -1 or to a width",
@@ -122,14 +123,15 @@ def _skinny_width(s: State, x: Tensor) -> int:
 
 GLOBAL_READ_WIDTH_ZERO: Final = Crash(
     "global-read-width-zero",
-    rule="A load fetches at least one element.",
+    rule="GlobalReadVectorWidthA/B must come to at least 1.",
     message="the global read width of @ comes to 0",
     help="set GlobalReadVectorWidth@ to a positive width",
     keys=["GlobalReadVectorWidth@"],
 )
 DOT2_GLOBAL_READ_WIDTH: Final = Reject(
     "dot2-global-read-width",
-    rule="A dot2 kernel's loads divide both a row of the tile and a thread's share of it.",
+    rule="In a dot2 kernel, GlobalReadVectorWidthA/B must divide both the tile's contiguous side and the number of "
+    "elements that a thread loads.",
     message="GlobalReadVectorWidth@ {GlobalReadVectorWidth@} does not divide both a row of {contiguous} elements "
     "and a thread's share of {share}",
     help="lower GlobalReadVectorWidth@, or set it to -1",
@@ -177,14 +179,14 @@ def swappable_read_widths(s: State, p: Problem, gpu: Gpu) -> None:
 
 VECTOR_TOO_WIDE: Final = Reject(
     "vector-too-wide",
-    rule="A vector of the tile takes at most 16 bytes.",
+    rule="VectorWidthA/B may come to at most 16 bytes.",
     message="VectorWidth@ {VectorWidth@} of {MacDataType@} is {size} bytes, over the limit of {limit}",
     help="lower VectorWidth@",
     keys=["VectorWidth@", "MacDataType@"],
 )
 GLOBAL_READ_TOO_WIDE: Final = Reject(
     "global-read-too-wide",
-    rule="A global load fetches at most 24 bytes for a lane.",
+    rule="GlobalReadVectorWidthA/B may come to at most 24 bytes.",
     message="GlobalReadVectorWidth@ {GlobalReadVectorWidth@} of {DataType@} is {size} bytes, over the limit of {limit}",
     help="lower GlobalReadVectorWidth@",
     keys=["GlobalReadVectorWidth@", "DataType@"],

@@ -42,21 +42,21 @@ def custom_schedule(s: State, p: Problem, gpu: Gpu) -> None:
 
 CUSTOM_SCHEDULE_MERGED_TAIL: Final = Reject(
     "custom-schedule-merged-tail",
-    rule="A hand-made schedule has no room for the tail in its last iteration.",
+    rule="UseCustomMainLoopSchedule cannot be used with TailloopInNll.",
     message="TailloopInNll is on in a kernel with a hand-made schedule",
     help="set TailloopInNll to false, or UseCustomMainLoopSchedule to 0",
     keys=["TailloopInNll", "UseCustomMainLoopSchedule"],
 )
 CUSTOM_SCHEDULE_SUBTILE: Final = Reject(
     "custom-schedule-subtile",
-    rule="A subtile kernel schedules its own main loop.",
+    rule="UseCustomMainLoopSchedule cannot be used with UseSubtileImpl.",
     message="a hand-made schedule applies to this subtile kernel",
     help="set UseCustomMainLoopSchedule to 0",
     keys=["UseSubtileImpl", "UseCustomMainLoopSchedule"],
 )
 CUSTOM_SCHEDULE_PERSISTENT_PREFETCH: Final = Reject(
     "custom-schedule-persistent-prefetch",
-    rule="A hand-made schedule does not prefetch the next tile.",
+    rule="UseCustomMainLoopSchedule cannot be used with PrefetchAcrossPersistent.",
     message="PrefetchAcrossPersistent is on in a kernel with a hand-made schedule",
     help="set PrefetchAcrossPersistent or UseCustomMainLoopSchedule to 0",
     keys=["PrefetchAcrossPersistent", "UseCustomMainLoopSchedule", "StreamK"],

@@ -22,7 +22,7 @@ def half_prefetch_operands(s: State, p: Problem, gpu: Gpu) -> None:
 
 HALF_PREFETCH_PERSISTENT: Final = Reject(
     "half-prefetch-persistent",
-    rule="HalfPLR removes the last iteration, in which the next tile would be prefetched.",
+    rule="HalfPLR cannot be used with PrefetchAcrossPersistent, except with StreamKForceDPOnly in newer revisions.",
     message="HalfPLR and PrefetchAcrossPersistent are both on",
     help="set one of them to 0",
     keys=["HalfPLR", "PrefetchAcrossPersistent", "StreamK"],
@@ -37,42 +37,42 @@ def half_prefetch_persistence(s: State, p: Problem, gpu: Gpu) -> None:
 
 HALF_PREFETCH_SUBTILE: Final = Reject(
     "half-prefetch-subtile",
-    rule="The subtile main loop has no half prefetch.",
+    rule="HalfPLR cannot be used with UseSubtileImpl.",
     message="HalfPLR is {HalfPLR} in a subtile kernel",
     help="set HalfPLR to 0",
     keys=["HalfPLR", "UseSubtileImpl"],
 )
 HALF_PREFETCH_LOCAL_DEPTH: Final = Reject(
     "half-prefetch-local-depth",
-    rule="HalfPLR halves a prefetch of exactly one step.",
+    rule="HalfPLR needs PrefetchLocalRead to come to 1.",
     message="HalfPLR is on, but PrefetchLocalRead comes to {PrefetchLocalRead}",
     help="set HalfPLR to 0, or PrefetchLocalRead to 1 in a loop of several steps",
     keys=["HalfPLR", "PrefetchLocalRead"],
 )
 HALF_PREFETCH_GLOBAL_DEPTH: Final = Reject(
     "half-prefetch-global-depth",
-    rule="HalfPLR needs the next iteration's data to be on its way.",
+    rule="HalfPLR needs a PrefetchGlobalRead of at least 1.",
     message="HalfPLR is on, but PrefetchGlobalRead is 0",
     help="set PrefetchGlobalRead to 1 or 2",
     keys=["HalfPLR", "PrefetchGlobalRead"],
 )
 HALF_PREFETCH_ONE_STEP: Final = Reject(
     "half-prefetch-one-step",
-    rule="HalfPLR needs several steps in an iteration.",
+    rule="HalfPLR needs a DepthU that gives a LoopIters of at least 2.",
     message="HalfPLR is on, but DepthU {DepthU} makes only one step",
     help="raise DepthU, or set HalfPLR to 0",
     keys=["HalfPLR", "LoopIters"],
 )
 HALF_PREFETCH_WITHOUT_TDM: Final = Reject(
     "half-prefetch-without-tdm",
-    rule="HalfPLR is written for the TDM loop.",
+    rule="HalfPLR needs TDMInst 3.",
     message="HalfPLR is {HalfPLR} in a kernel without TDM",
     help="set HalfPLR to 0, or TDMInst to 3",
     keys=["HalfPLR", "TDMInst"],
 )
 HALF_PREFETCH_ODD_TILE: Final = Reject(
     "half-prefetch-odd-tile",
-    rule="HalfPLR cuts the wave's tile in two.",
+    rule="HalfPLR needs an even MIWaveTile entry for each operand that it covers.",
     message="HalfPLR cannot halve the {MIWaveTile@} instructions along @",
     help="make that side of MIWaveTile even",
     keys=["HalfPLR", "MIWaveTile"],
@@ -109,42 +109,42 @@ def half_prefetch_loop(s: State, p: Problem, gpu: Gpu) -> None:
 
 HALF_PREFETCH_SCHEDULER: Final = Reject(
     "half-prefetch-scheduler",
-    rule="HalfPLR needs the loop to be emitted unscheduled.",
+    rule="HalfPLR needs ScheduleIterAlg 0 or 4.",
     message="HalfPLR is on with ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to 0 or 4",
     keys=["HalfPLR", "ScheduleIterAlg"],
 )
 HALF_PREFETCH_STREAM_K_SCHEDULER: Final = Reject(
     "half-prefetch-stream-k-scheduler",
-    rule="With Stream-K, HalfPLR needs the StinkyTofu optimiser.",
+    rule="With StreamK, HalfPLR needs ScheduleIterAlg 4.",
     message="HalfPLR is on in a Stream-K kernel with ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to 4",
     keys=["HalfPLR", "ScheduleIterAlg", "StreamK"],
 )
 HALF_PREFETCH_PACKING: Final = Reject(
     "half-prefetch-packing",
-    rule="HalfPLR uses LDS data as it arrives, without packing.",
+    rule="An operand that HalfPLR covers must be K-major in LDS or be read with LDSTrInst.",
     message="HalfPLR covers @, which has to be packed after it is read",
     help="set LDSTrInst to true, or keep @ contiguous in K with TransposeLDS",
     keys=["HalfPLR", "LDSTrInst", "UnrollMajorLDS@"],
 )
 HALF_PREFETCH_INNER_UNROLL: Final = Reject(
     "half-prefetch-inner-unroll",
-    rule="HalfPLR does not combine with inner unrolling.",
+    rule="HalfPLR needs InnerUnroll 1.",
     message="HalfPLR is on with InnerUnroll {InnerUnroll}",
     help="set InnerUnroll to 1",
     keys=["HalfPLR", "InnerUnroll"],
 )
 HALF_PREFETCH_CONVERSION: Final = Reject(
     "half-prefetch-conversion",
-    rule="HalfPLR uses LDS data as it arrives, without conversion.",
+    rule="HalfPLR cannot be used with ConvertAfterDS.",
     message="HalfPLR and ConvertAfterDS are both on",
     help="set HalfPLR to 0",
     keys=["HalfPLR", "ConvertAfterDS"],
 )
 HALF_PREFETCH_XF32: Final = Reject(
     "half-prefetch-xf32",
-    rule="HalfPLR leaves no room for the conversions of TF32 emulation.",
+    rule="HalfPLR cannot be used in a kernel that emulates TF32.",
     message="HalfPLR is on, but {gpu} emulates TF32",
     help="set HalfPLR to 0",
     keys=["HalfPLR", "UseF32XEmulation"],
@@ -172,7 +172,7 @@ def half_prefetch_schedule(s: State, p: Problem, gpu: Gpu) -> None:
 
 HALF_PREFETCH_WIDE_READ: Final = Reject(
     "half-prefetch-wide-read",
-    rule="Under HalfPLR, an LDS read feeds one matrix instruction.",
+    rule="For an operand that HalfPLR covers, LocalReadVectorWidth may not exceed MIInputPerThread.",
     message="LocalReadVectorWidth@ is {LocalReadVectorWidth@}, but an instruction takes {MIInputPerThread@} elements",
     help="narrow the read, or leave @ out of HalfPLR",
     keys=["LocalReadVectorWidth@", "LocalReadVectorWidth", "HalfPLR"],

@@ -23,21 +23,22 @@ def first_depth(s: State, p: Problem, gpu: Gpu) -> None:
 
 INNER_UNROLL_SOURCE_KERNEL: Final = Reject(
     "inner-unroll-source-kernel",
-    rule="Only assembly kernels have inner unrolling.",
+    rule="An InnerUnroll other than 1 needs KernelLanguage Assembly.",
     message="InnerUnroll is {InnerUnroll} in a {KernelLanguage} kernel",
     help="set KernelLanguage to Assembly",
     keys=["InnerUnroll", "KernelLanguage"],
 )
 INNER_UNROLL_ZERO: Final = Crash(
     "inner-unroll-zero",
-    rule="InnerUnroll is at least 1. Scheduler 2 sets it to the number of whole instructions in DepthU.",
+    rule="InnerUnroll cannot be 0, also where ScheduleIterAlg 2 sets it to DepthU divided by MatrixInstK.",
     message="InnerUnroll comes to 0 with DepthU {DepthU} and ScheduleIterAlg {ScheduleIterAlg}",
     help="set InnerUnroll to 1 or more, and make DepthU at least one instruction deep",
     keys=["InnerUnroll", "DepthU", "ScheduleIterAlg"],
 )
 LOOP_WITHOUT_STEPS: Final = Reject(
     "loop-without-steps",
-    rule="An iteration of the main loop is at least one step.",
+    rule="DepthU divided by LocalSplitU and InnerUnroll must leave at least one step of the loop, which in a matrix "
+    "kernel is MatrixInstK.",
     message="DepthU {DepthU} over LocalSplitU {LocalSplitU} and InnerUnroll {InnerUnroll} leaves {LoopUnroll}, "
     "less than one step of {step}",
     help="raise DepthU, or lower InnerUnroll or the local split",
@@ -72,7 +73,8 @@ def loop_steps(s: State, p: Problem, gpu: Gpu) -> None:
 
 DIRECT_TO_VGPR_PREFETCH_TOO_FAR: Final = Reject(
     "direct-to-vgpr-prefetch-too-far",
-    rule="Direct-to-VGPR needs a local prefetch, and one of a whole iteration counts as none.",
+    rule="With ClusterLocalRead and just one of DirectToVgprA and DirectToVgprB, PrefetchLocalRead must be less than "
+    "LoopIters, the number of steps in one DepthU.",
     message="PrefetchLocalRead {PrefetchLocalRead} reaches past an iteration of {LoopIters} steps in a "
     "direct-to-VGPR kernel",
     help="keep PrefetchLocalRead below {LoopIters}, or raise DepthU",
@@ -96,7 +98,7 @@ def local_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
 
 DOT2_PREFETCH_UNEVEN: Final = Reject(
     "dot2-prefetch-uneven",
-    rule="A dot2 kernel cycles evenly through its register buffers.",
+    rule="In a dot2 kernel, PrefetchLocalRead plus 1 must divide LoopIters, the number of steps in one DepthU.",
     message="{LoopIters} steps do not divide among the {buffers} buffers of PrefetchLocalRead {PrefetchLocalRead}",
     help="choose PrefetchLocalRead so that one more than it divides {LoopIters}",
     keys=["PrefetchLocalRead", "LoopIters", "UseDotInstruction"],
@@ -118,7 +120,8 @@ def mac_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
 
 LOCAL_READ_BELOW_INPUT: Final = Reject(
     "local-read-below-input",
-    rule="A prefetched LDS read fetches at least one instruction's input.",
+    rule="With PrefetchLocalRead, LocalReadVectorWidth must be at least MIInputPerThread, with exceptions such as "
+    "sparse problems and gfx1250.",
     message="a read of {LocalReadVectorWidth@} elements of @ is less than the {MIInputPerThread@} that an "
     "instruction takes",
     help="raise the local read width to {MIInputPerThread@}",
@@ -126,14 +129,16 @@ LOCAL_READ_BELOW_INPUT: Final = Reject(
 )
 LOCAL_READ_UNEVEN_STEPS: Final = Reject(
     "local-read-uneven-steps",
-    rule="An iteration uses up its LDS reads exactly.",
+    rule="With PrefetchLocalRead, the steps that one LDS read feeds (LocalReadVectorWidth divided by "
+    "MIInputPerThread) must divide LoopIters.",
     message="one read of @ feeds {fed} steps, which does not divide the {LoopIters} of an iteration",
     help="lower the local read width, or change DepthU",
     keys=["LocalReadVectorWidth@", "LoopIters", "MIInputPerThread@", "PrefetchLocalRead", "ScheduleIterAlg"],
 )
 LOCAL_PREFETCH_PAST_ITERATION: Final = Reject(
     "local-prefetch-past-iteration",
-    rule="LDS reads run at most one iteration ahead.",
+    rule="PrefetchLocalRead times the steps that one LDS read feeds (LocalReadVectorWidth divided by "
+    "MIInputPerThread) may not exceed LoopIters.",
     message="{PrefetchLocalRead} reads of @ ahead, each feeding {fed} steps, pass the {LoopIters} steps of an "
     "iteration",
     help="lower PrefetchLocalRead or the local read width, or raise DepthU",
@@ -164,28 +169,28 @@ def _input_takes_several_reads(s: State, p: Problem, gpu: Gpu) -> bool:
 
 DEEP_PREFETCH_NEEDS_DIRECT_TO_LDS: Final = Reject(
     "deep-prefetch-needs-direct-to-lds",
-    rule="With three or more iterations in flight, both operands go straight to LDS.",
+    rule="A PrefetchGlobalRead of 3 or more needs DirectToLds for both operands.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead}, but an operand passes through registers",
     help="lower PrefetchGlobalRead to 2, or make DirectToLds 1 work for both operands",
     keys=["PrefetchGlobalRead", "DirectToLdsA", "DirectToLdsB"],
 )
 DEEP_PREFETCH_NEEDS_LOCAL_PREFETCH: Final = Reject(
     "deep-prefetch-needs-local-prefetch",
-    rule="With three or more iterations in flight, LDS is read ahead too.",
+    rule="A PrefetchGlobalRead of 3 or more needs PrefetchLocalRead to come to at least 1.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead}, but PrefetchLocalRead comes to 0",
     help="lower PrefetchGlobalRead to 2, or keep PrefetchLocalRead above 0 and below {LoopIters}",
     keys=["PrefetchGlobalRead", "PrefetchLocalRead"],
 )
 DEEP_PREFETCH_SCHEDULER: Final = Reject(
     "deep-prefetch-scheduler",
-    rule="Only scheduler 3 keeps three or more iterations in flight.",
+    rule="A PrefetchGlobalRead of 3 or more needs ScheduleIterAlg 3.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead} with ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to 3",
     keys=["PrefetchGlobalRead", "ScheduleIterAlg"],
 )
 DEEP_PREFETCH_SPARSE: Final = Reject(
     "deep-prefetch-sparse",
-    rule="A sparse kernel keeps at most two iterations in flight.",
+    rule="In a sparse kernel, PrefetchGlobalRead may be at most 2.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead} for a sparse problem",
     help="lower PrefetchGlobalRead to 2",
     keys=["PrefetchGlobalRead", "Sparse"],
@@ -208,7 +213,8 @@ def deep_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
 
 WIDE_LOCAL_READ_UNBUFFERED: Final = Reject(
     "wide-local-read-unbuffered",
-    rule="An LDS read that feeds several steps needs registers for them all.",
+    rule="A LocalReadVectorWidth above MIInputPerThread needs ClusterLocalRead, or a PrefetchLocalRead or InnerUnroll "
+    "large enough to keep the whole read in registers.",
     message="one read of @ feeds {fed} steps, but ClusterLocalRead comes to 0 and InnerUnroll is {InnerUnroll}",
     help="use ClusterLocalRead 1 with PrefetchLocalRead below {LoopIters}, or a local read width of "
     "{MIInputPerThread@}",
@@ -236,7 +242,7 @@ def wide_reads(s: State, p: Problem, gpu: Gpu) -> None:
 
 DEPTH_UNEVEN_LOCAL_SPLIT: Final = Reject(
     "depth-uneven-local-split",
-    rule="DepthU divides evenly among the local splits.",
+    rule="DepthU must be a multiple of LocalSplitU.",
     message="DepthU {DepthU} does not divide among {LocalSplitU} local splits",
     help="make DepthU a multiple of {LocalSplitU}",
     keys=["DepthU", "LocalSplitU"],
@@ -262,7 +268,8 @@ def whole_depth_unroll(s: State, p: Problem, gpu: Gpu) -> None:
 
 DOUBLE_PREFETCH_UNCLUSTERED: Final = Reject(
     "double-prefetch-unclustered",
-    rule="In a loop of four steps or more, narrow elements are read two steps ahead only with ClusterLocalRead.",
+    rule="PrefetchLocalRead 2 needs ClusterLocalRead if both inputs are narrower than 32 bits and LoopIters is 4 or "
+    "more.",
     message="PrefetchLocalRead is 2 without ClusterLocalRead in a loop of {LoopIters} steps",
     help="set ClusterLocalRead to 1, or PrefetchLocalRead to 1",
     keys=["PrefetchLocalRead", "ClusterLocalRead", "DepthU"],

@@ -24,7 +24,7 @@ PREFETCH_PAIR_INCOMPLETE: Final = Reject(
 )
 PREFETCH_PAIR_DEPTHS: Final = Reject(
     "prefetch-pair-depths",
-    rule="Two operands have the same prefetch depth, or the depths 1 and 2.",
+    rule="PrefetchGlobalReadA and PrefetchGlobalReadB must be equal, or be 1 and 2 in either order.",
     message="PrefetchGlobalReadA is {PrefetchGlobalReadA} and PrefetchGlobalReadB is {PrefetchGlobalReadB}",
     help="make them equal, or make one 1 and the other 2",
     keys=["PrefetchGlobalReadA", "PrefetchGlobalReadB"],
@@ -32,7 +32,7 @@ PREFETCH_PAIR_DEPTHS: Final = Reject(
 )
 PREFETCH_PAIR_NEEDS_DEPTH: Final = Reject(
     "prefetch-pair-needs-depth",
-    rule="An automatic prefetch depth is chosen for a given DepthU.",
+    rule="PrefetchGlobalReadA/B -1 cannot be used with DepthU -1.",
     message="a prefetch depth of A or B is -1, and so is DepthU",
     help="write a DepthU",
     keys=["DepthU", "PrefetchGlobalReadA", "PrefetchGlobalReadB"],
@@ -40,7 +40,7 @@ PREFETCH_PAIR_NEEDS_DEPTH: Final = Reject(
 )
 PREFETCH_PAIR_UNMODELLED: Final = Unknown(
     "prefetch-pair-unmodelled",
-    rule="The pair that a build chooses for an automatic prefetch depth of A or B is not known.",
+    rule="yamlcheck does not know which value a build chooses for PrefetchGlobalReadA/B -1.",
     message="yamlcheck does not know which prefetch depths a build chooses for -1",
     help="write both depths, or build the solution to be sure",
     keys=["PrefetchGlobalReadA", "PrefetchGlobalReadB"],
@@ -72,7 +72,8 @@ def prefetch_depths(s: State, p: Problem, gpu: Gpu) -> None:
 
 PREFETCH_PAIR_EXCLUDES: Final = Reject(
     "prefetch-pair-excludes",
-    rule="Unequal prefetch depths are for a dense, classic TDM kernel of several waves that does one tile on its own.",
+    rule="Unequal PrefetchGlobalReadA and PrefetchGlobalReadB need TDMInst and several waves, and cannot be used "
+    "with, among others, StreamK, ClusterDim, Sparse, UseSubtileImpl or 1LDSBuffer.",
     message="unequal prefetch depths do not work with this value of {key}",
     help="change {key}, or make PrefetchGlobalReadA and PrefetchGlobalReadB equal",
     keys=["PrefetchGlobalReadA", "PrefetchGlobalReadB"],
@@ -80,7 +81,7 @@ PREFETCH_PAIR_EXCLUDES: Final = Reject(
 )
 PREFETCH_PAIR_SCHEDULE: Final = Reject(
     "prefetch-pair-schedule",
-    rule="With unequal prefetch depths, StinkyTofu schedules the loop; with TDMFuse, scheduler 0 may.",
+    rule="Unequal PrefetchGlobalReadA and PrefetchGlobalReadB need ScheduleIterAlg 4, or 0 with TDMFuse.",
     message="ScheduleIterAlg is {ScheduleIterAlg} in a kernel with unequal prefetch depths",
     help="set ScheduleIterAlg to 4",
     keys=["ScheduleIterAlg", "PrefetchGlobalReadA", "PrefetchGlobalReadB"],
@@ -88,7 +89,8 @@ PREFETCH_PAIR_SCHEDULE: Final = Reject(
 )
 PREFETCH_PAIR_NO_SLOT: Final = Reject(
     "prefetch-pair-no-slot",
-    rule="An operand with one buffer is refilled in the middle of an iteration, after its last read.",
+    rule="With unequal PrefetchGlobalReadA and PrefetchGlobalReadB, PrefetchLocalRead must be at least 1 and not a "
+    "multiple of LoopIters.",
     message="PrefetchLocalRead is {PrefetchLocalRead} in a loop of {steps} steps, which leaves no step for a refill",
     help="use a PrefetchLocalRead that is no multiple of {steps}, or raise DepthU",
     keys=["PrefetchLocalRead", "DepthU", "PrefetchGlobalReadA", "PrefetchGlobalReadB"],

@@ -14,19 +14,20 @@ from .reject import Crash
 
 UNUSABLE_VALUE: Final = Crash(
     "value-unusable",
-    rule="Every value is one that a build can compute with.",
+    rule="Each parameter must have a value that the build can compute with, so not text or null in place of a number, "
+    "for example.",
     message="a build cannot compute with {key}: {value}",
     help="give {key} one of its documented values",
 )
 HUGE_VALUE: Final = Crash(
     "value-too-large",
-    rule="The sizes of a kernel are finite and far below a million.",
+    rule="Sizes such as DepthU and the entries of WorkGroup must be finite and no more than about a million.",
     message="{key} holds {value}, which no kernel can have; a build refuses it or never finishes",
     help="write a realistic {key}",
 )
 MISSING_KEY: Final = Crash(
     "missing-key",
-    rule="A key that has no default is stored wherever a build reads it.",
+    rule="A solution must store every key that the build reads and has no default for.",
     message="a build reads {key}, which this solution neither stores nor derives",
     help="restore {key}, or regenerate the solution",
 )

@@ -24,21 +24,21 @@ def alpha_sides(s: State, p: Problem) -> Flag:
 
 AUX_OUTPUT_SINGLE_BUFFER: Final = Reject(
     "aux-output-single-buffer",
-    rule="E is written from finished sums, which a shared split-U buffer never hands to a kernel.",
+    rule="UseE cannot be used when GlobalSplitU splits K with GlobalSplitUAlgorithm SingleBuffer.",
     message="GlobalSplitU {GlobalSplitU} with SingleBuffer cannot serve a problem with UseE",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["_GlobalAccumulation", "GlobalSplitU", "UseE"],
 )
 AUX_OUTPUT_STORE_REMAP: Final = Reject(
     "aux-output-store-remap",
-    rule="Remapped stores do not write E.",
+    rule="With GlobalSplitU 1 or -1, UseE cannot be used with StoreRemapVectorWidth.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} in a kernel that writes E",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "GlobalSplitU", "UseE"],
 )
 AUX_OUTPUT_GROUPED_STORES: Final = Reject(
     "aux-output-grouped-stores",
-    rule="Grouped loads and stores do not write E.",
+    rule="UseE cannot be used with GroupLoadStore.",
     message="GroupLoadStore is on for a problem with UseE",
     help="set GroupLoadStore to false",
     keys=["GroupLoadStore", "UseE"],
@@ -59,7 +59,7 @@ def auxiliary_output(s: State, p: Problem, gpu: Gpu) -> None:
 
 ACTIVATION_ALT: Final = Reject(
     "activation-alt",
-    rule="The alternative activation code is not available.",
+    rule="ActivationAlt is not supported, and must be false.",
     message="ActivationAlt is on",
     help="set ActivationAlt to false",
     keys=["ActivationAlt"],
@@ -76,21 +76,23 @@ def activation(s: State, p: Problem, gpu: Gpu) -> None:
 
 BIAS_GRADIENT_SINGLE_BUFFER: Final = Reject(
     "bias-gradient-single-buffer",
-    rule="The parts of a split bias gradient each need a buffer of their own.",
+    rule="A bias gradient (Gradient with UseBias) cannot be computed when GlobalSplitU splits K with "
+    "GlobalSplitUAlgorithm SingleBuffer.",
     message="GlobalSplitU {GlobalSplitU} with SingleBuffer cannot reduce a bias gradient",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["_GlobalAccumulation", "GlobalSplitU", "Gradient", "UseBias"],
 )
 BIAS_GRADIENT_STORE_REMAP: Final = Reject(
     "bias-gradient-store-remap",
-    rule="Remapped stores do not reduce a bias gradient.",
+    rule="With GlobalSplitU 1 or -1, a bias gradient (Gradient with UseBias) cannot be computed with "
+    "StoreRemapVectorWidth.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} in a kernel that reduces a bias gradient",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "GlobalSplitU", "Gradient", "UseBias"],
 )
 BIAS_GRADIENT_GROUPED_STORES: Final = Reject(
     "bias-gradient-grouped-stores",
-    rule="Grouped loads and stores do not reduce a bias gradient.",
+    rule="A bias gradient (Gradient with UseBias) cannot be computed with GroupLoadStore.",
     message="GroupLoadStore is on in a kernel that reduces a bias gradient",
     help="set GroupLoadStore to false",
     keys=["GroupLoadStore", "Gradient", "UseBias"],
@@ -111,7 +113,7 @@ def bias_gradient(s: State, p: Problem, gpu: Gpu) -> None:
 
 DEVICE_ALPHA_GPU: Final = Reject(
     "device-alpha-gpu",
-    rule="A scalar alpha in device memory is for gfx1250.",
+    rule="UseScaleAlphaVec 5, 6 and 7, which can read a scalar alpha from device memory, need gfx1250.",
     message="UseScaleAlphaVec is {UseScaleAlphaVec}, which {gpu} does not support",
     help="use a UseScaleAlphaVec below 4",
     keys=["UseScaleAlphaVec"],
@@ -127,7 +129,8 @@ def device_alpha(s: State, p: Problem, gpu: Gpu) -> None:
 
 DEVICE_ALPHA_TYPE: Final = Reject(
     "device-alpha-type",
-    rule="A scalar alpha in device memory is fp32.",
+    rule="UseScaleAlphaVec 5, 6 and 7, which can read a scalar alpha from device memory, need a ComputeDataType of "
+    "fp32.",
     message="UseScaleAlphaVec is {UseScaleAlphaVec}, but the problem computes in {ComputeDataType}",
     help="use a UseScaleAlphaVec below 4",
     keys=["UseScaleAlphaVec", "ComputeDataType"],
@@ -135,14 +138,14 @@ DEVICE_ALPHA_TYPE: Final = Reject(
 )
 BIAS_AND_ALPHA_DIRECTIONS: Final = Reject(
     "bias-and-alpha-directions",
-    rule="The bias and the alpha vector run along the same side of D.",
+    rule="If UseBias and UseScaleAlphaVec both ask for a vector, they must choose the same side of D.",
     message="UseBias is {UseBias}, but UseScaleAlphaVec is {UseScaleAlphaVec}",
     help="give both the same value, or set one to 0",
     keys=["UseBias", "UseScaleAlphaVec"],
 )
 SCALE_VECTORS_WITH_CONVERSION: Final = Reject(
     "scale-vectors-with-conversion",
-    rule="Scale vectors do not combine with converting both inputs.",
+    rule="UseScaleAB Vector cannot be used when both DataTypeA and DataTypeB differ from their MacDataTypeA/B.",
     message="UseScaleAB is Vector, but both {DataTypeA} A and {DataTypeB} B are converted before they are multiplied",
     help="use scalar scales, or convert at most one input",
     keys=["UseScaleAB", "DataTypeA", "DataTypeB", "MacDataTypeA", "MacDataTypeB"],
@@ -167,7 +170,7 @@ def scaling(s: State, p: Problem, gpu: Gpu) -> None:
 
 AUX_OUTPUT_PERSISTENT_STORE_REMAP: Final = Reject(
     "aux-output-persistent-store-remap",
-    rule="A persistent kernel does not write E through a store remap.",
+    rule="In a persistent kernel, UseE cannot be used with StoreRemapVectorWidth.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} in a persistent kernel with UseE",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "StreamK", "UseE"],
@@ -183,7 +186,7 @@ def persistent_auxiliary_output(s: State, p: Problem, gpu: Gpu) -> None:
 
 AMAX_PERSISTENT: Final = Reject(
     "amax-persistent",
-    rule="OutputAmaxD takes one workgroup for each tile.",
+    rule="OutputAmaxD cannot be used in a persistent kernel.",
     message="a persistent kernel cannot give OutputAmaxD",
     help="use a kernel that is not persistent",
     keys=["StreamK", "OutputAmaxD"],
@@ -191,7 +194,7 @@ AMAX_PERSISTENT: Final = Reject(
 )
 AMAX_SPLIT_U: Final = Reject(
     "amax-split-u",
-    rule="OutputAmaxD takes the whole of K in one workgroup.",
+    rule="OutputAmaxD needs GlobalSplitU 1.",
     message="GlobalSplitU is {GlobalSplitU} with OutputAmaxD",
     help="set GlobalSplitU to 1",
     keys=["GlobalSplitU", "OutputAmaxD"],
@@ -212,7 +215,7 @@ def whole_tile_amax(s: State, p: Problem, gpu: Gpu) -> None:
 
 AMAX_WAVE_COUNT: Final = Reject(
     "amax-wave-count",
-    rule="The amax of a workgroup is found by halving the number of waves.",
+    rule="With OutputAmaxD, the number of waves must be a power of two.",
     message="OutputAmaxD is on in a workgroup of {NumWaves} waves, which is no power of two",
     help="use a WorkGroup of 1, 2, 4, 8 or 16 waves",
     keys=["NumThreads", "OutputAmaxD"],

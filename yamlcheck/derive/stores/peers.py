@@ -23,7 +23,7 @@ _LAST_USE_HINT: Final = 3
 
 ALL_TO_ALL_RETIRED: Final = Crash(
     "all-to-all-retired",
-    rule="FusedGemmA2A is written as FusedA2A.",
+    rule="The key FusedGemmA2A has been replaced by FusedA2A.",
     message="FusedGemmA2A is on, a key that has been retired",
     help="write FusedA2A: GemmA2A in its place",
     keys=["FusedGemmA2A"],
@@ -39,7 +39,8 @@ ALL_TO_ALL_MODE: Final = Crash(
 )
 ALL_TO_ALL_PROBLEM: Final = Crash(
     "all-to-all-problem",
-    rule="FusedA2A is for a single dense GEMM without an epilogue, and gathers only a plain B.",
+    rule="FusedA2A cannot be used in a sparse or grouped problem, or with a bias, an activation, scaling or an extra "
+    "output, and A2AGemm also rules out TransposeB and UseInitialStridesAB.",
     message="FusedA2A is {FusedA2A} in a problem with {key}",
     help="turn {key} off, or set FusedA2A to Disabled",
     keys=["FusedA2A"],
@@ -75,7 +76,7 @@ def exchange_problem(s: State, p: Problem, gpu: Gpu) -> None:
 
 ALL_TO_ALL_TARGET: Final = Reject(
     "all-to-all-target",
-    rule="An exchange with peer GPUs is in bf16, on gfx94x and gfx95x.",
+    rule="FusedA2A (formerly FusedGemmA2A) needs gfx94x or gfx95x, and the tensor that it exchanges must be bf16.",
     message="{key} is on for {tensor} in {kind} on {gpu}",
     help="turn {key} off",
     keys=[],
@@ -83,7 +84,7 @@ ALL_TO_ALL_TARGET: Final = Reject(
 )
 ALL_TO_ALL_SPLIT: Final = Reject(
     "all-to-all-split",
-    rule="An exchange with peer GPUs takes one workgroup for each tile.",
+    rule="FusedA2A (formerly FusedGemmA2A) needs GlobalSplitU 1 in a kernel that is not persistent.",
     message="{exchange} is on in a kernel that is persistent or splits K",
     help="set GlobalSplitU to 1 in a kernel that is not persistent",
     keys=["GlobalSplitU", "StreamK"],
@@ -91,7 +92,7 @@ ALL_TO_ALL_SPLIT: Final = Reject(
 )
 ALL_TO_ALL_TILE: Final = Reject(
     "all-to-all-tile",
-    rule="An exchange with peer GPUs takes tiles of 128 or 256 a side.",
+    rule="FusedA2A (formerly FusedGemmA2A) needs MacroTile0 and MacroTile1 each to be 128 or 256.",
     message="{exchange} is on for a tile of {MacroTile0} by {MacroTile1}",
     help="make both sides of the tile 128 or 256",
     keys=["MacroTile0", "MacroTile1"],
@@ -116,7 +117,7 @@ def fused_exchange(s: State, p: Problem, gpu: Gpu) -> None:
 
 GATHER_ROUNDS_UNUSED: Final = Reject(
     "gather-rounds-unused",
-    rule="A2ASubRounds divides the gathering of B.",
+    rule="An A2ASubRounds other than 1 needs FusedA2A A2AGemm.",
     message="A2ASubRounds is {A2ASubRounds}, but FusedA2A is not A2AGemm",
     help="set A2ASubRounds to 1",
     keys=["A2ASubRounds"],
@@ -124,7 +125,8 @@ GATHER_ROUNDS_UNUSED: Final = Reject(
 )
 GATHER_EXCLUDES: Final = Reject(
     "gather-excludes",
-    rule="A kernel that gathers B from peer GPUs loads it by buffer into LDS, and takes its tiles in plain order.",
+    rule="FusedA2A A2AGemm needs BufferLoad and WorkGroupMappingXCC 1, and cannot be used with UseSubtileImpl, "
+    "DirectToVgprA/B, SpaceFillingAlgo or a negative WorkGroupMapping.",
     message="{key} is {value} in a kernel with FusedA2A A2AGemm",
     help="leave {key} at its default",
     keys=["FusedA2A"],
@@ -154,7 +156,7 @@ def gathering_kernel(s: State, p: Problem, gpu: Gpu) -> None:
 
 GATHER_ROUND_MISALIGNED: Final = Reject(
     "gather-round-misaligned",
-    rule="B is gathered in several rounds only if an iteration is whole lines of 128 bytes.",
+    rule="With an A2ASubRounds above 1, DepthU elements of B must come to a multiple of 128 bytes.",
     message="A2ASubRounds is {A2ASubRounds}, and DepthU {DepthU} comes to {size} bytes of B",
     help="set A2ASubRounds to 1, or raise DepthU",
     keys=["DepthU", "A2ASubRounds"],
@@ -162,7 +164,7 @@ GATHER_ROUND_MISALIGNED: Final = Reject(
 )
 GATHER_PARTIAL_DEPTH: Final = Reject(
     "gather-partial-depth",
-    rule="A kernel that gathers B serves only a K of whole iterations.",
+    rule="With FusedA2A A2AGemm, AssertSummationElementMultiple must be 1 or equal to DepthU.",
     message="AssertSummationElementMultiple is {AssertSummationElementMultiple}, with DepthU {DepthU}",
     help="set AssertSummationElementMultiple to {DepthU}",
     keys=["AssertSummationElementMultiple", "DepthU", "FusedA2A"],
@@ -192,7 +194,8 @@ PEER_OUTPUT_GPU: Final = Reject(
 )
 PEER_OUTPUT_EXCLUDES: Final = Reject(
     "peer-output-excludes",
-    rule="OutputPeerD repeats the plain buffer store of a finished tile, in a problem with no other output.",
+    rule="OutputPeerD needs BufferStore and GlobalSplitU 1, and cannot be used with, among others, StreamK, "
+    "StoreRemapVectorWidth, UseSubtileImpl, UseE or OutputAmaxD.",
     message="OutputPeerD does not work with this value of {key}",
     help="leave {key} at its default",
     keys=["OutputPeerD"],

@@ -31,14 +31,15 @@ def _sums_in_place(s: State) -> bool:
 
 AUTOMATIC_REMAP_IMPOSSIBLE: Final = Reject(
     "automatic-remap-impossible",
-    rule="Without SourceSwap, an automatic store remap is kept only if it comes about.",
+    rule="Without SourceSwap, StoreRemapVectorWidth -1 needs a kernel that can remap its stores, which takes, among "
+    "other things, a MacroTile0 that is a power of two and room in MaxLDS.",
     message="StoreRemapVectorWidth is -1, but this kernel cannot remap its {MacroTile0} x {MacroTile1} results",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "SourceSwap", "MacroTile0", "GlobalSplitU", "GlobalSplitUAlgorithm", "MaxLDS"],
 )
 AUTOMATIC_REMAP_VECTOR_WIDTH: Final = Reject(
     "automatic-remap-vector-width",
-    rule="An automatic store remap goes with a VectorWidthA of 1.",
+    rule="Without SourceSwap, StoreRemapVectorWidth -1 needs VectorWidthA 1.",
     message="StoreRemapVectorWidth is -1 with VectorWidthA {VectorWidthA}",
     help="set StoreRemapVectorWidth to 0, or VectorWidthA to 1",
     keys=["StoreRemapVectorWidth", "VectorWidthA", "SourceSwap"],
@@ -71,14 +72,14 @@ def automatic_remap(s: State, p: Problem, gpu: Gpu) -> None:
 
 REMAP_SOURCE_SWAP: Final = Reject(
     "remap-source-swap",
-    rule="A kernel with SourceSwap does not remap its stores.",
+    rule="StoreRemapVectorWidth cannot be used with SourceSwap.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} with SourceSwap on",
     help="set StoreRemapVectorWidth to 0, or clear SourceSwap",
     keys=["StoreRemapVectorWidth", "SourceSwap"],
 )
 REMAP_VECTOR_WIDTH: Final = Reject(
     "remap-vector-width",
-    rule="A kernel that remaps its stores has vectors of one element.",
+    rule="StoreRemapVectorWidth needs VectorWidthA and VectorWidthB to be 1.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} with VectorWidth@ {VectorWidth@}",
     help="set StoreRemapVectorWidth to 0, or both vector widths to 1",
     keys=["StoreRemapVectorWidth", "VectorWidth@"],
@@ -97,14 +98,15 @@ def remap_takes_plain_results(s: State, p: Problem, gpu: Gpu) -> None:
 
 REMAP_NEEDS_MATRIX_INSTRUCTION: Final = Reject(
     "remap-needs-matrix-instruction",
-    rule="Only a matrix kernel remaps its stores.",
+    rule="StoreRemapVectorWidth can be used only in a matrix kernel.",
     message="StoreRemapVectorWidth comes to {StoreRemapVectorWidth} in a kernel without matrix instructions",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "EnableMatrixInstruction"],
 )
 REMAP_GLOBAL_SPLIT: Final = Reject(
     "remap-global-split",
-    rule="Remapped stores go to D or to a MultipleBuffer workspace.",
+    rule="StoreRemapVectorWidth needs GlobalSplitUAlgorithm MultipleBuffer if GlobalSplitU splits K, and cannot be "
+    "used with a SingleBuffer workspace.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} with GlobalSplitU {GlobalSplitU} and "
     "{GlobalSplitUAlgorithm}",
     help="set GlobalSplitUAlgorithm to MultipleBuffer, or StoreRemapVectorWidth to 0",
@@ -112,7 +114,7 @@ REMAP_GLOBAL_SPLIT: Final = Reject(
 )
 REMAP_INSTRUCTION_BLOCKS: Final = Reject(
     "remap-instruction-blocks",
-    rule="A 4 x 4 instruction with several blocks along N has no store remap.",
+    rule="StoreRemapVectorWidth cannot be used with a 4x4 MatrixInstruction that has several blocks along N.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} with a 4 x 4 instruction of {MatrixInstBN} blocks "
     "along N",
     help="set StoreRemapVectorWidth to 0",
@@ -120,7 +122,7 @@ REMAP_INSTRUCTION_BLOCKS: Final = Reject(
 )
 REMAP_TILE_NOT_POWER_OF_TWO: Final = Reject(
     "remap-tile-not-power-of-two",
-    rule="A remapped column's length is a power of two.",
+    rule="StoreRemapVectorWidth needs a MacroTile0 that is a power of two.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth}, but MacroTile0 {MacroTile0} is no power of two",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "MacroTile0"],
@@ -143,14 +145,14 @@ def remap_kernel_kind(s: State, p: Problem, gpu: Gpu) -> None:
 
 REMAP_UNDER_REGISTER: Final = Reject(
     "remap-under-register",
-    rule="A remapped store writes at least one register for a lane.",
+    rule="Unless it is 0, StoreRemapVectorWidth must come to at least 4 bytes of DestDataType.",
     message="StoreRemapVectorWidth comes to {StoreRemapVectorWidth}, and a register holds {needed} of {DestDataType}",
     help="raise StoreRemapVectorWidth to {needed}, or set it to 0",
     keys=["StoreRemapVectorWidth", "DestDataType", "ComputeDataType"],
 )
 REMAP_UNDER_COLUMN: Final = Reject(
     "remap-under-column",
-    rule="A wave's remapped store covers at least one column.",
+    rule="Unless it is 0, StoreRemapVectorWidth times WavefrontSize must be at least MacroTile0.",
     message="a wave stores {WavefrontSize} x {StoreRemapVectorWidth} = {stored} results at once, less than a "
     "column of {MacroTile0}",
     help="raise StoreRemapVectorWidth as far as four registers allow, or set it to 0",
@@ -158,7 +160,8 @@ REMAP_UNDER_COLUMN: Final = Reject(
 )
 REMAP_OVER_STAGED: Final = Reject(
     "remap-over-staged",
-    rule="A wave's remapped store takes no more than the wave has staged in LDS.",
+    rule="StoreRemapVectorWidth times WavefrontSize may not exceed what a wave puts in LDS, which is MacroTile0 times "
+    "MatrixInstN divided by MIWaveGroup[0].",
     message="a wave stores {WavefrontSize} x {StoreRemapVectorWidth} = {stored} results at once, but has staged "
     "only {staged}",
     help="lower StoreRemapVectorWidth",
@@ -188,7 +191,8 @@ def remap_width(s: State, p: Problem, gpu: Gpu) -> None:
 
 REMAP_OUTGROWS_SINGLE_BUFFER: Final = Reject(
     "remap-outgrows-single-buffer",
-    rule="An 8-bit integer kernel keeps a single buffer only if that saves LDS.",
+    rule="In an int8 kernel with 1LDSBuffer and ScheduleIterAlg 3, StoreRemapVectorWidth may not need more LDS than "
+    "the main loop.",
     message="the store remap takes {size} bytes of LDS and the main loop {loop}, so 1LDSBuffer saves nothing",
     help="set 1LDSBuffer to 0",
     keys=["1LDSBuffer", "StoreRemapVectorWidth", "DataType", "ScheduleIterAlg"],

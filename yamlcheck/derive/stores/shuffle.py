@@ -24,7 +24,7 @@ def keeps_vector_width(s: State, p: Problem) -> bool:
 
 STORE_SHUFFLE_WIDTH: Final = Reject(
     "store-shuffle-width",
-    rule="LDSTrStoreShuffle makes vectors of 2, 4 or 8 rows, within one matrix instruction.",
+    rule="LDSTrStoreShuffle needs a VectorWidthA of 2, 4 or 8 that does not exceed MatrixInstM.",
     message="VectorWidthA is {VectorWidthA} in a kernel with LDSTrStoreShuffle",
     help="set VectorWidthA to 2, 4 or 8",
     keys=["VectorWidthA", "LDSTrStoreShuffle"],
@@ -32,7 +32,7 @@ STORE_SHUFFLE_WIDTH: Final = Reject(
 )
 STORE_SHUFFLE_EXCLUDES: Final = Reject(
     "store-shuffle-excludes",
-    rule="LDSTrStoreShuffle moves finished sums within a wave of 32 lanes and one block of the instruction.",
+    rule="LDSTrStoreShuffle needs WavefrontSize 32, LocalSplitU 1 and MatrixInstBM 1.",
     message="{key} is {value} in a kernel with LDSTrStoreShuffle",
     help="set LDSTrStoreShuffle to 0",
     keys=["LDSTrStoreShuffle"],

@@ -18,14 +18,14 @@ _PREFETCHED_STORES: Final = 16
 
 STORE_WIDTH_ZERO: Final = Crash(
     "store-width-zero",
-    rule="A store writes at least one element.",
+    rule="StoreVectorWidth cannot be 0.",
     message="StoreVectorWidth is 0",
     help="set StoreVectorWidth to -1 or to a width",
     keys=["StoreVectorWidth"],
 )
 STORE_SPLITS_VECTOR: Final = Reject(
     "store-splits-vector",
-    rule="With SourceSwap, the store width divides VectorWidthA.",
+    rule="With SourceSwap, StoreVectorWidth must divide VectorWidthA.",
     message="StoreVectorWidth {StoreVectorWidth} does not divide VectorWidthA {VectorWidthA}, which is what a "
     "lane holds side by side under SourceSwap",
     help="set StoreVectorWidth to {VectorWidthA} or -1",
@@ -33,7 +33,7 @@ STORE_SPLITS_VECTOR: Final = Reject(
 )
 STORE_SPLITS_RESULTS: Final = Reject(
     "store-splits-results",
-    rule="Without SourceSwap, the store width divides the results that a lane holds side by side.",
+    rule="Without SourceSwap, StoreVectorWidth must divide VectorWidthA times MIOutputVectorWidth.",
     message="StoreVectorWidth {StoreVectorWidth} does not divide a lane's {VectorWidthA} x {MIOutputVectorWidth} "
     "= {adjacent} adjacent results",
     help="use a divisor of {adjacent}, or -1",
@@ -72,14 +72,14 @@ def _accumulator_store_width(s: State, p: Problem) -> int:
 
 FEWER_RESULTS_THAN_THREADS: Final = Reject(
     "fewer-results-than-threads",
-    rule="Every thread writes at least one result.",
+    rule="MacroTile0 times MacroTile1 must be large enough to give each of NumThreads threads a result to write.",
     message="{NumThreads} threads share only {results} results",
     help="lower LocalSplitU, the third entry of WorkGroup",
     keys=["LocalSplitU", "NumThreads", "MacroTile0", "MacroTile1"],
 )
 RESULTS_SPLIT_VECTOR: Final = Reject(
     "results-split-vector",
-    rule="A thread writes a whole number of vectors.",
+    rule="If a thread writes more results than VectorWidthA, their number must be a multiple of it.",
     message="a thread's {NumElementsPerThread} results are not whole vectors of {GlobalWriteVectorWidth}",
     help="lower VectorWidthA or LocalSplitU",
     keys=["VectorWidthA", "LocalSplitU", "MacroTile0", "MacroTile1", "NumThreads"],

@@ -54,23 +54,27 @@ def subtile_partitions(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_TOO_SHALLOW: Final = Crash(
     "subtile-too-shallow",
-    rule="A subtile kernel's tile is at least one subtile deep.",
+    rule="With UseSubtileImpl, DepthU must give each operand at least one subtile, which is 32 to 256 elements deep "
+    "depending on its type and layout.",
     message="{_DepthU@} elements of K are less than one subtile of @, which is {needed} deep",
     help="raise DepthU until @ gets {needed} elements an iteration",
     keys=["DepthU", "DataType@", "UseSubtileImpl"],
 )
 SUBTILE_PARTIAL_MMA_TILE: Final = Crash(
     "subtile-partial-mma-tile",
-    rule="A subtile kernel's tile is made of whole MMA tiles.",
+    rule="With UseSubtileImpl, MacroTile0 and MacroTile1 must be multiples of 16, and DepthU a multiple of 32 for "
+    "16-bit types or of 128 for narrower ones.",
     message="the {MacroTile#} x {_DepthU@} tile of @ is not made of whole {rows} x {depth} MMA tiles",
     help="make MacroTile# a multiple of {rows} and the depth of @ a multiple of {depth}",
     keys=["DepthU", "MacroTile#", "UseSubtileImpl"],
 )
 SUBTILE_LOAD_OVERRUNS_PARTITION: Final = Reject(
     "subtile-load-overruns-partition",
-    rule="On gfx950, a load that fills several subtiles must not run over into the next partition of K.",
-    message="a round of loads fills {filled} subtiles of @, but a wave has {across} in each of {parts} partitions of K",
-    help="make MIWaveTile[#] a multiple of {filled}, or lower DepthU to one partition",
+    rule="With UseSubtileImpl on gfx950 and a DepthU of several subtiles, a wave's MIWaveTile must span a multiple of "
+    "the subtiles that one load by all threads fills.",
+    message="one load by all threads fills {filled} subtiles of @, but a wave has {across} across the tile, and "
+    "DepthU is {parts} subtiles deep",
+    help="make MIWaveTile[#] a multiple of {filled}, or lower DepthU to the depth of one subtile",
     keys=["MIWaveTile", "MIWaveGroup", "DepthU", "DataType@", "UseSubtileImpl"],
 )
 

@@ -18,7 +18,7 @@ _BYTES_PER_LOAD: Final = 16
 
 MX_NEEDS_SUBTILE: Final = Reject(
     "mx-needs-subtile",
-    rule="On gfx950 only subtile kernels apply MX scales.",
+    rule="On gfx950, a problem with MX scales needs UseSubtileImpl.",
     message="the problem has MX scales, but UseSubtileImpl is off",
     help="set UseSubtileImpl to true",
     keys=["UseSubtileImpl", "MXBlockA", "MXBlockB"],
@@ -38,15 +38,16 @@ def subtile_choice(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_DEPTH_MULTIPLE: Final = Reject(
     "subtile-depth-multiple",
-    rule="An iteration of a subtile kernel covers whole subtiles along K.",
+    rule="With UseSubtileImpl, DepthU must be a multiple of MatrixInstK times LocalSplitU, and for most types of "
+    "twice that.",
     message="DepthU {DepthU} is not a multiple of the {unit} that one subtile in each local split covers",
     help="make DepthU a multiple of {unit}",
     keys=["DepthU", "UseSubtileImpl", "MatrixInstK", "LocalSplitU", "DataTypeA"],
 )
 SUBTILE_TRANSPOSED_MX_DEPTH: Final = Reject(
     "subtile-transposed-mx-depth",
-    rule="A subtile kernel with MX scales and a transposed operand has a DepthU that is a power of two.",
-    message="DepthU is {DepthU}",
+    rule="With UseSubtileImpl, MX scales and a tile-major operand, DepthU must be a power of two.",
+    message="DepthU is {DepthU} in a subtile kernel with MX scales and an operand that is not contiguous along K",
     help="make DepthU a power of two",
     keys=["DepthU", "UseSubtileImpl"],
     since="subtile-transposed-fp4",
@@ -73,7 +74,7 @@ def subtile_depth(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_TRANSPOSED_TYPE: Final = Reject(
     "subtile-transposed-type",
-    rule="A subtile operand that is contiguous in M or N has 16-bit elements.",
+    rule="With UseSubtileImpl in older revisions, a tile-major operand must be half or bf16.",
     message="{DataType@} has no subtile layout when @ is not contiguous in K",
     help="set UseSubtileImpl to false, or use the TN layout",
     keys=["UseSubtileImpl", "Transpose@", "DataType@"],
@@ -97,7 +98,7 @@ def subtile_layouts(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_TYPE: Final = Reject(
     "subtile-type",
-    rule="Subtile layouts exist for floating-point elements of 16 bits and fewer.",
+    rule="UseSubtileImpl needs DataTypeA and DataTypeB to be floats of 16 bits or fewer.",
     message="@ holds {DataType@}, which has no subtile layout",
     help="set UseSubtileImpl to false",
     keys=["UseSubtileImpl", "DataType@"],
@@ -128,7 +129,7 @@ def subtile_scale_loads(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_SCALES_EXCEED_LOAD: Final = Reject(
     "subtile-scales-exceed-load",
-    rule="One 16-byte load by each thread fetches all the MX scales of a subtile iteration.",
+    rule="With UseSubtileImpl, an operand's MX scales for one DepthU may take at most 16 bytes times NumThreads.",
     message="@ has {needed} bytes of scales in an iteration, but {NumThreads} threads load {capacity}",
     help="lower DepthU or the tile, or add waves",
     keys=["DepthU", "MacroTile#", "NumThreads", "MXBlock@", "UseSubtileImpl"],
@@ -144,21 +145,21 @@ def _check_scale_loads(s: State, depth: Number) -> None:
 
 SUBTILE_PREFETCH_DEPTH: Final = Reject(
     "subtile-prefetch-depth",
-    rule="A subtile kernel loads at most two iterations ahead.",
+    rule="UseSubtileImpl needs PrefetchGlobalRead 0, 1 or 2.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead}, which a subtile kernel cannot do",
     help="set PrefetchGlobalRead to 0, 1 or 2",
     keys=["PrefetchGlobalRead", "UseSubtileImpl"],
 )
 SUBTILE_INSTRUCTION_SHAPE: Final = Reject(
     "subtile-instruction-shape",
-    rule="Subtiles are made of 16x16 instructions.",
+    rule="UseSubtileImpl needs a 16x16 MatrixInstruction.",
     message="a subtile kernel cannot use a {MatrixInstM}x{MatrixInstN} instruction",
     help="use a 16x16 instruction, or set UseSubtileImpl to false",
     keys=["UseSubtileImpl", "MatrixInstM", "MatrixInstN"],
 )
 SUBTILE_SCHEDULER: Final = Reject(
     "subtile-scheduler",
-    rule="A subtile kernel has no counterpart of schedulers 1 and 2.",
+    rule="UseSubtileImpl cannot be used with ScheduleIterAlg 1 or 2.",
     message="a subtile kernel cannot use ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to 0 or 3",
     keys=["ScheduleIterAlg", "UseSubtileImpl"],
@@ -179,21 +180,21 @@ def subtile_main_loop(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_SPLIT_U: Final = Reject(
     "subtile-split-u",
-    rule="A subtile kernel has no split-U reduction.",
+    rule="UseSubtileImpl without StreamK needs GlobalSplitU 1.",
     message="GlobalSplitU is {GlobalSplitU} in a subtile kernel without Stream-K",
     help="set GlobalSplitU to 1, or use Stream-K",
     keys=["GlobalSplitU", "StreamK", "UseSubtileImpl"],
 )
 SUBTILE_STREAM_K_MODE: Final = Reject(
     "subtile-stream-k-mode",
-    rule="A subtile kernel has only the two-tile, dynamic and hybrid Stream-K modes.",
+    rule="UseSubtileImpl cannot be used with StreamK 1 or 2.",
     message="a subtile kernel cannot use StreamK {StreamK}",
     help="set StreamK to 0, 3, 4 or 5",
     keys=["StreamK", "UseSubtileImpl"],
 )
 SUBTILE_DEBUG_STREAM_K: Final = Reject(
     "subtile-debug-stream-k",
-    rule="A subtile kernel has no Stream-K debugging modes.",
+    rule="UseSubtileImpl cannot be used with DebugStreamK.",
     message="DebugStreamK is {DebugStreamK} in a subtile kernel",
     help="set DebugStreamK to 0",
     keys=["DebugStreamK", "UseSubtileImpl"],
@@ -218,21 +219,21 @@ def subtile_work_split(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_PERSISTENT_PREFETCH_GPU: Final = Reject(
     "subtile-persistent-prefetch-gpu",
-    rule="A subtile kernel prefetches its next tile only on gfx950.",
+    rule="UseSubtileImpl with PrefetchAcrossPersistent needs gfx950.",
     message="a subtile kernel for {gpu} cannot use PrefetchAcrossPersistent",
     help="set PrefetchAcrossPersistent to 0",
     keys=["PrefetchAcrossPersistent", "UseSubtileImpl"],
 )
 SUBTILE_PERSISTENT_PREFETCH_DEPTH: Final = Reject(
     "subtile-persistent-prefetch-depth",
-    rule="A subtile kernel that prefetches its next tile loads two iterations ahead.",
+    rule="UseSubtileImpl with PrefetchAcrossPersistent needs PrefetchGlobalRead 2.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead} in a subtile kernel with PrefetchAcrossPersistent",
     help="set PrefetchGlobalRead to 2, or PrefetchAcrossPersistent to 0",
     keys=["PrefetchAcrossPersistent", "PrefetchGlobalRead", "UseSubtileImpl"],
 )
 SUBTILE_PERSISTENT_PREFETCH_SCALES: Final = Reject(
     "subtile-persistent-prefetch-scales",
-    rule="A subtile kernel that prefetches its next tile keeps its MX scales in LDS.",
+    rule="UseSubtileImpl with PrefetchAcrossPersistent cannot use DirectToVgprMXSA or DirectToVgprMXSB.",
     message="MX scales go straight to registers in a subtile kernel with PrefetchAcrossPersistent",
     help="set DirectToVgprMXSA and DirectToVgprMXSB to false",
     keys=["DirectToVgprMXSA", "DirectToVgprMXSB", "PrefetchAcrossPersistent", "UseSubtileImpl"],
@@ -253,7 +254,7 @@ def subtile_persistent_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_ODD_WAVE_TILE: Final = Reject(
     "subtile-odd-wave-tile",
-    rule="A subtile kernel packs MX scales for pairs of instructions.",
+    rule="With UseSubtileImpl and MX scales, both entries of MIWaveTile must be even.",
     message="MIWaveTile {MIWaveTile} has an odd side in a subtile kernel with MX scales",
     help="make both sides of MIWaveTile even",
     keys=["MIWaveTile", "UseSubtileImpl", "MXBlockA", "MXBlockB"],

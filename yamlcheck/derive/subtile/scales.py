@@ -42,7 +42,8 @@ def scale_period(s: State, p: Problem, gpu: Gpu) -> None:
 
 MULTI_DEPTH_PREFETCH: Final = Reject(
     "multi-depth-prefetch",
-    rule="An 8-bit subtile kernel that loads DepthU in several steps prefetches at most one of them.",
+    rule="With UseSubtileImpl, 8-bit operands and MXScaleFormat HostPreSwizzle, PrefetchGlobalRead may be at most 1 "
+    "if DepthU is loaded in several steps.",
     message="DepthU {DepthU} is loaded in steps of {step} here, which rules out PrefetchGlobalRead "
     "{PrefetchGlobalRead}",
     help="set PrefetchGlobalRead to 0 or 1, or keep both sides of the macro tile within {step}",
@@ -65,7 +66,7 @@ def multi_depth(s: State, p: Problem, gpu: Gpu) -> None:
 
 SUBTILE_PLAIN_SCALES: Final = Reject(
     "subtile-plain-scales",
-    rule="A subtile kernel reads MX scales only in a swizzled layout.",
+    rule="With UseSubtileImpl, a problem with MX scales cannot use MXScaleFormat NoSwizzle.",
     message="MXScaleFormat is NoSwizzle in a subtile kernel",
     help="use a swizzled MXScaleFormat, or set UseSubtileImpl to false",
     keys=["MXScaleFormat", "UseSubtileImpl"],

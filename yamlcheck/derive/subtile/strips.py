@@ -17,7 +17,7 @@ _ELEMENTS_PER_LOAD: Final = 32
 
 SUBTILE_TRANSPOSED_NOT_FP4: Final = Reject(
     "subtile-transposed-not-fp4",
-    rule="In a subtile kernel, only an fp4 operand may be contiguous along M or N.",
+    rule="With UseSubtileImpl, a tile-major operand must be fp4.",
     message="@ is in {DataType@} and not contiguous along K",
     help="set UseSubtileImpl to false",
     keys=["UseSubtileImpl", "Transpose@", "DataType@"],
@@ -25,8 +25,10 @@ SUBTILE_TRANSPOSED_NOT_FP4: Final = Reject(
 )
 SUBTILE_NO_STRIP: Final = Reject(
     "subtile-no-strip",
-    rule="A transposed subtile operand is cut into strips that its waves can share out.",
-    message="no strip suits {count} MMA tiles of @ among waves {MIWaveGroup} at DepthU {DepthU}",
+    rule="With UseSubtileImpl, the macro tile of a tile-major fp4 operand must split into groups of 2, 4, 8 or 16 "
+    "matrix instructions whose loads the waves of MIWaveGroup can share.",
+    message="the tile of @ is {count} instructions wide, which cannot be split into groups for MIWaveGroup "
+    "{MIWaveGroup} to load at DepthU {DepthU}",
     help="make MIWaveTile a power of two, or raise DepthU",
     keys=["MacroTile#", "DepthU", "UseSubtileImpl"],
     since="subtile-transposed-fp4",

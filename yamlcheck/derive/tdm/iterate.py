@@ -16,7 +16,7 @@ _BLOCK_STEP: Final = 256  # automatic blocks are multiples of this
 
 TDM_ITERATE_TILE_MAJOR: Final = Reject(
     "tdm-iterate-tile-major",
-    rule="TDM moves an operand block by block only if K is contiguous in LDS.",
+    rule="TDMIterateMode may cover an operand only if it is K-major in LDS.",
     message="TDMIterateMode {TDMIterateMode} iterates over @, which is not K-major in LDS",
     help="clear the bit for @ (1 is A, 2 is B), or set TDMIterateMode to -1",
     keys=["TDMIterateMode", "TransposeLDS", "Transpose@"],
@@ -56,7 +56,7 @@ def _narrow_vectors(x: Tensor) -> None:
 
 TDM_ITERATE_TRANSPOSED: Final = Reject(
     "tdm-iterate-transposed",
-    rule="TDM iterates only over an operand that is contiguous along K.",
+    rule="TDMIterateMode may cover an operand only if it is K-major in global memory.",
     message="TDMIterateMode covers @, which is not contiguous along K",
     help="leave @ out of TDMIterateMode",
     keys=["TDMIterateMode", "Transpose@"],
@@ -64,7 +64,7 @@ TDM_ITERATE_TRANSPOSED: Final = Reject(
 )
 TDM_ITERATE_SHORT_BLOCK: Final = Reject(
     "tdm-iterate-short-block",
-    rule="TDM iterates only over pad blocks that are too long for a descriptor.",
+    rule="TDMIterateMode may cover an operand only if its LdsBlockSizePerPadA/B is above 1024 bytes.",
     message="TDMIterateMode covers @, whose pad block is {LdsBlockSizePerPad@} bytes, not over {limit}",
     help="leave @ out of TDMIterateMode, or set it to -1",
     keys=["TDMIterateMode", "LdsBlockSizePerPad@"],
@@ -86,7 +86,8 @@ def iterated_blocks(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_ITERATE_PARTIAL_STEP: Final = Reject(
     "tdm-iterate-partial-step",
-    rule="A tile over which TDM iterates is a whole number of pad blocks.",
+    rule="If TDMIterateMode covers an operand, its macro tile must be a multiple of the rows that fit in "
+    "LdsBlockSizePerPadA/B.",
     message="the {MacroTile@} rows of @ are no multiple of the {rows} in a pad block",
     help="lower LdsBlockSizePerPad@",
     keys=["LdsBlockSizePerPad@", "MacroTile#", "TDMIterateMode"],

@@ -18,7 +18,8 @@ MAX_BLOCK_BYTES: Final = 1024
 
 SUBTILE_TDM_ROW_TOO_LONG: Final = Reject(
     "subtile-tdm-row-too-long",
-    rule="A subtile kernel's row of DepthU elements fits a TDM pad block.",
+    rule="In older revisions, with UseSubtileImpl and TDMInst, DepthU elements of an operand may take at most 1024 "
+    "bytes.",
     message="a row of @ is {size} bytes at DepthU {DepthU}, and a TDM descriptor holds at most {limit}",
     help="lower DepthU",
     keys=["DepthU", "DataType@", "UseSubtileImpl", "TDMInst"],
@@ -36,14 +37,14 @@ def subtile_tdm_rows(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_PAD_UNDER_DWORD: Final = Crash(
     "tdm-pad-under-dword",
-    rule="TDM pads by whole dwords.",
+    rule="With TDMInst, LdsPadA/B must be 0 or come to at least 4 bytes.",
     message="@ has a {size}-byte pad, less than the dword that TDM counts in",
     help="make LdsPad@ 0 or at least 4 bytes",
     keys=["LdsPad@", "TDMInst"],
 )
 TDM_PAD_TOO_LONG: Final = Reject(
     "tdm-pad-too-long",
-    rule="A TDM descriptor holds a pad of at most 128 dwords.",
+    rule="With TDMInst, LdsPadA/B may come to at most 512 bytes.",
     message="the pad of @ is {size} bytes, and a TDM descriptor holds at most {limit}",
     help="lower LdsPad@",
     keys=["LdsPad@", "TDMInst"],
@@ -52,7 +53,8 @@ TDM_PAD_TOO_LONG: Final = Reject(
 
 PAD_MISALIGNED: Final = Reject(
     "pad-misaligned",
-    rule="On gfx1250, a pad under TDM or transposing reads keeps those reads aligned.",
+    rule="On gfx1250 with TDMInst or LDSTrInst, LdsPadA/B must come to a multiple of 8 bytes (16 for 16-bit "
+    "transposing reads), up to 512.",
     message="LdsPad@ comes to {size} bytes, which is not a multiple of {step} up to {limit}",
     help="make it a multiple of {step} bytes, up to {limit}",
     keys=["LdsPad@"],
@@ -77,21 +79,21 @@ def check_tdm_pad(s: State, x: Tensor, size: float) -> None:
 
 TDM_ITERATE_NEEDS_BLOCK: Final = Reject(
     "tdm-iterate-needs-block",
-    rule="An operand that TDM moves block by block has a pad block.",
+    rule="An operand that TDMIterateMode covers needs an LdsBlockSizePerPadA/B other than 0.",
     message="TDM is to move @ block by block, but @ has no pad block",
     help="give @ an LdsPad@ and an LdsBlockSizePerPad@, or clear its bit in TDMIterateMode",
     keys=["LdsBlockSizePerPad@", "TDMIterateMode", "LdsPad@"],
 )
 TDM_BLOCK_NOT_POWER_OF_TWO: Final = Reject(
     "tdm-block-not-power-of-two",
-    rule="A TDM pad block is a power of two of dwords.",
+    rule="With TDMInst, LdsBlockSizePerPadA/B must be a power of two, unless TDMIterateMode covers the operand.",
     message="the pad block of @ is {block} bytes, which is not a power of two of dwords",
     help="set LdsBlockSizePerPad@ to a power of two from 8 to 1024",
     keys=["LdsBlockSizePerPad@", "DepthU", "VectorWidth@", "TDMIterateMode", "TDMInst"],
 )
 TDM_BLOCK_TOO_LONG: Final = Reject(
     "tdm-block-too-long",
-    rule="A TDM pad block is at most 1024 bytes, unless the operand is moved block by block.",
+    rule="With TDMInst, LdsBlockSizePerPadA/B may be at most 1024 bytes, unless TDMIterateMode covers the operand.",
     message="the pad block of @ is {block} bytes, and a TDM descriptor holds at most {limit}",
     help="set TDMIterateMode to -1, or shorten the block: an automatic one grows with DepthU and the vector width",
     keys=["LdsBlockSizePerPad@", "TDMIterateMode", "DepthU", "VectorWidth@", "TDMInst"],
@@ -122,7 +124,7 @@ def tdm_pad_blocks(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_PAD_NEEDS_BLOCK: Final = Reject(
     "tdm-pad-needs-block",
-    rule="TDM pads after a block of bytes, never after a row.",
+    rule="With TDMInst, LdsPadA/B needs an LdsBlockSizePerPadA/B other than 0.",
     message="@ has a pad of {LdsPad@}, but its pad block comes to 0",
     help="set LdsPad@ to 0, or write an LdsBlockSizePerPad@ that suits the tile",
     keys=["LdsBlockSizePerPad@", "LdsPad@", "TDMInst"],
@@ -147,8 +149,10 @@ def note_automatic_padding(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_SHARE_OUT_OF_PHASE: Final = Reject(
     "tdm-share-out-of-phase",
-    rule="The share of each pair of TDM waves starts in step with the padding.",
-    message="a share of @ is {size} bytes, so some start within a pad block of {LdsBlockSizePerPad@}",
+    rule="When several TDM waves each load part of an operand, no part may start inside a block of "
+    "LdsBlockSizePerPadA/B bytes and run past its end.",
+    message="each TDM wave loads {size} bytes of @, so some start in the middle of a block of LdsBlockSizePerPad@ "
+    "{LdsBlockSizePerPad@}",
     help="set LdsPad@ and LdsBlockSizePerPad@ to -1",
     keys=["LdsBlockSizePerPad@", "MacroTile#", "DepthU", "NumWaves"],
     since="tdm-padding-phase",

@@ -13,7 +13,8 @@ _TILE_ALIGNMENT: Final = 256
 
 TDM_STORE_TARGET: Final = Reject(
     "tdm-store-target",
-    rule="TDM stores a 16-bit D that is summed in fp32, on gfx1250.",
+    rule="TDMStoreInst needs gfx1250, a DestDataType of half or bf16, a ComputeDataType of fp32 and "
+    "HighPrecisionAccumulate.",
     message="TDMStoreInst is {TDMStoreInst} for D in {DestDataType}, computed in {ComputeDataType} on {gpu}",
     help="set TDMStoreInst to 0",
     keys=["TDMStoreInst", "DestDataType", "ComputeDataType", "HighPrecisionAccumulate"],
@@ -21,7 +22,8 @@ TDM_STORE_TARGET: Final = Reject(
 )
 TDM_STORE_EXCLUDES: Final = Reject(
     "tdm-store-excludes",
-    rule="TDM stores finished tiles in place of plain buffer stores, with no vector along N and no other output.",
+    rule="TDMStoreInst needs BufferStore and cannot be used with, among others, a GlobalSplitU above 1, "
+    "StoreRemapVectorWidth, UseSubtileImpl, UseE or a UseBias along N.",
     message="TDMStoreInst does not work with this value of {key}",
     help="change {key}, or set TDMStoreInst to 0",
     keys=["TDMStoreInst"],
@@ -29,7 +31,7 @@ TDM_STORE_EXCLUDES: Final = Reject(
 )
 TDM_STORE_UNEVEN_COLUMNS: Final = Reject(
     "tdm-store-uneven-columns",
-    rule="Each wave stores equally many columns of a tile with TDM.",
+    rule="With TDMStoreInst, MacroTile1 must be a multiple of the number of waves.",
     message="{NumWaves} waves do not divide the {MacroTile1} columns of the tile",
     help="set TDMStoreInst to 0, or make MacroTile1 a multiple of {NumWaves}",
     keys=["MacroTile1", "NumThreads", "TDMStoreInst"],

@@ -11,7 +11,7 @@ from ..tiles.limits import refuse_floats
 
 TDM_ONE_OPERAND: Final = Reject(
     "tdm-one-operand",
-    rule="TDM moves both operands or neither.",
+    rule="TDMInst must be 0 or 3, since TDM moves both operands or neither.",
     message="TDMInst is {TDMInst}",
     help="set TDMInst to 0 or 3",
     keys=["TDMInst"],
@@ -32,7 +32,7 @@ def tdm_operands(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_WAVE_COUNT: Final = Reject(
     "tdm-wave-count",
-    rule="With TDM, even waves move A and odd waves B, each a power-of-two share.",
+    rule="With TDMInst, the number of waves must be a power of two.",
     message="TDM cannot share its loads among {NumWaves} waves",
     help="make the number of waves a power of two",
     keys=["NumWaves", "TDMInst"],
@@ -53,7 +53,7 @@ def tdm_waves(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_ELEMENT_TOO_WIDE: Final = Reject(
     "tdm-element-too-wide",
-    rule="TDM moves elements of at most eight bytes.",
+    rule="TDMInst cannot be used with a double-complex DataType.",
     message="TDMInst is {TDMInst} for double complex elements",
     help="set TDMInst to 0",
     keys=["TDMInst", "DataType"],
@@ -61,7 +61,7 @@ TDM_ELEMENT_TOO_WIDE: Final = Reject(
 )
 TDM_TRANSPOSES: Final = Reject(
     "tdm-transposes",
-    rule="TDM leaves an operand in the direction that it has in memory.",
+    rule="With TDMInst, TransposeLDS must leave each operand in the layout that it has in global memory.",
     message="TransposeLDS {TransposeLDS} would have TDM transpose @",
     help="set TransposeLDS to -1",
     keys=["UnrollMajorLDS@", "TDMInst"],
@@ -69,7 +69,7 @@ TDM_TRANSPOSES: Final = Reject(
 )
 TDM_NEEDS_TRANSPOSING_READ: Final = Reject(
     "tdm-needs-transposing-read",
-    rule="With TDM, a tile-major operand of narrow elements is read from LDS with transposing reads.",
+    rule="With TDMInst, a tile-major operand of 16 bits or fewer needs LDSTrInst.",
     message="@ is tile-major under TDM, but its LDS reads do not transpose",
     help="set LDSTrInst to true",
     keys=["LDSTrInst", "TDMInst", "Transpose@"],
@@ -93,7 +93,7 @@ def copied_layout(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_SINGLE_BUFFER: Final = Reject(
     "tdm-single-buffer",
-    rule="With TDM, two iterations in flight need two LDS buffers.",
+    rule="With TDMInst, PrefetchGlobalRead 2 cannot be used with 1LDSBuffer.",
     message="1LDSBuffer is on with TDM and PrefetchGlobalRead 2",
     help="set 1LDSBuffer to 0, or PrefetchGlobalRead to 1",
     keys=["1LDSBuffer", "PrefetchGlobalRead", "TDMInst"],
@@ -112,7 +112,7 @@ def two_buffers(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_METADATA_TOO_SHALLOW: Final = Reject(
     "tdm-metadata-too-shallow",
-    rule="Each pair of TDM waves moves at least one row of tile-major metadata.",
+    rule="With TDMInst and tile-major sparse metadata, DepthU must be at least 8 for every two waves.",
     message="{pairs} pairs of waves share {rows} rows of metadata",
     help="raise DepthU, or use fewer waves",
     keys=["DepthU", "NumWaves", "MetadataLayout"],
@@ -128,7 +128,7 @@ def metadata_shares(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_SPLIT_WITHDRAWN: Final = Reject(
     "tdm-split-withdrawn",
-    rule="TDMSplit is withdrawn.",
+    rule="TDMSplit is no longer supported, and must be false.",
     message="TDMSplit is true",
     help="set TDMSplit to false",
     keys=["TDMSplit"],
@@ -144,7 +144,7 @@ def unsplit_tdm(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_WAVE_SYNC_SCHEDULER: Final = Reject(
     "tdm-wave-sync-scheduler",
-    rule="TDMLoadWaveSync is the work of scheduler 4.",
+    rule="TDMLoadWaveSync needs ScheduleIterAlg 4.",
     message="TDMLoadWaveSync is on with ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to 4, or TDMLoadWaveSync to false",
     keys=["TDMLoadWaveSync", "ScheduleIterAlg"],
@@ -163,7 +163,7 @@ def wave_sync(s: State, p: Problem, gpu: Gpu) -> None:
 
 TDM_FUSE_NEEDS_TDM_WAVES: Final = Reject(
     "tdm-fuse-needs-tdm-waves",
-    rule="TDMFuse is for TDM kernels of several waves, without subtiles.",
+    rule="TDMFuse needs TDMInst and at least two waves, and cannot be used with UseSubtileImpl.",
     message="TDMFuse is {TDMFuse} with TDMInst {TDMInst}, {NumWaves} waves and UseSubtileImpl {UseSubtileImpl}",
     help="set TDMFuse to 0",
     keys=["TDMFuse", "TDMInst", "UseSubtileImpl", "NumWaves"],
@@ -171,7 +171,7 @@ TDM_FUSE_NEEDS_TDM_WAVES: Final = Reject(
 )
 TDM_FUSE_WAVE_COUNT: Final = Reject(
     "tdm-fuse-wave-count",
-    rule="Both operands' scales share one descriptor only among two or four waves.",
+    rule="With MX scales on both operands, a TDMFuse above 1 needs two or four waves.",
     message="TDMFuse is {TDMFuse} with {NumWaves} waves",
     help="set TDMFuse to 0 or 1",
     keys=["TDMFuse", "NumWaves"],
@@ -179,7 +179,7 @@ TDM_FUSE_WAVE_COUNT: Final = Reject(
 )
 TDM_FUSE_RESIDENT_A: Final = Reject(
     "tdm-fuse-resident-a",
-    rule="Scales that share a descriptor cannot stay in registers with A.",
+    rule="With MX scales on both operands, TDMFuse cannot be used with ReuseAcrossPersistent.",
     message="TDMFuse is {TDMFuse} with ReuseAcrossPersistent",
     help="set one of them to 0",
     keys=["TDMFuse", "ReuseAcrossPersistent"],
@@ -187,7 +187,7 @@ TDM_FUSE_RESIDENT_A: Final = Reject(
 )
 TDM_FUSE_PERSISTENT_PREFETCH: Final = Reject(
     "tdm-fuse-persistent-prefetch",
-    rule="PrefetchAcrossPersistent needs MX scales on a TDM descriptor of their own.",
+    rule="With MX scales, TDMFuse cannot be used with PrefetchAcrossPersistent.",
     message="TDMFuse {TDMFuse} puts MX scales on an operand's descriptor, and PrefetchAcrossPersistent is on",
     help="set TDMFuse to 0",
     keys=["TDMFuse", "PrefetchAcrossPersistent"],
@@ -195,7 +195,8 @@ TDM_FUSE_PERSISTENT_PREFETCH: Final = Reject(
 )
 TDM_FUSE_UNMODELLED: Final = Unknown(
     "tdm-fuse-unmodelled",
-    rule="The rules of TDMFuse are not known for every kind of kernel.",
+    rule="In some revisions, yamlcheck cannot judge TDMFuse with a sparse operand, with MX scales on one operand "
+    "only, or with MX scales and PrefetchAcrossPersistent.",
     message="yamlcheck does not know whether this build takes TDMFuse {TDMFuse} with {feature}",
     help="build the solution to be sure",
     keys=["TDMFuse"],

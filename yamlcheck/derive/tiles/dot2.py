@@ -28,7 +28,7 @@ def dot2_choice(s: State, p: Problem, gpu: Gpu) -> None:
 
 WAVE_SPLIT_NEEDS_DOT2: Final = Reject(
     "wave-split-needs-dot2",
-    rule="Only a dot2 kernel splits K within a wave.",
+    rule="WaveSplitK can be used only in a dot2 kernel.",
     message="WaveSplitK is on, but this is not a dot2 kernel",
     help="set WaveSplitK to false; dot2 takes 16-bit inputs with HighPrecisionAccumulate and no matrix instruction",
     keys=["WaveSplitK", "UseDotInstruction"],
@@ -45,49 +45,50 @@ def dot2_split(s: State, p: Problem, gpu: Gpu) -> None:
 
 DOT2_INNER_UNROLL: Final = Reject(
     "dot2-inner-unroll",
-    rule="A dot2 kernel unrolls 1, 2 or 4 times.",
+    rule="In a dot2 kernel, InnerUnroll must be 1, 2 or 4.",
     message="InnerUnroll is {InnerUnroll} in a dot2 kernel",
     help="set InnerUnroll to 1, 2 or 4",
     keys=["InnerUnroll"],
 )
 DOT2_WAVE_SPLIT: Final = Reject(
     "dot2-wave-split",
-    rule="A dot2 kernel splits K over a power of two of lanes, up to 64.",
+    rule="With WaveSplitK, the third entry of WorkGroup must be a power of two up to 64.",
     message="K is split over {NumWaveSplitK} lanes",
     help="make the third entry of WorkGroup a power of two up to 64",
     keys=["WorkGroup", "WaveSplitK"],
 )
 DOT2_DEPTH_MULTIPLE: Final = Reject(
     "dot2-depth-multiple",
-    rule="In a dot2 kernel, DepthU is whole reads for every lane that shares K.",
+    rule="In a dot2 kernel, DepthU must be a multiple of LocalReadVectorWidth times the lanes that share K under "
+    "WaveSplitK.",
     message="DepthU {DepthU} is not a multiple of {LocalReadVectorWidth} elements x {NumWaveSplitK} lanes = {step}",
     help="make DepthU a multiple of {step}",
     keys=["DepthU", "InnerUnroll", "WorkGroup", "WaveSplitK"],
 )
 DOT2_VECTOR_WIDTH: Final = Reject(
     "dot2-vector-width",
-    rule="A dot2 kernel has vectors of one element.",
+    rule="In a dot2 kernel, VectorWidthA and VectorWidthB must be 1.",
     message="VectorWidth@ is {VectorWidth@} in a dot2 kernel",
     help="set VectorWidth@ to 1",
     keys=["VectorWidth@"],
 )
 DOT2_UNROLLED_THREAD_TILE: Final = Reject(
     "dot2-unrolled-thread-tile",
-    rule="A dot2 kernel unrolls only if each thread computes a single result.",
+    rule="In a dot2 kernel, an InnerUnroll above 1 needs ThreadTile [1, 1].",
     message="InnerUnroll is {InnerUnroll} with a thread tile of {ThreadTile0} x {ThreadTile1}",
     help="set InnerUnroll to 1, or ThreadTile to [1, 1]",
     keys=["InnerUnroll", "ThreadTile"],
 )
 DOT2_SCHEDULE_LOCAL_WRITE: Final = Reject(
     "dot2-schedule-local-write",
-    rule="A dot2 kernel schedules its LDS writes.",
+    rule="A dot2 kernel needs ScheduleLocalWrite 1.",
     message="ScheduleLocalWrite is {ScheduleLocalWrite} in a dot2 kernel",
     help="set ScheduleLocalWrite to 1",
     keys=["ScheduleLocalWrite"],
 )
 DOT2_LOCAL_SPLIT: Final = Reject(
     "dot2-local-split",
-    rule="A dot2 kernel splits K within a wave, not among waves.",
+    rule="In a dot2 kernel, the third entry of WorkGroup must be 1 unless WaveSplitK is on.",
     message="the third entry of WorkGroup is {LocalSplitU}, which without WaveSplitK means LocalSplitU",
     help="set WaveSplitK to true, or that entry to 1",
     keys=["WaveSplitK", "WorkGroup"],

@@ -38,7 +38,7 @@ def _share_tile(s: State, x: Tensor, follower: Tensor) -> None:
 
 SPARSE_B_METADATA_IN_REGISTERS: Final = Reject(
     "sparse-b-metadata-in-registers",
-    rule="The metadata of a sparse B goes through LDS.",
+    rule="DirectToVgprSparseMetadata cannot be used when B is the sparse operand.",
     message="DirectToVgprSparseMetadata is on, but the sparse operand is B",
     help="set DirectToVgprSparseMetadata to false",
     keys=["DirectToVgprSparseMetadata", "Sparse"],
@@ -123,7 +123,7 @@ def operand_depths(s: State, p: Problem, gpu: Gpu) -> None:
 
 DEPTH_NOT_POSITIVE: Final = Crash(
     "depth-not-positive",
-    rule="The main loop advances along K.",
+    rule="DepthU must be positive.",
     message="DepthU is {DepthU}",
     help="make DepthU positive",
     keys=["DepthU"],

@@ -16,7 +16,7 @@ _MULTI_BLOCK_SIDE: Final = 4  # a 4x4 instruction computes many small blocks sid
 
 POINTER_BATCH_NOT_BATCHED: Final = Reject(
     "pointer-batch-not-batched",
-    rule="A problem given as arrays of pointers is a batched one.",
+    rule="StridedBatched can be false only if Batched is true.",
     message="StridedBatched is false, which means a batch of pointers, but Batched is false too",
     help="set Batched or StridedBatched to true",
     keys=["StridedBatched", "Batched"],
@@ -49,7 +49,8 @@ def thread_tile(s: State, p: Problem, gpu: Gpu) -> None:
 
 KERNEL_KIND_UNDETERMINED: Final = Reject(
     "kernel-kind-undetermined",
-    rule="A solution says whether it uses a matrix instruction, or has the complete tile of one kind of kernel.",
+    rule="Without EnableMatrixInstruction, a solution needs either MIBlock, MIWaveGroup and MIWaveTile, or WorkGroup "
+    "and ThreadTile, in full.",
     message="EnableMatrixInstruction is not set, and neither the MI lists nor WorkGroup and ThreadTile are complete",
     help="set EnableMatrixInstruction, and give WorkGroup three numbers and ThreadTile two",
     keys=["EnableMatrixInstruction", "WorkGroup", "ThreadTile", "MIBlock", "MIWaveGroup", "MIWaveTile"],
@@ -147,7 +148,7 @@ def _mac_tile(s: State) -> None:
 
 WORKGROUP_PARTIAL_WAVE: Final = Reject(
     "workgroup-partial-wave",
-    rule="A workgroup is launched as whole waves.",
+    rule="NumThreads must be a multiple of WavefrontSize.",
     message="{NumThreads} threads do not fill whole waves of {WavefrontSize}",
     help="make the thread count a multiple of {WavefrontSize}",
     keys=["NumThreads", "WavefrontSize"],
@@ -169,7 +170,7 @@ def thread_count(s: State, p: Problem, gpu: Gpu) -> None:
 
 MACRO_TILE_MISMATCH: Final = Reject(
     "macro-tile-mismatch",
-    rule="A written MacroTile is the tile that the threads compute.",
+    rule="If MacroTile is written, it must equal the MacroTile0 and MacroTile1 that the other parameters give.",
     message="MacroTile is {MacroTile}, but the threads compute {MacroTile0}x{MacroTile1}",
     help="remove MacroTile, or write [{MacroTile0}, {MacroTile1}]",
     keys=["MacroTile", "MacroTile0", "MacroTile1"],

@@ -35,7 +35,7 @@ def automatic_vector_widths(s: State, p: Problem, gpu: Gpu) -> None:
 
 WAVE_TILE_PARTIAL_VECTOR: Final = Reject(
     "wave-tile-partial-vector",
-    rule="A wave's tile is made of whole vectors.",
+    rule="MIWaveTile[0] must be a multiple of VectorWidthA, and MIWaveTile[1] of VectorWidthB.",
     message="a wave has {MIWaveTile@} instructions along @, which is not a multiple of VectorWidth@ {VectorWidth@}",
     help="choose a VectorWidth@ that divides {MIWaveTile@}",
     keys=["VectorWidth@", "MIWaveTile"],

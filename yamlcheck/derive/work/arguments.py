@@ -12,7 +12,8 @@ _SCHEDULING: Final = ["ItersPerTile", _GRID, *_STREAM_K, "TotalIters", "AddressS
 
 CUSTOM_KERNEL_ARGUMENTS: Final = Crash(
     "custom-kernel-arguments",
-    rule="The args and the workspace of a hand-written kernel are those of its PersistentLoopArgsVersion.",
+    rule="The args and the workspace in a CustomKernel mapping must be those that its PersistentLoopArgsVersion calls "
+    "for.",
     message="{name} has PersistentLoopArgsVersion {version}, which takes {needs}",
     help="correct the CustomKernel mapping, or the version",
     keys=["CustomKernel", "InternalSupportParams"],
@@ -20,7 +21,8 @@ CUSTOM_KERNEL_ARGUMENTS: Final = Crash(
 )
 CUSTOM_KERNEL_ARGUMENTS_UNMODELLED: Final = Unknown(
     "custom-kernel-arguments-unmodelled",
-    rule="The args that a build reads out of a persistent kernel's code object metadata are not checked.",
+    rule="yamlcheck cannot check the arguments of a hand-written kernel that has a PersistentLoopArgsVersion but no "
+    "CustomKernel mapping.",
     message="{name} has PersistentLoopArgsVersion {version}, and no CustomKernel mapping whose args could be checked",
     help="add a CustomKernel mapping to its custom.config, or build it to be sure",
     keys=["InternalSupportParams"],

@@ -18,7 +18,7 @@ def is_atomic_dest(s: State) -> bool:
 
 ATOMIC_DEST_PERSISTENT: Final = Reject(
     "atomic-dest-persistent",
-    rule="AtomicDest is not for persistent kernels.",
+    rule="GlobalSplitUAlgorithm AtomicDest cannot be used in a persistent kernel.",
     message="GlobalSplitUAlgorithm is AtomicDest in a persistent kernel",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["GlobalSplitUAlgorithm", "StreamK"],
@@ -26,7 +26,7 @@ ATOMIC_DEST_PERSISTENT: Final = Reject(
 )
 ATOMIC_DEST_TYPES: Final = Reject(
     "atomic-dest-types",
-    rule="AtomicDest adds fp32 sums into a bf16 D.",
+    rule="GlobalSplitUAlgorithm AtomicDest needs a DestDataType of bf16 and a ComputeDataType of fp32.",
     message="GlobalSplitUAlgorithm is AtomicDest with D in {DestDataType}, computed in {ComputeDataType}",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["GlobalSplitUAlgorithm", "DestDataType", "ComputeDataType"],
@@ -34,7 +34,7 @@ ATOMIC_DEST_TYPES: Final = Reject(
 )
 ATOMIC_DEST_GPU: Final = Reject(
     "atomic-dest-gpu",
-    rule="AtomicDest needs the packed bf16 atomic of gfx950 or gfx1250.",
+    rule="GlobalSplitUAlgorithm AtomicDest needs gfx950 or gfx1250.",
     message="GlobalSplitUAlgorithm is AtomicDest on {gpu}",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["GlobalSplitUAlgorithm"],
@@ -42,7 +42,7 @@ ATOMIC_DEST_GPU: Final = Reject(
 )
 ATOMIC_DEST_ODD_ROWS: Final = Reject(
     "atomic-dest-odd-rows",
-    rule="AtomicDest adds pairs, so M is even.",
+    rule="GlobalSplitUAlgorithm AtomicDest adds elements in pairs, so AssertFree0ElementMultiple must be even.",
     message="GlobalSplitUAlgorithm is AtomicDest with AssertFree0ElementMultiple {AssertFree0ElementMultiple}",
     help="make AssertFree0ElementMultiple even",
     keys=["AssertFree0ElementMultiple", "GlobalSplitUAlgorithm"],
@@ -50,7 +50,7 @@ ATOMIC_DEST_ODD_ROWS: Final = Reject(
 )
 ATOMIC_DEST_EPILOGUE: Final = Reject(
     "atomic-dest-epilogue",
-    rule="AtomicDest has no activation, bias or E.",
+    rule="GlobalSplitUAlgorithm AtomicDest cannot be used with an ActivationType, UseBias or UseE.",
     message="GlobalSplitUAlgorithm is AtomicDest for a problem with {key}",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["GlobalSplitUAlgorithm"],

@@ -34,14 +34,14 @@ def multicast(s: State, p: Problem, gpu: Gpu) -> None:
 
 CLUSTER_STREAM_K_MODE: Final = Reject(
     "cluster-stream-k-mode",
-    rule="Stream-K's work queues know nothing of clusters.",
+    rule="StreamK 4 and 5 need ClusterDim [1, 1].",
     message="StreamK {StreamK} cannot run in clusters of {ClusterDim}",
     help="set ClusterDim to [1, 1], or StreamK to 3",
     keys=["ClusterDim", "StreamK"],
 )
 CLUSTER_STREAM_K_HEIGHT: Final = Reject(
     "cluster-stream-k-height",
-    rule="Stream-K launches its workgroups along X only.",
+    rule="With StreamK, the second entry of ClusterDim must be 1, though newer revisions lift this for StreamK 3.",
     message="ClusterDim {ClusterDim} extends along Y in a Stream-K kernel",
     help="make the second number of ClusterDim 1",
     keys=["ClusterDim", "StreamK"],
@@ -63,7 +63,7 @@ def stream_k_cluster(s: State, p: Problem, gpu: Gpu) -> None:
 
 CLUSTER_LINE_OF_16: Final = Reject(
     "cluster-line-of-16",
-    rule="Sixteen workgroups are not clustered in one line.",
+    rule="ClusterDim cannot be [16, 1] or [1, 16].",
     message="ClusterDim is {ClusterDim}",
     help="use a shorter or a two-dimensional cluster",
     keys=["ClusterDim"],
@@ -85,7 +85,7 @@ def unstaggered_cluster(s: State, p: Problem, gpu: Gpu) -> None:
 
 PERSISTENT_CLUSTER_EXCLUDES: Final = Reject(
     "persistent-cluster-excludes",
-    rule="A persistent cluster has no atomics, space-filling curve or resident A.",
+    rule="A persistent kernel with a ClusterDim cannot use StreamKAtomic, SpaceFillingAlgo or ReuseAcrossPersistent.",
     message="{key} is {value} in a persistent cluster",
     help="turn {key} off, or set ClusterDim to [1, 1]",
     keys=["ClusterDim", "StreamK"],
@@ -93,7 +93,7 @@ PERSISTENT_CLUSTER_EXCLUDES: Final = Reject(
 )
 PERSISTENT_CLUSTER_SHAPE: Final = Reject(
     "persistent-cluster-shape",
-    rule="The sides of a persistent cluster are powers of two, and it has at most 16 workgroups.",
+    rule="In a persistent kernel, the entries of ClusterDim must be powers of two whose product is at most 16.",
     message="ClusterDim is {ClusterDim} in a persistent kernel",
     help="use powers of two whose product is at most {limit}",
     keys=["ClusterDim", "StreamK"],
@@ -101,7 +101,7 @@ PERSISTENT_CLUSTER_SHAPE: Final = Reject(
 )
 PERSISTENT_CLUSTER_NEEDS_TDM: Final = Reject(
     "persistent-cluster-needs-tdm",
-    rule="A persistent cluster shares its loads through gfx1250's TDM.",
+    rule="A persistent kernel with a ClusterDim needs gfx1250 and TDMInst 3.",
     message="a persistent cluster has TDMInst {TDMInst} on {gpu}",
     help="set ClusterDim to [1, 1], or TDMInst to 3 on gfx1250",
     keys=["ClusterDim", "TDMInst", "StreamK"],
@@ -128,7 +128,7 @@ def spatial_cluster(s: State, p: Problem, gpu: Gpu) -> None:
 
 STREAM_K_CLUSTER_EXCLUDES: Final = Reject(
     "stream-k-cluster-excludes",
-    rule="A Stream-K cluster neither prefetches its next tile nor has debugging modes.",
+    rule="A Stream-K kernel with a ClusterDim cannot use PrefetchAcrossPersistent or DebugStreamK.",
     message="{key} is {value} in a Stream-K cluster",
     help="turn {key} off, or set ClusterDim to [1, 1]",
     keys=["ClusterDim", "StreamK"],
@@ -136,7 +136,7 @@ STREAM_K_CLUSTER_EXCLUDES: Final = Reject(
 )
 STREAM_K_CLUSTER_BIAS_GRADIENT: Final = Reject(
     "stream-k-cluster-bias-gradient",
-    rule="A Stream-K cluster does not reduce a bias gradient.",
+    rule="A Stream-K kernel with a ClusterDim cannot compute a bias gradient (Gradient with UseBias).",
     message="a Stream-K kernel with ClusterDim {ClusterDim} computes a bias gradient",
     help="set ClusterDim to [1, 1]",
     keys=["ClusterDim", "StreamK", "Gradient", "UseBias"],

@@ -11,14 +11,14 @@ from ..tiles.operands import DEPTH_NOT_POSITIVE
 
 AUTO_XCC_WITHOUT_STREAM_K: Final = Reject(
     "auto-xcc-without-stream-k",
-    rule="Only a Stream-K kernel can leave its chiplet mapping to run time.",
+    rule="WorkGroupMappingXCC -1 can be used only with StreamK.",
     message="WorkGroupMappingXCC is -1 without Stream-K",
     help="set WorkGroupMappingXCC to 1 or another power of two",
     keys=["WorkGroupMappingXCC", "StreamK"],
 )
 AUTO_XCC_WITH_STREAM_K_MAPPING: Final = Reject(
     "auto-xcc-with-stream-k-mapping",
-    rule="A kernel has one chiplet mapping, chosen at run time or fixed by Stream-K.",
+    rule="WorkGroupMappingXCC -1 needs StreamKXCCMapping 0.",
     message="WorkGroupMappingXCC is -1 while StreamKXCCMapping is {StreamKXCCMapping}",
     help="set StreamKXCCMapping to 0, or WorkGroupMappingXCC to 1",
     keys=["WorkGroupMappingXCC", "StreamKXCCMapping", "StreamK"],
@@ -43,7 +43,7 @@ def disable_stagger(s: State) -> None:
 
 STAGGER_FRACTIONAL_STRIDE: Final = Crash(
     "stagger-fractional-stride",
-    rule="The stagger stride is a whole number of bytes.",
+    rule="When StaggerUStride is taken from DepthU, DepthU elements of DataType must come to a whole number of bytes.",
     message="DepthU {DepthU} of {DataType} is {size} bytes, which cannot be a stagger stride",
     help="make DepthU a multiple of 4",
     keys=["DepthU", "DataType", "StaggerUStride"],

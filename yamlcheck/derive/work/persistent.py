@@ -10,7 +10,7 @@ from ..model.state import State
 
 PERSISTENT_PREFETCH_MODE: Final = Reject(
     "persistent-prefetch-mode",
-    rule="The next tile is known ahead only in the two-tile Stream-K mode.",
+    rule="In older revisions, PrefetchAcrossPersistent needs StreamK 3.",
     message="PrefetchAcrossPersistent is on with StreamK {StreamK}",
     help="set StreamK to 3, or PrefetchAcrossPersistent to 0",
     keys=["PrefetchAcrossPersistent", "StreamK"],
@@ -25,28 +25,28 @@ def persistent_prefetch_mode(s: State, p: Problem, gpu: Gpu) -> None:
 
 PERSISTENT_PREFETCH_FLAT_LOAD: Final = Reject(
     "persistent-prefetch-flat-load",
-    rule="The next tile is prefetched with buffer loads.",
+    rule="PrefetchAcrossPersistent needs BufferLoad.",
     message="PrefetchAcrossPersistent is on, but BufferLoad is off",
     help="set BufferLoad to true",
     keys=["BufferLoad", "PrefetchAcrossPersistent", "StreamK"],
 )
 PERSISTENT_PREFETCH_DEPTH: Final = Reject(
     "persistent-prefetch-depth",
-    rule="The next tile is prefetched by one or two iterations.",
+    rule="PrefetchAcrossPersistent needs PrefetchGlobalRead 1 or 2.",
     message="PrefetchAcrossPersistent is on with PrefetchGlobalRead {PrefetchGlobalRead}",
     help="set PrefetchGlobalRead to 1 or 2",
     keys=["PrefetchAcrossPersistent", "PrefetchGlobalRead", "StreamK"],
 )
 PERSISTENT_PREFETCH_ONE_BUFFER: Final = Reject(
     "persistent-prefetch-one-buffer",
-    rule="The next tile is prefetched into a second LDS buffer.",
+    rule="PrefetchAcrossPersistent cannot be used with 1LDSBuffer.",
     message="PrefetchAcrossPersistent and 1LDSBuffer are both on",
     help="set 1LDSBuffer to 0",
     keys=["PrefetchAcrossPersistent", "1LDSBuffer", "StreamK"],
 )
 PERSISTENT_PREFETCH_DIRECT_TO_VGPR: Final = Reject(
     "persistent-prefetch-direct-to-vgpr",
-    rule="The next tile is prefetched through LDS.",
+    rule="PrefetchAcrossPersistent cannot be used with DirectToVgprA or DirectToVgprB.",
     message="PrefetchAcrossPersistent is on, but an operand goes straight to registers",
     help="set PrefetchAcrossPersistent to 0, or turn DirectToVgpr off",
     keys=["PrefetchAcrossPersistent", "DirectToVgprA", "DirectToVgprB", "StreamK"],
@@ -69,7 +69,8 @@ def persistent_prefetch_buffers(s: State, p: Problem, gpu: Gpu) -> None:
 
 PERSISTENT_PREFETCH_NO_LOAD_LOOP: Final = Reject(
     "persistent-prefetch-no-load-loop",
-    rule="The next tile is prefetched in the last iteration, which loads nothing of its own.",
+    rule="PrefetchAcrossPersistent cannot be used with SuppressNoLoadLoop, which removes the iteration that "
+    "prefetches the next tile.",
     message="PrefetchAcrossPersistent needs the iteration that SuppressNoLoadLoop removes",
     help="set SuppressNoLoadLoop to false",
     keys=["SuppressNoLoadLoop", "PrefetchAcrossPersistent", "StreamK"],
@@ -84,14 +85,14 @@ def persistent_prefetch_last_iteration(s: State, p: Problem, gpu: Gpu) -> None:
 
 PERSISTENT_PREFETCH_SPARSE: Final = Reject(
     "persistent-prefetch-sparse",
-    rule="Prefetching the next tile does not cover sparse metadata.",
+    rule="PrefetchAcrossPersistent cannot be used for a Sparse problem.",
     message="PrefetchAcrossPersistent is on for a sparse problem",
     help="set PrefetchAcrossPersistent to 0",
     keys=["PrefetchAcrossPersistent", "Sparse", "StreamK"],
 )
 PERSISTENT_PREFETCH_STORE_REMAP: Final = Reject(
     "persistent-prefetch-store-remap",
-    rule="Remapped stores use the LDS that the next tile is prefetched into.",
+    rule="PrefetchAcrossPersistent cannot be used with StoreRemapVectorWidth, since both need the same LDS.",
     message="PrefetchAcrossPersistent is on with StoreRemapVectorWidth {StoreRemapVectorWidth}",
     help="set StoreRemapVectorWidth to 0",
     keys=["PrefetchAcrossPersistent", "StoreRemapVectorWidth", "StreamK"],
@@ -110,21 +111,21 @@ def persistent_prefetch_features(s: State, p: Problem, gpu: Gpu) -> None:
 
 PERSISTENT_PREFETCH_TDM_STAGGER: Final = Reject(
     "persistent-prefetch-tdm-stagger",
-    rule="A staggered TDM descriptor cannot be handed to the next tile.",
+    rule="With TDMInst, PrefetchAcrossPersistent needs StaggerU 0.",
     message="StaggerU is {StaggerU} with TDM and PrefetchAcrossPersistent",
     help="set StaggerU to 0",
     keys=["PrefetchAcrossPersistent", "StaggerU", "TDMInst", "StreamK"],
 )
 PERSISTENT_PREFETCH_TDM_MX_LAYOUT: Final = Reject(
     "persistent-prefetch-tdm-mx-layout",
-    rule="TDM prefetches the next tile's MX scales only in the TN layout.",
+    rule="With TDMInst and MX scales, PrefetchAcrossPersistent needs a TN problem.",
     message="PrefetchAcrossPersistent is on with TDM for an MX problem that is not TN",
     help="set PrefetchAcrossPersistent to 0",
     keys=["PrefetchAcrossPersistent", "TDMInst", "TransposeA", "TransposeB", "MXBlockA", "MXBlockB", "StreamK"],
 )
 PERSISTENT_PREFETCH_TDM_ONE_WAVE: Final = Reject(
     "persistent-prefetch-tdm-one-wave",
-    rule="TDM prefetches the next tile with separate waves for A and B.",
+    rule="With TDMInst, PrefetchAcrossPersistent needs an MIWaveGroup of at least two waves.",
     message="MIWaveGroup {MIWaveGroup} is a single wave, with TDM and PrefetchAcrossPersistent",
     help="use at least two waves, or set PrefetchAcrossPersistent to 0",
     keys=["PrefetchAcrossPersistent", "MIWaveGroup", "TDMInst", "StreamK"],
@@ -145,9 +146,9 @@ def persistent_prefetch_with_tdm(s: State, p: Problem, gpu: Gpu) -> None:
 
 PERSISTENT_PREFETCH_TDM_QUEUE: Final = Reject(
     "persistent-prefetch-tdm-queue",
-    rule="With TDM, the next tile is prefetched only on a static grid.",
+    rule="With TDMInst, PrefetchAcrossPersistent needs StreamK 3 (WorkAssignment StaticGrid).",
     message="PrefetchAcrossPersistent is on in a TDM kernel with a work queue",
-    help="set PrefetchAcrossPersistent to 0, or use a static grid",
+    help="set PrefetchAcrossPersistent to 0, or use StreamK 3 (WorkAssignment StaticGrid)",
     keys=["PrefetchAcrossPersistent", "StreamK", "TDMInst"],
     since="queued-persistent-prefetch",
 )

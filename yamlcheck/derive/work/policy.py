@@ -49,15 +49,16 @@ def _spellings(solution: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict
 
 POLICY_LOOP_ARGUMENTS: Final = Crash(
     "policy-loop-arguments",
-    rule="A stored PersistentLoopArgsVersion is the one of the execution policy.",
-    message="PersistentLoopArgsVersion is {stored}, but this execution policy has {fitting}",
+    rule="A PersistentLoopArgsVersion other than 0 must be 1 in a DataParallel kernel or 2 in a Stream-K kernel with "
+    "a ClusterDim, and no other kernel may have one.",
+    message="PersistentLoopArgsVersion is {stored}, but this kind of kernel takes {fitting}",
     help="set PersistentLoopArgsVersion to {fitting}",
     keys=["InternalSupportParams", "StreamK", "ClusterDim"],
     since="execution-policy",
 )
 POLICY_LOOP_ARGUMENTS_OUTDATED: Final = Crash(
     "policy-loop-arguments-outdated",
-    rule="The newer arguments of a persistent loop come with KernArgsVersion 3.",
+    rule="A hand-written kernel with PersistentLoopArgsVersion 1 or 2 needs KernArgsVersion 3.",
     message="PersistentLoopArgsVersion is {stored}, but KernArgsVersion is {version}",
     help="store the versions that the kernel was written for",
     keys=["InternalSupportParams"],
@@ -92,7 +93,7 @@ def argument_versions(s: State, p: Problem, gpu: Gpu) -> None:
 
 POLICY_ARGUMENT_VERSION: Final = Crash(
     "policy-argument-version",
-    rule="The versions of a kernel's argument layout are known ones.",
+    rule="In InternalSupportParams, KernArgsVersion must be from 0 to 3 and PersistentLoopArgsVersion from 0 to 2.",
     message="{name} is {value}",
     help="set {name} to a number from 0 to {most}",
     keys=["InternalSupportParams"],

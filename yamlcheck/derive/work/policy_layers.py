@@ -53,15 +53,15 @@ POLICY_DERIVED_KEY: Final = Crash(
 )
 POLICY_STALE_PERSISTENCE: Final = Crash(
     "policy-stale-persistence",
-    rule="A stored _PersistentLoop agrees with the strategy.",
-    message="_PersistentLoop is {stored}, but the strategy is {strategy}",
+    rule="If _PersistentLoop is written, it must be false for TileProcessingStrategy None and true otherwise.",
+    message="_PersistentLoop is {stored}, but TileProcessingStrategy is {strategy}",
     help="remove _PersistentLoop, which is derived",
     keys=["_PersistentLoop", "StreamK"],
     since="execution-policy",
 )
 POLICY_STEALING_WITHOUT_QUEUE: Final = Crash(
     "policy-stealing-without-queue",
-    rule="Work is stolen only from a queue.",
+    rule="WorkQueueStealing (formerly StreamKWorkStealing) needs WorkAssignment DynamicWorkQueue or Hybrid.",
     message="work stealing is on, but strategy {strategy} with {assignment} has no queue",
     help="turn stealing off, or use StreamK with DynamicWorkQueue or Hybrid",
     keys=["StreamKWorkStealing", "StreamK"],
@@ -126,7 +126,8 @@ def _displace_selectors(merged: Layer, upper: Layer, lower: Layer) -> None:
 
 POLICY_SPELLINGS_DISAGREE: Final = Crash(
     "policy-spellings-disagree",
-    rule="The old and the new spelling of the execution policy say the same.",
+    rule="If a solution has both an older key, such as StreamK, and its replacement, such as TileProcessingStrategy, "
+    "the two must agree.",
     message="{key} {value} means {other_key} {fit}, but {other_key} is {other}",
     help="remove {key}, or set {other_key} to {fit}",
     since="execution-policy",
@@ -146,15 +147,16 @@ def _rename(merged: Layer, upper: Layer) -> None:
 
 POLICY_UNKNOWN_VALUE: Final = Crash(
     "policy-unknown-value",
-    rule="Each selector of the execution policy has one of its known values.",
+    rule="TileProcessingStrategy, WorkAssignment, StreamK and StreamKForceDPOnly must each have a value that the "
+    "build knows.",
     message="{key} is {value}",
     help="set {key} to one of {known}",
     since="execution-policy",
 )
 POLICY_DATA_PARALLEL_QUEUE: Final = Crash(
     "policy-data-parallel-queue",
-    rule="A data-parallel kernel runs on a static grid.",
-    message="DataParallel cannot take its tiles by {assignment}",
+    rule="TileProcessingStrategy DataParallel needs WorkAssignment StaticGrid.",
+    message="TileProcessingStrategy is DataParallel, but WorkAssignment is {assignment}",
     help="set WorkAssignment to StaticGrid",
     keys=["WorkAssignment", "TileProcessingStrategy"],
     since="execution-policy",
@@ -205,7 +207,8 @@ def _translated(layer: Layer) -> tuple[str, str]:
 
 POLICY_UNUSED_OPTION: Final = Crash(
     "policy-unused-option",
-    rule="An option written beside the new selectors is one that the strategy uses.",
+    rule="An option such as StreamKAtomic or PrefetchAcrossPersistent may be turned on only with a "
+    "TileProcessingStrategy that uses it.",
     message="{key} is {value}, but TileProcessingStrategy is {strategy}",
     help="turn {key} off, or set TileProcessingStrategy to {needed}",
     keys=["TileProcessingStrategy"],

@@ -24,7 +24,7 @@ def persistent_reuse(s: State, p: Problem, gpu: Gpu) -> None:
 
 RESIDENT_A_NOT_DATA_PARALLEL: Final = Reject(
     "resident-a-not-data-parallel",
-    rule="A stays in registers only where a workgroup finishes whole tiles.",
+    rule="ReuseAcrossPersistent needs TileProcessingStrategy DataParallel (formerly StreamKForceDPOnly).",
     message="ReuseAcrossPersistent is on in a Stream-K kernel",
     help="set ReuseAcrossPersistent to 0, or TileProcessingStrategy to DataParallel",
     keys=["ReuseAcrossPersistent", "StreamKForceDPOnly"],
@@ -32,7 +32,7 @@ RESIDENT_A_NOT_DATA_PARALLEL: Final = Reject(
 )
 RESIDENT_A_NEEDS_TDM_WAVES: Final = Reject(
     "resident-a-needs-tdm-waves",
-    rule="A stays in registers only if separate TDM waves move A and B.",
+    rule="ReuseAcrossPersistent needs TDMInst 3 and at least two waves.",
     message="ReuseAcrossPersistent is on with TDMInst {TDMInst} and {NumWaves} waves",
     help="set ReuseAcrossPersistent to 0, or use TDMInst 3 with several waves",
     keys=["ReuseAcrossPersistent", "TDMInst", "NumWaves"],
@@ -40,7 +40,8 @@ RESIDENT_A_NEEDS_TDM_WAVES: Final = Reject(
 )
 RESIDENT_A_EXCLUDES: Final = Reject(
     "resident-a-excludes",
-    rule="A stays in registers only in a plain main loop, with tiles taken in order.",
+    rule="ReuseAcrossPersistent cannot be used with an InnerUnroll above 1, DirectToVgprA, ExpandPointerSwap, "
+    "UseSubtileImpl, UseCustomMainLoopSchedule or SpaceFillingAlgo.",
     message="ReuseAcrossPersistent is on, and {key} is {value}",
     help="set ReuseAcrossPersistent to 0, or do without {key}",
     keys=["ReuseAcrossPersistent"],
@@ -48,7 +49,7 @@ RESIDENT_A_EXCLUDES: Final = Reject(
 )
 RESIDENT_A_TILE_MAJOR: Final = Reject(
     "resident-a-tile-major",
-    rule="A stays in registers only if it is K-major in LDS.",
+    rule="ReuseAcrossPersistent needs A to be K-major in LDS.",
     message="ReuseAcrossPersistent is on, but A is tile-major in LDS",
     help="set ReuseAcrossPersistent to 0",
     keys=["ReuseAcrossPersistent", "UnrollMajorLDSA"],
@@ -81,9 +82,10 @@ def resident_operand(s: State, p: Problem, gpu: Gpu) -> None:
 
 RESIDENT_A_PARTIAL_DEPTH: Final = Reject(
     "resident-a-partial-depth",
-    rule="With a resident A, only plain K-contiguous TDM loads can end in a partial iteration.",
-    message="AssertSummationElementMultiple {AssertSummationElementMultiple} is no multiple of DepthU {DepthU}, "
-    "and these loads cannot be cut short",
+    rule="With ReuseAcrossPersistent, AssertSummationElementMultiple must be a multiple of DepthU, except in a dense "
+    "TN kernel without TDMIterateMode or TDMFuse.",
+    message="AssertSummationElementMultiple {AssertSummationElementMultiple} is not a multiple of DepthU {DepthU}, "
+    "and with ReuseAcrossPersistent this kernel cannot handle the remainder of K",
     help="set AssertSummationElementMultiple to {DepthU}, or ReuseAcrossPersistent to 0",
     keys=["AssertSummationElementMultiple", "ReuseAcrossPersistent", "DepthU"],
     since="reuse-across-persistent",
@@ -92,7 +94,8 @@ RESIDENT_A_PARTIAL_DEPTH: Final = Reject(
 
 RESIDENT_A_MIXED_UNMODELLED: Final = Unknown(
     "resident-a-mixed-unmodelled",
-    rule="Whether TDM can cut the last iteration short for a 6-bit operand beside another is not known.",
+    rule="yamlcheck cannot judge ReuseAcrossPersistent when just one operand is 6-bit and "
+    "AssertSummationElementMultiple is not a multiple of DepthU.",
     message="yamlcheck does not know whether ReuseAcrossPersistent takes {DataTypeA} by {DataTypeB} for every K",
     help="build the solution to be sure",
     keys=["ReuseAcrossPersistent"],

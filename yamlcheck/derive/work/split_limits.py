@@ -11,7 +11,7 @@ from .split_u import splits_k
 
 LOCAL_SPLIT_STORE_WIDTH: Final = Reject(
     "local-split-store-width",
-    rule="After a LocalSplitU reduction without SourceSwap, a store is no wider than VectorWidthA.",
+    rule="With a LocalSplitU above 1 and no SourceSwap, StoreVectorWidth may not exceed VectorWidthA.",
     message="StoreVectorWidth {StoreVectorWidth} is wider than VectorWidthA {VectorWidthA} with LocalSplitU "
     "{LocalSplitU}",
     help="set StoreVectorWidth to {VectorWidthA} or -1",
@@ -19,21 +19,21 @@ LOCAL_SPLIT_STORE_WIDTH: Final = Reject(
 )
 LOCAL_SPLIT_COMPUTE_TYPE: Final = Reject(
     "local-split-compute-type",
-    rule="LocalSplitU sums single-precision, 32-bit integer or complex values.",
+    rule="A LocalSplitU above 1 needs a ComputeDataType that is fp32, int32 or complex.",
     message="LocalSplitU is {LocalSplitU}, but there is no reduction for {ComputeDataType}",
     help="set the third entry of WorkGroup to 1",
     keys=["LocalSplitU", "ComputeDataType"],
 )
 LOCAL_SPLIT_STORE_REMAP: Final = Reject(
     "local-split-store-remap",
-    rule="A kernel with LocalSplitU does not remap its stores.",
+    rule="A LocalSplitU above 1 cannot be used with StoreRemapVectorWidth.",
     message="StoreRemapVectorWidth is {StoreRemapVectorWidth} with LocalSplitU {LocalSplitU}",
     help="set StoreRemapVectorWidth to 0",
     keys=["StoreRemapVectorWidth", "LocalSplitU"],
 )
 LOCAL_SPLIT_PARTIAL_COLUMN: Final = Reject(
     "local-split-partial-column",
-    rule="With LocalSplitU, the threads cover whole columns of the tile.",
+    rule="With a LocalSplitU above 1, NumThreads must be a multiple of MacroTile0.",
     message="{NumThreads} threads do not cover whole columns of {MacroTile0} results, as LocalSplitU "
     "{LocalSplitU} needs",
     help="make MacroTile0 a divisor of {NumThreads}, or set the third entry of WorkGroup to 1",
@@ -41,7 +41,7 @@ LOCAL_SPLIT_PARTIAL_COLUMN: Final = Reject(
 )
 LOCAL_SPLIT_UNEVEN_RESULTS: Final = Reject(
     "local-split-uneven-results",
-    rule="With LocalSplitU, the threads share the results evenly.",
+    rule="With a LocalSplitU above 1, MacroTile0 times MacroTile1 must be a multiple of NumThreads.",
     message="{NumThreads} threads cannot share {MacroTile0} x {MacroTile1} results evenly after LocalSplitU "
     "{LocalSplitU}",
     help="lower the third entry of WorkGroup, or change the tile",
@@ -75,7 +75,8 @@ GLOBAL_SPLIT_NO_ATOMICS: Final = Reject(
 )
 GLOBAL_SPLIT_HALF_PAIRS: Final = Reject(
     "global-split-half-pairs",
-    rule="Half-precision atomics add pairs, so M is promised to be even.",
+    rule="A half kernel that adds its GlobalSplitU parts into D atomically needs an AssertFree0ElementMultiple of at "
+    "least 2.",
     message="GlobalSplitU {GlobalSplitU} adds pairs of halves into D, but AssertFree0ElementMultiple is "
     "{AssertFree0ElementMultiple}",
     help="raise AssertFree0ElementMultiple to 2, or set GlobalSplitUAlgorithm to MultipleBuffer",
@@ -83,7 +84,8 @@ GLOBAL_SPLIT_HALF_PAIRS: Final = Reject(
 )
 GLOBAL_SPLIT_HALF_WMMA: Final = Reject(
     "global-split-half-wmma",
-    rule="A half-precision WMMA kernel sums its GlobalSplitU parts through a workspace.",
+    rule="A half WMMA kernel that uses GlobalSplitU needs a GlobalSplitUAlgorithm with a workspace, such as "
+    "MultipleBuffer.",
     message="GlobalSplitU {GlobalSplitU} with {GlobalSplitUAlgorithm} adds halves into D atomically, which a WMMA"
     " kernel cannot",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",

@@ -47,7 +47,7 @@ SPLIT_U_ZERO: Final = Reject(
 )
 ADAPTIVE_SPLIT_U_WITHOUT_SPLIT: Final = Reject(
     "adaptive-split-u-without-split",
-    rule="Choosing the split-U algorithm at run time needs split-U.",
+    rule="AdaptiveGemmGSUA cannot be used with GlobalSplitU 0.",
     message="AdaptiveGemmGSUA is on, but GlobalSplitU is 0",
     help="set AdaptiveGemmGSUA to 0",
     keys=["AdaptiveGemmGSUA", "GlobalSplitU"],
@@ -74,7 +74,7 @@ def adaptive_arguments(s: State, p: Problem, gpu: Gpu) -> None:
 
 SPLIT_U_FLAT_STORE: Final = Reject(
     "split-u-flat-store",
-    rule="The split-U workspace is written with buffer stores, and every kernel without Stream-K can be split.",
+    rule="BufferStore must be on, whatever the value of GlobalSplitU.",
     message="BufferStore is off with GlobalSplitU {GlobalSplitU}",
     help="set BufferStore to true",
     keys=["BufferStore", "GlobalSplitU"],
@@ -93,35 +93,35 @@ def workspace(s: State, p: Problem, gpu: Gpu) -> None:
 
 SINGLE_KERNEL_STORE_BATCH: Final = Reject(
     "single-kernel-store-batch",
-    rule="A reduction inside the GEMM kernel stores more than one element in a batch.",
+    rule="GlobalSplitUAlgorithm MultipleBufferSingleKernel cannot be used with NumElementsPerBatchStore 1.",
     message="NumElementsPerBatchStore is 1 with MultipleBufferSingleKernel",
     help="set NumElementsPerBatchStore to 0 or at least 2",
     keys=["NumElementsPerBatchStore", "_GlobalAccumulation"],
 )
 SINGLE_KERNEL_SCALE_CD: Final = Reject(
     "single-kernel-scale-cd",
-    rule="A reduction inside the GEMM kernel does not scale C and D.",
+    rule="GlobalSplitUAlgorithm MultipleBufferSingleKernel cannot be used with UseScaleCD.",
     message="MultipleBufferSingleKernel cannot serve a problem with UseScaleCD",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["_GlobalAccumulation", "UseScaleCD"],
 )
 SINGLE_KERNEL_AUX_OUTPUT: Final = Reject(
     "single-kernel-aux-output",
-    rule="A reduction inside the GEMM kernel does not write E.",
+    rule="GlobalSplitUAlgorithm MultipleBufferSingleKernel cannot be used with UseE.",
     message="MultipleBufferSingleKernel cannot serve a problem with UseE",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["_GlobalAccumulation", "UseE"],
 )
 SINGLE_KERNEL_BIAS_SOURCE: Final = Reject(
     "single-kernel-bias-source",
-    rule="A reduction inside the GEMM kernel takes a bias gradient only from D.",
+    rule="GlobalSplitUAlgorithm MultipleBufferSingleKernel needs BiasSrc D.",
     message="MultipleBufferSingleKernel cannot serve a problem with BiasSrc {BiasSrc}",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["_GlobalAccumulation", "BiasSrc", "Gradient"],
 )
 SINGLE_KERNEL_DOUBLE: Final = Reject(
     "single-kernel-double",
-    rule="A reduction inside the GEMM kernel is not written for fp64.",
+    rule="GlobalSplitUAlgorithm MultipleBufferSingleKernel cannot be used with fp64 inputs.",
     message="MultipleBufferSingleKernel cannot add up {DataType}",
     help="set GlobalSplitUAlgorithm to MultipleBuffer",
     keys=["_GlobalAccumulation", "DataType"],

@@ -30,56 +30,56 @@ def stream_k_or_split_u(s: State, p: Problem, gpu: Gpu) -> None:
 
 STREAM_K_SOURCE_KERNEL: Final = Reject(
     "stream-k-source-kernel",
-    rule="A MAC kernel has Stream-K only in assembly.",
+    rule="In a MAC kernel, StreamK needs KernelLanguage Assembly.",
     message="KernelLanguage is {KernelLanguage} in a Stream-K kernel without a matrix instruction",
     help="set KernelLanguage to Assembly",
     keys=["KernelLanguage", "StreamK", "EnableMatrixInstruction"],
 )
 STREAM_K_POINTER_BATCH: Final = Reject(
     "stream-k-pointer-batch",
-    rule="Stream-K steps through a batch by strides.",
+    rule="StreamK needs a problem with StridedBatched.",
     message="StreamK {StreamK} cannot serve a problem whose StridedBatched is false",
     help="set StreamK to 0 and GlobalSplitU to 1 or more",
     keys=["StreamK", "StridedBatched"],
 )
 STREAM_K_GROUPED: Final = Reject(
     "stream-k-grouped",
-    rule="Stream-K divides up one problem, not a group.",
+    rule="StreamK cannot be used for a GroupedGemm.",
     message="StreamK {StreamK} cannot serve a GroupedGemm",
     help="set StreamK to 0 and GlobalSplitU to 1 or more",
     keys=["StreamK", "GroupedGemm"],
 )
 STREAM_K_UNSCHEDULED_READS: Final = Reject(
     "stream-k-unscheduled-reads",
-    rule="Stream-K interleaves its global reads with the loop.",
+    rule="StreamK needs ScheduleGlobalRead 1.",
     message="ScheduleGlobalRead is {ScheduleGlobalRead} in a Stream-K kernel",
     help="set ScheduleGlobalRead to 1",
     keys=["ScheduleGlobalRead", "StreamK"],
 )
 STREAM_K_UNSCHEDULED_WRITES: Final = Reject(
     "stream-k-unscheduled-writes",
-    rule="Stream-K interleaves its LDS writes with the loop.",
+    rule="StreamK needs ScheduleLocalWrite 1.",
     message="ScheduleLocalWrite is {ScheduleLocalWrite} in a Stream-K kernel",
     help="set ScheduleLocalWrite to 1",
     keys=["ScheduleLocalWrite", "StreamK"],
 )
 STREAM_K_SCHEDULER: Final = Reject(
     "stream-k-scheduler",
-    rule="Stream-K uses one of the known schedulers.",
+    rule="StreamK needs a ScheduleIterAlg from 0 to 4.",
     message="Stream-K has no ScheduleIterAlg {ScheduleIterAlg}",
     help="set ScheduleIterAlg to a value from 0 to 4",
     keys=["ScheduleIterAlg", "StreamK"],
 )
 STREAM_K_TDM_PREFETCH: Final = Reject(
     "stream-k-tdm-prefetch",
-    rule="Stream-K with TDM loads one or two iterations ahead.",
+    rule="StreamK with TDMInst 3 needs PrefetchGlobalRead 1 or 2, unless UseSubtileImpl is on.",
     message="PrefetchGlobalRead is {PrefetchGlobalRead} in a Stream-K kernel with TDM",
     help="set PrefetchGlobalRead to 1 or 2",
     keys=["PrefetchGlobalRead", "TDMInst", "StreamK", "UseSubtileImpl"],
 )
 STREAM_K_FLAT_STORE: Final = Reject(
     "stream-k-flat-store",
-    rule="Stream-K writes its partial tiles with buffer stores.",
+    rule="StreamK needs BufferStore.",
     message="BufferStore is off in a Stream-K kernel",
     help="set BufferStore to true",
     keys=["BufferStore", "StreamK"],
@@ -110,14 +110,14 @@ def stream_k_support(s: State, p: Problem, gpu: Gpu) -> None:
 
 DATA_PARALLEL_MODE: Final = Reject(
     "data-parallel-mode",
-    rule="Only the two-tile Stream-K mode can be held to whole tiles.",
+    rule="StreamKForceDPOnly needs StreamK 3.",
     message="StreamKForceDPOnly is on with StreamK {StreamK}",
     help="set StreamK to 3, or StreamKForceDPOnly to 0",
     keys=["StreamKForceDPOnly", "StreamK"],
 )
 DATA_PARALLEL_ATOMIC: Final = Reject(
     "data-parallel-atomic",
-    rule="A kernel that computes whole tiles has nothing to add atomically.",
+    rule="StreamKForceDPOnly cannot be used with StreamKAtomic.",
     message="StreamKForceDPOnly and StreamKAtomic are both on",
     help="set StreamKAtomic to 0",
     keys=["StreamKAtomic", "StreamKForceDPOnly", "StreamK"],
@@ -136,21 +136,21 @@ def data_parallel_only(s: State, p: Problem, gpu: Gpu) -> None:
 
 STREAM_K_ATOMIC_MODE: Final = Reject(
     "stream-k-atomic-mode",
-    rule="Stream-K's work queues fix up partial tiles through the workspace.",
+    rule="StreamKAtomic cannot be used with StreamK 4 or 5.",
     message="StreamKAtomic is on with StreamK {StreamK}",
     help="set StreamKAtomic to 0, or StreamK to 3",
     keys=["StreamKAtomic", "StreamK"],
 )
 STREAM_K_ATOMIC_TYPE: Final = Reject(
     "stream-k-atomic-type",
-    rule="Stream-K adds partial tiles atomically only for fp32 inputs.",
+    rule="StreamKAtomic needs a DataType of fp32.",
     message="StreamKAtomic is on for {DataType} inputs",
     help="set StreamKAtomic to 0",
     keys=["StreamKAtomic", "StreamK", "DataType"],
 )
 STREAM_K_ATOMIC_LOCAL_SPLIT: Final = Reject(
     "stream-k-atomic-local-split",
-    rule="Stream-K's atomic adds do not combine with a local split of K.",
+    rule="StreamKAtomic cannot be used with a LocalSplitU above 1.",
     message="StreamKAtomic is on with LocalSplitU {LocalSplitU}",
     help="set StreamKAtomic to 0, or the third number of WorkGroup to 1",
     keys=["StreamKAtomic", "LocalSplitU", "StreamK"],
@@ -171,7 +171,7 @@ def atomic_fixup(s: State, p: Problem, gpu: Gpu) -> None:
 
 ENDLESS_LOOP_MODE: Final = Reject(
     "endless-loop-mode",
-    rule="Only the two-tile Stream-K mode can be made to loop for ever.",
+    rule="DebugPersistentKernelLoopForever needs StreamK 3.",
     message="DebugPersistentKernelLoopForever is on with StreamK {StreamK}",
     help="set DebugPersistentKernelLoopForever to false",
     keys=["DebugPersistentKernelLoopForever", "StreamK"],
@@ -186,28 +186,28 @@ def endless_loop(s: State, p: Problem, gpu: Gpu) -> None:
 
 WORK_STEALING_MODE: Final = Reject(
     "work-stealing-mode",
-    rule="Work is stolen from queues, which only the dynamic and hybrid modes have.",
+    rule="StreamKWorkStealing needs StreamK 4 or 5.",
     message="StreamKWorkStealing is on with StreamK {StreamK}",
     help="set StreamK to 4 or 5, or StreamKWorkStealing to 0",
     keys=["StreamKWorkStealing", "StreamK"],
 )
 WORK_STEALING_ATOMIC: Final = Reject(
     "work-stealing-atomic",
-    rule="Stolen work is fixed up through the workspace.",
+    rule="StreamKWorkStealing cannot be used with StreamKAtomic.",
     message="StreamKWorkStealing is on with StreamKAtomic {StreamKAtomic}",
     help="set StreamKAtomic to 0",
     keys=["StreamKAtomic", "StreamKWorkStealing", "StreamK"],
 )
 WORK_STEALING_DEBUG: Final = Reject(
     "work-stealing-debug",
-    rule="Work stealing needs a workgroup for every queue, which the debugging modes do not ensure.",
+    rule="StreamKWorkStealing cannot be used with DebugStreamK.",
     message="StreamKWorkStealing is on with DebugStreamK {DebugStreamK}",
     help="set DebugStreamK to 0",
     keys=["DebugStreamK", "StreamKWorkStealing", "StreamK"],
 )
 WORK_STEALING_UNSUPPORTED: Final = Reject(
     "work-stealing-unsupported",
-    rule="Work is stolen with scalar atomics.",
+    rule="StreamKWorkStealing needs a GPU with scalar atomics.",
     message="StreamKWorkStealing needs scalar atomics, which {gpu} lacks",
     help="set StreamKWorkStealing to 0",
     keys=["StreamKWorkStealing", "StreamK"],
