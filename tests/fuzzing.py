@@ -132,11 +132,19 @@ def fuzz_reader(texts, rng):
     if fast is None:
         return False
     assert unsupported is None and exactly(documents) == exactly([fast]), text
+    _check_varying_keys(parse_shaped(text))
     path = random_path(fast, rng)
     if all(str(step) in text for step in path if not isinstance(step, int)) and path[0] != "CUCount":
         spot, ours, theirs = Spot(path, on_key=True), Locator("", text, True), Locator("", text, False)
         assert ours.locate(spot).line == theirs.locate(spot).line or _has_properties(text), (path, text)
     return True
+
+
+def _check_varying_keys(shaped):
+    sections = shaped.value.values() if isinstance(shaped.value, dict) else shaped.value
+    read = [item for part in sections if isinstance(part, list) for item in part if id(item) in shaped.covered]
+    constant = [{key: id(value) for key, value in item.items() if key not in shaped.varying} for item in read]
+    assert all(each == constant[0] for each in constant)
 
 
 def _has_properties(text):

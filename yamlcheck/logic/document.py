@@ -41,12 +41,12 @@ class LogicFile:
         self.defaults: dict[Any, Any] = self.sections.get("DefaultSolution") or {}
         self.library_type: str = self.sections["LibraryType"]
         self.is_shaped = shaped is not None
-        self._shaped = shaped or Shaped(document, [], set())
+        self._shaped = shaped or Shaped(document, [], set(), set())
 
     @cached_property
     def entries(self) -> list[Entry]:
         """Each distinct (key, value) of the solutions and of DefaultSolution, and maybe others."""
-        _, entries, covered = self._shaped
+        _, entries, covered, _ = self._shaped
         loose = {
             (key, id(value)): (key, value)
             for section in (self.defaults, *self.solutions)
@@ -54,6 +54,11 @@ class LogicFile:
             for key, value in section.items()
         }
         return [*entries, *loose.values()]
+
+    @property
+    def varying_keys(self) -> set[Any] | None:
+        """The solutions agree on every other key. None if that is not known."""
+        return self._shaped.varying if self._shaped.covered.issuperset(map(id, self.solutions)) else None
 
 
 def sections_of(document: list[Any] | dict[Any, Any]) -> dict[str, Any]:

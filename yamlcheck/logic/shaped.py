@@ -20,11 +20,12 @@ _ROWS_AT_ONCE: Final = 1 << 15  # characters; one odd row slows down only so man
 
 
 class Shaped(NamedTuple):
-    """`entries` holds, once, every entry of the mappings whose id is in `covered`."""
+    """`entries` holds every entry of the mappings whose id is in `covered`. They differ only in `varying` keys."""
 
     value: Any
     entries: list[Entry]
     covered: set[int]
+    varying: set[Any]
 
 
 class Declined(NotShaped):
@@ -42,7 +43,7 @@ def parse_shaped(text: str) -> Shaped:
     except (NotShaped, BeyondReach):
         raise Declined(reader.remainder()) from None
     solutions = reader.solutions
-    return Shaped(value, solutions.entries, solutions.covered)
+    return Shaped(value, solutions.entries, solutions.covered, solutions.varying)
 
 
 class _DocumentReader:

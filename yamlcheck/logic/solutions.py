@@ -13,6 +13,7 @@ from .values import MAX_ITEMS, Entry, mapping
 
 _DEPTH: Final = 2  # within the document and its list
 _FEW_LINES: Final = 8
+_NAMES: Final = frozenset(("SolutionNameMin", "KernelNameMin", "BaseName"))
 _CONTINUES: Final = " \n#]}-"  # a line that begins with one of these is part of the entry before it
 
 
@@ -37,6 +38,8 @@ class _Memo:
         if text[:1] in _CONTINUES or ("\n" in text and piece_end(piece, 0, indent, True) < len(piece)):
             raise NotShaped()
         known = _Known(parse_entry(piece, indent, _DEPTH), indent)
+        if known.key in _NAMES:
+            return known  # it seldom comes again, and would only crowd out the others
         self.size += len(text) + ENTRY_OVERHEAD
         if self.size > MEMO_BYTES:
             self.known.clear()
@@ -64,6 +67,7 @@ class SolutionReader:
     def __init__(self) -> None:
         self.entries: list[Entry] = []  # every distinct entry of the mappings whose id is in `covered`
         self.covered: set[int] = set()
+        self.varying: set[Any] = set()  # those mappings all have the same value for any other key, or all lack it
         self._token = object()
         # Of the last mapping that was read, unless it repeats a key:
         self._indent = -1
@@ -92,6 +96,7 @@ class SolutionReader:
                         if known.key is not place.key:
                             return None
                         value = place.values[whole] = known.value
+                        self.varying.add(place.key)
                     built[place.key] = value
         except NotShaped:
             return None
@@ -138,9 +143,13 @@ class SolutionReader:
                 places += [_Place(known.key, at, len(lines))] * (end - first)
             first = end
         built = mapping(entries)
+        if self.covered:
+            self.varying.update(_differing_keys(built, self._mapping))
         if len(built) == len(entries):
             self._indent, self._lines, self._places, self._mapping = indent, lines, places, built
             self._nested_at = nested_at
+        else:
+            self.varying.update(built)
         self.covered.add(id(built))
         return built
 
@@ -152,6 +161,11 @@ class SolutionReader:
             known.listed_for = self._token
             self.entries.append(known.entry)
         return known
+
+
+def _differing_keys(one: dict[Any, Any], other: dict[Any, Any]) -> list[Any]:
+    changed = [key for key, value in one.items() if other.get(key, other) is not value]
+    return [*changed, *(other.keys() - one.keys())]
 
 
 def _entry_end(lines: list[str], first: int) -> int:

@@ -101,7 +101,7 @@ class CheckedFile:
 
     @cached_property
     def columns(self) -> Columns:
-        return Columns(self.inputs)
+        return Columns(self.inputs, None if self.configs else self.logic.varying_keys)
 
     @cached_property
     def derived(self) -> list[Derived]:

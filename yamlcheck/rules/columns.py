@@ -23,24 +23,26 @@ def positions_by(labels: Iterable[Hashable]) -> dict[Any, list[int]]:
 
 
 class Columns:
-    def __init__(self, solutions: list[dict[Any, Any]]) -> None:
+    def __init__(self, solutions: list[dict[Any, Any]], varying: set[Any] | None) -> None:
+        self._varying = varying
         self._solutions = solutions
         self._everyone = tuple(range(len(solutions)))
         self._ids: dict[Any, list[int]] = {}
         self._holders: dict[Any, dict[int, list[int]]] = {}
 
     def values(self, key: Any, default: Any = ABSENT) -> list[Any]:
+        if self._solutions and not self._may_vary(key):
+            return [self._solutions[0].get(key, default)] * len(self._solutions)
         return [solution.get(key, default) for solution in self._solutions]
 
-    def _varying_ids(self, key: Any) -> list[int]:
-        """Empty if all solutions agree, as they do in most keys."""
-        if key not in self._ids:
-            self._ids[key] = [] if self._agree(key) else list(map(id, self.values(key)))
-        return self._ids[key]
+    def _may_vary(self, key: Any) -> bool:
+        return self._varying is None or key in self._varying
 
-    def _agree(self, key: Any) -> bool:
-        first = self._solutions[0].get(key, ABSENT) if self._solutions else ABSENT
-        return all(solution.get(key, ABSENT) is first for solution in self._solutions)
+    def _varying_ids(self, key: Any) -> list[int]:
+        """Empty if all solutions are known to agree, as they do in most keys."""
+        if key not in self._ids:
+            self._ids[key] = list(map(id, self.values(key))) if self._may_vary(key) else []
+        return self._ids[key]
 
     def holders(self, key: Any, value: Any) -> Positions:
         """The solutions that have this very value, or that lack the key if it is ABSENT."""
@@ -59,8 +61,8 @@ class Columns:
 
     def equal_groups(self, keys: Iterable[Any], defaults: dict[Any, Any]) -> list[list[int]]:
         """The groups of two or more solutions that have equal values for the keys, written or inherited."""
-        groups = [list(self._everyone)]
-        for key in keys:
+        groups = [list(self._everyone)] if len(self._everyone) > 1 else []
+        for key in filter(self._may_vary, keys):
             default = defaults.get(key)
             groups = [part for group in groups for part in self._parts(group, key, default) if len(part) > 1]
         return groups
