@@ -141,3 +141,10 @@ def test_a_fault_is_looked_for_without_the_sound_solutions_before_it(slowly_read
 def test_findings_on_one_long_line_share_it(tree):
     text = yaml.dump(yaml.safe_load(tree.text(FAULTY)), default_flow_style=True, width=10**6)
     assert len({id(finding.location.source) for finding in tree.findings(tree.write(FAULTY, text))}) == 1
+
+
+@pytest.mark.parametrize("text", ["Solutions:\n!!seq\n- 1\n", "Solutions:\n-\n!!map\n  DepthU: 1\n"])
+def test_a_tag_at_the_column_of_its_key_or_dash_is_a_syntax_error(text):
+    with pytest.raises(ReadError) as caught:
+        parse_logic(text.encode())
+    assert caught.value.fault == "syntax-error"

@@ -107,6 +107,8 @@ def block_indent(text: str, after_head: int, start: int, indent: int, after_key:
     is_list = DASH.match(text, start) is not None
     if not (is_list or KEY.match(text, start)) or (after_key and text.find("\n", after_head, start) < 0):
         return -1
+    if start > after_head + 1 and (tag := after_asides(text, after_head)) < start and column_of(text, tag) <= indent:
+        return -1
     column = column_of(text, start)
     return column if column > indent or (column == indent and is_list and after_key) else -1
 

@@ -20,10 +20,10 @@ def vouched(derived: Derived, revision: Revision, written_problem_type: Mapping[
         message = f"{key} holds a data type that the checkout has and yamlcheck does not"
         failure = failure._replace(message=message, culprits=(Culprit(key, in_problem=True),))
     elif derived.outcome != "unconfirmed" and revision.build.is_older:
-        message = f"the derivation of {BASE} stops here, but this checkout's is older: {failure.message}"
+        message = f"{failure.message}; that stops the derivation of {BASE}, but this checkout's is older"
         failure = failure._replace(message=message)
     elif failure.reason in revision.build.edited_rejects:
-        message = f"the derivation of {BASE} stops here, but this checkout has changed that rule: {failure.message}"
+        message = f"{failure.message}; that stops the derivation of {BASE}, but this checkout has changed that rule"
         failure = failure._replace(message=message)
     elif failure.reason != "unsure-revision" or revision.guessed:
         return derived

@@ -111,7 +111,7 @@ class Checkout:
         elif file:
             yield f"{file} holds no derivation that can be read"
         if not is_run and (self._build.is_older or (file and (nearest != BASE or differences))):
-            yield "this derivation is not the modelled one, and --engine checkout runs it"
+            yield "this derivation is not the modelled one; to run it, pass --engine checkout"
         if lacking := [feature for feature in ("type check", "gate") if feature in self._build.lacks]:
             yield f"the build has no {' and no '.join(lacking)}"
         if self.gaps:
