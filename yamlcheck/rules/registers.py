@@ -65,6 +65,10 @@ def register_overflow(file: CheckedFile) -> Iterator[Defect]:
     of A and B, their packing, the staged global loads and the addresses. A kernel that passes this rule can
     still overflow. `yamlcheck derive` shows the count for any solution.
 
+    For some kernels, no real build has confirmed the count for A and B: those for gfx10 and gfx1250, those with
+    MX scales, complex types, emulated xf32 or transposing LDS reads, and those without a matrix instruction.
+    They get a warning, unless the accumulators alone pass the limit.
+
     Bad:  MIWaveTile: [16, 8]
     Good: MIWaveTile: [2, 2]
     """
