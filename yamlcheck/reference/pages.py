@@ -51,7 +51,8 @@ def rejects_page() -> str:
         f"The tables follow ROCm/rocm-libraries up to commit {table('latest')['commit'][:8]}. A *matrix kernel* "
         "multiplies with MFMA or WMMA\ninstructions. A *MAC kernel* uses plain multiply-add instructions, and a "
         "*dot2 kernel* is a MAC kernel that multiplies\ntwo pairs at once. An operand is *K-major* if neighbours "
-        "along K are neighbours in memory, and otherwise *tile-major*.",
+        "along K are neighbours in memory, and otherwise *tile-major*.\n"
+        "A key such as VectorWidthA/B stands for the key of the operand in question.",
         markdown_table(["Subject", "Rejects"], ([link_to(name), str(len(each))] for name, each in subjects.items())),
     ]
     for subject, listed in subjects.items():

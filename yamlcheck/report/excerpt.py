@@ -42,7 +42,7 @@ def diagnostic(finding: Finding, terminal: Terminal, repeats: str = "") -> Itera
         *(("note", note) for note in finding.notes),
         ("note", more if len(related) > MOST_RELATED else ""),
         ("help", finding.help),
-        ("also", repeats),
+        ("in all", repeats),
         ("more", finding.reject and f"yamlcheck explain {finding.reject}"),
     ]
     for name, text in footers:

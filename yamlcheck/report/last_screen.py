@@ -14,7 +14,7 @@ MOST_OF_A_RARE_KIND = 10
 
 _ADVICE = (
     "Add --select RULE to see one rule, and --all to list every finding. "
-    "--write-baseline FILE accepts all of today's findings."
+    "--write-baseline FILE accepts today's errors and warnings."
 )
 
 
