@@ -58,7 +58,11 @@ class Library:
                 return _answer(call, tuple(steps), ends)
         if steps:
             return Answer(
-                call, "nothing", tuple(steps), undecided="no table in the given paths has a kernel for it", notes=(_LAST_RESORT,)
+                call,
+                "nothing",
+                tuple(steps),
+                undecided="no table in the given paths has a kernel for it",
+                notes=(_LAST_RESORT,),
             )
         if call.gemm not in self._misses:
             self._misses[call.gemm] = self._nearest_miss(call.gemm)
