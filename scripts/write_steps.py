@@ -24,8 +24,8 @@ def statement(step: ast.expr) -> list[str]:
     if not isinstance(step, ast.Call):
         return [f"{ast.unparse(step)}(s, p, gpu)"]
     change, *passes = step.args
-    test = "in" if ast.unparse(step.func) == "since" else "not in"
-    return [f"if {ast.unparse(change)} {test} s.changes:", *(f"    {statement(each)[0]}" for each in passes)]
+    form = "if is_newer and {} in s.changes:" if ast.unparse(step.func) == "since" else "if {} not in s.changes:"
+    return [form.format(ast.unparse(change)), *(f"    {statement(each)[0]}" for each in passes)]
 
 
 def source() -> str:
@@ -35,7 +35,14 @@ def source() -> str:
     ]
     lists = {ast.unparse(node.target): node.value for node in body if isinstance(node, ast.AnnAssign)}
     calls = [f"    {line}" for stage in STAGES for step in lists[stage].elts for line in statement(step)]
-    function = ["", "", "def run_steps(s: State, p: Problem, gpu: Gpu) -> None:", *calls, ""]
+    function = [
+        "",
+        "",
+        "def run_steps(s: State, p: Problem, gpu: Gpu) -> None:",
+        "    is_newer = len(s.changes) > 0",
+        *calls,
+        "",
+    ]
     return HEAD + "\n".join([*map(ast.unparse, subjects), *function])
 
 

@@ -25,42 +25,43 @@ from .work import atomic_dest, clusters, mapping, persistent, policy, resident_a
 
 
 def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
-    if 'execution-policy' in s.changes:
+    is_newer = len(s.changes) > 0
+    if is_newer and 'execution-policy' in s.changes:
         policy.load_policy(s, p, gpu)
         policy.argument_versions(s, p, gpu)
-    if 'all-to-all-modes' in s.changes:
+    if is_newer and 'all-to-all-modes' in s.changes:
         peers.exchange_problem(s, p, gpu)
-    if 'register-allocation' in s.changes:
+    if is_newer and 'register-allocation' in s.changes:
         allocation.allocation_mode(s, p, gpu)
-    if 'device-scalar-alpha' in s.changes:
+    if is_newer and 'device-scalar-alpha' in s.changes:
         epilogue.device_alpha(s, p, gpu)
-    if 'host-tiled-scales' in s.changes:
+    if is_newer and 'host-tiled-scales' in s.changes:
         mx.host_tiled_scales(s, p, gpu)
-    if 'custom-kernel-mapping' in s.changes:
+    if is_newer and 'custom-kernel-mapping' in s.changes:
         custom_kernels.described_kernel(s, p, gpu)
     if 'custom-kernel-mapping' not in s.changes:
         custom_kernels.kernel_source(s, p, gpu)
     hardware.target_isa(s, p, gpu)
-    if 'peer-output' in s.changes:
+    if is_newer and 'peer-output' in s.changes:
         peers.peer_output(s, p, gpu)
-    if 'single-pass-amax' in s.changes:
+    if is_newer and 'single-pass-amax' in s.changes:
         epilogue.whole_tile_amax(s, p, gpu)
-    if 'one-sided-mx' in s.changes:
+    if is_newer and 'one-sided-mx' in s.changes:
         mx_blocks.one_sided_scales(s, p, gpu)
     hardware.hardware_defaults(s, p, gpu)
     xf32.xf32_mode(s, p, gpu)
-    if 'prefetch-pair' in s.changes:
+    if is_newer and 'prefetch-pair' in s.changes:
         prefetch_pair.prefetch_depths(s, p, gpu)
     schedule.scheduler(s, p, gpu)
-    if 'instruction-prefetch-modes' in s.changes:
+    if is_newer and 'instruction-prefetch-modes' in s.changes:
         hardware.absolute_prefetch(s, p, gpu)
     shape.batching(s, p, gpu)
-    if 'gfx1250-strided-batches' in s.changes:
+    if is_newer and 'gfx1250-strided-batches' in s.changes:
         addressing.plain_addressing(s, p, gpu)
     limits.sane_sizes(s, p, gpu)
     shape.thread_tile(s, p, gpu)
     shape.thread_count(s, p, gpu)
-    if 'amax-wave-count' in s.changes:
+    if is_newer and 'amax-wave-count' in s.changes:
         epilogue.amax_waves(s, p, gpu)
     shape.macro_tile(s, p, gpu)
     dot2.dot2_choice(s, p, gpu)
@@ -71,7 +72,7 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     tail.tail_loads(s, p, gpu)
     order.direct_read_order(s, p, gpu)
     kernel.subtile_choice(s, p, gpu)
-    if 'subtile-dual-period' in s.changes:
+    if is_newer and 'subtile-dual-period' in s.changes:
         scales.dual_period_request(s, p, gpu)
     kernel.subtile_depth(s, p, gpu)
     kernel.subtile_layouts(s, p, gpu)
@@ -79,26 +80,26 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     kernel.subtile_main_loop(s, p, gpu)
     kernel.subtile_work_split(s, p, gpu)
     kernel.subtile_persistent_prefetch(s, p, gpu)
-    if 'cluster-limits' in s.changes:
+    if is_newer and 'cluster-limits' in s.changes:
         clusters.cluster_shape(s, p, gpu)
     clusters.multicast(s, p, gpu)
     split_u.accumulation(s, p, gpu)
-    if 'atomic-dest' in s.changes:
+    if is_newer and 'atomic-dest' in s.changes:
         atomic_dest.packed_atomics(s, p, gpu)
     split_u.split_enabled(s, p, gpu)
-    if 'fused-all-to-all' in s.changes:
+    if is_newer and 'fused-all-to-all' in s.changes:
         peers.fused_exchange(s, p, gpu)
-    if 'all-to-all-modes' in s.changes:
+    if is_newer and 'all-to-all-modes' in s.changes:
         peers.gathering_kernel(s, p, gpu)
     split_u.adaptive_arguments(s, p, gpu)
-    if 'stream-k-extra-iterations' in s.changes:
+    if is_newer and 'stream-k-extra-iterations' in s.changes:
         stream_k.extra_iterations(s, p, gpu)
     stream_k.stream_k_or_split_u(s, p, gpu)
     clusters.stream_k_cluster(s, p, gpu)
     stream_k.stream_k_support(s, p, gpu)
-    if 'persistent-clusters' in s.changes:
+    if is_newer and 'persistent-clusters' in s.changes:
         clusters.spatial_cluster(s, p, gpu)
-    if 'stream-k-clusters' in s.changes:
+    if is_newer and 'stream-k-clusters' in s.changes:
         clusters.cluster_fixup(s, p, gpu)
     stream_k.data_parallel_only(s, p, gpu)
     stream_k.atomic_fixup(s, p, gpu)
@@ -110,9 +111,9 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     stream_k.endless_loop(s, p, gpu)
     stream_k.work_stealing(s, p, gpu)
     split_u.workspace(s, p, gpu)
-    if 'execution-policy' in s.changes:
+    if is_newer and 'execution-policy' in s.changes:
         policy.whole_tiles(s, p, gpu)
-    if 'atomic-dest' in s.changes:
+    if is_newer and 'atomic-dest' in s.changes:
         atomic_dest.no_workspace(s, p, gpu)
     cache.non_temporal_bit(s, p, gpu)
     cache.hint_support(s, p, gpu)
@@ -121,7 +122,7 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     instructions.matrix_layout(s, p, gpu)
     kernel.subtile_wave_tile(s, p, gpu)
     instructions.matrix_precision(s, p, gpu)
-    if 'complex-wmma-schedule' in s.changes:
+    if is_newer and 'complex-wmma-schedule' in s.changes:
         instructions.complex_schedule(s, p, gpu)
     instructions.interleaved_alpha(s, p, gpu)
     instructions.withdrawn_instructions(s, p, gpu)
@@ -138,13 +139,13 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     transposes.lds_direction(s, p, gpu)
     vectors.automatic_vector_widths(s, p, gpu)
     transposes.transposing_reads(s, p, gpu)
-    if 'sparse-layouts' in s.changes:
+    if is_newer and 'sparse-layouts' in s.changes:
         sizes.transposing_metadata_reads(s, p, gpu)
     schedule.pointer_swap(s, p, gpu)
     schedule.sub_iterations(s, p, gpu)
     xf32.emulation_vector_widths(s, p, gpu)
     operands.sparse_source_order(s, p, gpu)
-    if 'store-shuffle' in s.changes:
+    if is_newer and 'store-shuffle' in s.changes:
         shuffle.shuffled_store(s, p, gpu)
     vectors.whole_vectors(s, p, gpu)
     operands.scale_tiles(s, p, gpu)
@@ -155,54 +156,54 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     mx.scale_transport(s, p, gpu)
     mx.scale_format(s, p, gpu)
     mx.scale_format_fits_transport(s, p, gpu)
-    if 'subtile-swizzled-scales' in s.changes:
+    if is_newer and 'subtile-swizzled-scales' in s.changes:
         scales.swizzled_scales(s, p, gpu)
     mx.scale_types(s, p, gpu)
-    if 'tdm-store' in s.changes:
+    if is_newer and 'tdm-store' in s.changes:
         tdm_store.stored_by_tdm(s, p, gpu)
     transport.tdm_operands(s, p, gpu)
-    if 'tdm-layouts' in s.changes:
+    if is_newer and 'tdm-layouts' in s.changes:
         transport.copied_layout(s, p, gpu)
-    if 'sparse-layouts' in s.changes:
+    if is_newer and 'sparse-layouts' in s.changes:
         transport.metadata_shares(s, p, gpu)
-    if 'queued-persistent-prefetch' in s.changes:
+    if is_newer and 'queued-persistent-prefetch' in s.changes:
         persistent.static_tdm_prefetch(s, p, gpu)
     persistent.persistent_prefetch_with_tdm(s, p, gpu)
-    if 'tdm-split-disabled' in s.changes:
+    if is_newer and 'tdm-split-disabled' in s.changes:
         transport.unsplit_tdm(s, p, gpu)
     transport.tdm_waves(s, p, gpu)
-    if 'tdm-layouts' in s.changes:
+    if is_newer and 'tdm-layouts' in s.changes:
         transport.two_buffers(s, p, gpu)
-    if 'tdm-wave-sync' in s.changes:
+    if is_newer and 'tdm-wave-sync' in s.changes:
         transport.wave_sync(s, p, gpu)
-    if 'tdm-fuse' in s.changes:
+    if is_newer and 'tdm-fuse' in s.changes:
         transport.fused_descriptors(s, p, gpu)
-    if 'mx-shared-scales' in s.changes:
+    if is_newer and 'mx-shared-scales' in s.changes:
         mx_blocks.shared_block_shape(s, p, gpu)
     main.first_depth(s, p, gpu)
     operands.operand_depths(s, p, gpu)
-    if 'subtile-dual-period' in s.changes:
+    if is_newer and 'subtile-dual-period' in s.changes:
         scales.scale_period(s, p, gpu)
     scales.multi_depth(s, p, gpu)
-    if 'mx-whole-block-depth' in s.changes:
+    if is_newer and 'mx-whole-block-depth' in s.changes:
         mx_blocks.whole_block_depth(s, p, gpu)
     geometry.subtile_partitions(s, p, gpu)
     padding.six_bit_padding(s, p, gpu)
-    if 'tdm-padding-phase' in s.changes:
+    if is_newer and 'tdm-padding-phase' in s.changes:
         tdm_padding.note_automatic_padding(s, p, gpu)
     iterate.tdm_iterate_mode(s, p, gpu)
     widths.wave_separate_reads(s, p, gpu)
     mapping.stagger_stride(s, p, gpu)
     reads.local_read_widths(s, p, gpu)
-    if 'narrow-half-prefetch' in s.changes:
+    if is_newer and 'narrow-half-prefetch' in s.changes:
         half_prefetch.one_step_reads(s, p, gpu)
-    if 'mx-block-128' in s.changes:
+    if is_newer and 'mx-block-128' in s.changes:
         mx_blocks.wide_blocks(s, p, gpu)
-    if 'mx-local-read-width' in s.changes:
+    if is_newer and 'mx-local-read-width' in s.changes:
         mx.whole_scale_units(s, p, gpu)
-    if 'mx-shared-scales' in s.changes:
+    if is_newer and 'mx-shared-scales' in s.changes:
         mx_blocks.shared_scale_reads(s, p, gpu)
-    if 'equal-local-reads' in s.changes:
+    if is_newer and 'equal-local-reads' in s.changes:
         reads.equal_reads(s, p, gpu)
     swizzle.swizzled_read_widths(s, p, gpu)
     widths.global_read_widths(s, p, gpu)
@@ -213,7 +214,7 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     widths.vector_sizes(s, p, gpu)
     direct_to_lds.packed_direct_loads(s, p, gpu)
     counts.load_counts(s, p, gpu)
-    if 'swizzle-geometry' in s.changes:
+    if is_newer and 'swizzle-geometry' in s.changes:
         swizzle.repeated_loads(s, p, gpu)
     counts.metadata_load_count(s, p, gpu)
     counts.ecc_half_loads(s, p, gpu)
@@ -225,7 +226,7 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     operands.positive_depth(s, p, gpu)
     main.whole_depth_unroll(s, p, gpu)
     store_widths.store_vector_width(s, p, gpu)
-    if 'atomic-dest' in s.changes:
+    if is_newer and 'atomic-dest' in s.changes:
         atomic_dest.paired_stores(s, p, gpu)
     store_widths.results_per_thread(s, p, gpu)
     split_limits.local_split_reduction(s, p, gpu)
@@ -239,9 +240,9 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
         tail.no_tail_loop(s, p, gpu)
         tail.tail_in_no_load_loop(s, p, gpu)
     mapping.persistent_tdm_stagger(s, p, gpu)
-    if 'cluster-limits' in s.changes:
+    if is_newer and 'cluster-limits' in s.changes:
         clusters.unstaggered_cluster(s, p, gpu)
-    if 'reuse-across-persistent' in s.changes:
+    if is_newer and 'reuse-across-persistent' in s.changes:
         resident_a.persistent_reuse(s, p, gpu)
     direct_to_vgpr.direct_to_vgpr(s, p, gpu)
     sizes.metadata_layout(s, p, gpu)
@@ -252,23 +253,23 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     if 'sparse-layouts' not in s.changes:
         sizes.transposing_metadata_reads(s, p, gpu)
     padding_gfx1250.pads_come_with_blocks(s, p, gpu)
-    if 'sparse-layouts' in s.changes:
+    if is_newer and 'sparse-layouts' in s.changes:
         padding.metadata_block(s, p, gpu)
     padding.pad_blocks(s, p, gpu)
     tdm_padding.tdm_pad_blocks(s, p, gpu)
-    if 'tdm-iterate-limits' in s.changes:
+    if is_newer and 'tdm-iterate-limits' in s.changes:
         iterate.iterated_blocks(s, p, gpu)
     pad_addresses.blocks_hold_whole_rows(s, p, gpu)
     pad_addresses.padded_write_addresses(s, p, gpu)
     if 'padding-search' not in s.changes:
         padding_gfx1250.half_bank_shifts(s, p, gpu)
     padding.lds_pads(s, p, gpu)
-    if 'tdm-padding-phase' in s.changes:
+    if is_newer and 'tdm-padding-phase' in s.changes:
         tdm_padding.shares_in_phase(s, p, gpu)
     tdm_padding.tdm_pads_need_blocks(s, p, gpu)
-    if 'tdm-iterate-limits' in s.changes:
+    if is_newer and 'tdm-iterate-limits' in s.changes:
         iterate.whole_steps(s, p, gpu)
-    if 'padding-search' in s.changes:
+    if is_newer and 'padding-search' in s.changes:
         padding_gfx1250.aligned_pads(s, p, gpu)
         padding_gfx1250.scale_paddings(s, p, gpu)
         padding_gfx1250.written_blocks(s, p, gpu)
@@ -277,9 +278,9 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     read_schedule.reads_over_barrier(s, p, gpu)
     read_schedule.address_increments(s, p, gpu)
     sizes.lds_sizes(s, p, gpu)
-    if 'prefetch-pair' in s.changes:
+    if is_newer and 'prefetch-pair' in s.changes:
         prefetch_pair.late_refill(s, p, gpu)
-    if 'tdm-third-buffer' in s.changes:
+    if is_newer and 'tdm-third-buffer' in s.changes:
         layout.two_buffers_only(s, p, gpu)
     layout.buffer_count(s, p, gpu)
     layout.first_buffer(s, p, gpu)
@@ -290,19 +291,19 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     budget.occupancy_floor(s, p, gpu)
     layout.choose_single_buffer(s, p, gpu)
     interleave.late_interleave(s, p, gpu)
-    if 'b-rotation' in s.changes:
+    if is_newer and 'b-rotation' in s.changes:
         paired.rotated_reads(s, p, gpu)
     layout.single_buffer(s, p, gpu)
-    if 'paired-buffers' in s.changes:
+    if is_newer and 'paired-buffers' in s.changes:
         paired.pair_buffers(s, p, gpu)
     budget.main_loop_lds(s, p, gpu)
     store_widths.store_batches(s, p, gpu)
     store_widths.partial_sum_prefetch(s, p, gpu)
     remap.automatic_remap(s, p, gpu)
     grid.whole_loads(s, p, gpu)
-    if 'subtile-transposed-fp4' in s.changes:
+    if is_newer and 'subtile-transposed-fp4' in s.changes:
         strips.masked_edges(s, p, gpu)
-    if 'guarded-transpose-loads' in s.changes:
+    if is_newer and 'guarded-transpose-loads' in s.changes:
         transposes.shifted_transpose_loads(s, p, gpu)
     remap.remap_takes_plain_results(s, p, gpu)
     direct_to_lds.direct_sparse_prefetch(s, p, gpu)
@@ -313,26 +314,26 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     remap.remap_width(s, p, gpu)
     remap.remap_lds(s, p, gpu)
     budget.epilogue_lds(s, p, gpu)
-    if 'separate-epilogue-lds' in s.changes:
+    if is_newer and 'separate-epilogue-lds' in s.changes:
         budget.epilogue_past_tiles(s, p, gpu)
-    if 'tdm-store' in s.changes:
+    if is_newer and 'tdm-store' in s.changes:
         tdm_store.staged_tile(s, p, gpu)
     budget.lds_limit(s, p, gpu)
     main.loop_steps(s, p, gpu)
     main.local_prefetch(s, p, gpu)
     main.mac_prefetch(s, p, gpu)
-    if 'double-local-prefetch' in s.changes:
+    if is_newer and 'double-local-prefetch' in s.changes:
         main.clustered_double_prefetch(s, p, gpu)
     main.prefetched_reads(s, p, gpu)
     cache.cache_prefetch_support(s, p, gpu)
-    if 'gl2-prefetch' in s.changes:
+    if is_newer and 'gl2-prefetch' in s.changes:
         cache.cache_prefetch_kernel(s, p, gpu)
     if 'gl2-prefetch' not in s.changes:
         cache.cache_prefetch_split(s, p, gpu)
     cache.cache_prefetch_problem(s, p, gpu)
     main.deep_prefetch(s, p, gpu)
     transposes.something_to_transpose(s, p, gpu)
-    if 'narrow-half-prefetch' in s.changes:
+    if is_newer and 'narrow-half-prefetch' in s.changes:
         half_prefetch.unclustered_reads(s, p, gpu)
     main.wide_reads(s, p, gpu)
     order.read_pace(s, p, gpu)
@@ -343,7 +344,7 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     addressing.shiftable_loads(s, p, gpu)
     addressing.scalar_offsets(s, p, gpu)
     epilogue.auxiliary_output(s, p, gpu)
-    if 'execution-policy' in s.changes:
+    if is_newer and 'execution-policy' in s.changes:
         epilogue.persistent_auxiliary_output(s, p, gpu)
     epilogue.activation(s, p, gpu)
     epilogue.bias_gradient(s, p, gpu)
@@ -351,12 +352,12 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     split_u.single_kernel_reduction(s, p, gpu)
     hardware.argument_preload(s, p, gpu)
     schedule.local_read_latency(s, p, gpu)
-    if 'late-tail-loop' in s.changes:
+    if is_newer and 'late-tail-loop' in s.changes:
         transposes.sub_byte_edges(s, p, gpu)
         mx.whole_scale_blocks(s, p, gpu)
-    if 'all-to-all-modes' in s.changes:
+    if is_newer and 'all-to-all-modes' in s.changes:
         peers.gathered_depth(s, p, gpu)
-    if 'late-tail-loop' in s.changes:
+    if is_newer and 'late-tail-loop' in s.changes:
         tail.no_tail_loop(s, p, gpu)
         tail.tail_in_no_load_loop(s, p, gpu)
     half_prefetch.half_prefetch_operands(s, p, gpu)
@@ -372,10 +373,10 @@ def run_steps(s: State, p: Problem, gpu: Gpu) -> None:
     if 'late-tail-loop' not in s.changes:
         transposes.sub_byte_edges(s, p, gpu)
         mx.whole_scale_blocks(s, p, gpu)
-    if 'mx-shared-scales' in s.changes:
+    if is_newer and 'mx-shared-scales' in s.changes:
         mx_blocks.shared_scale_edges(s, p, gpu)
     transposes.transposing_buffers(s, p, gpu)
-    if 'reuse-across-persistent' in s.changes:
+    if is_newer and 'reuse-across-persistent' in s.changes:
         resident_a.resident_operand(s, p, gpu)
         resident_a.partial_last_step(s, p, gpu)
     main.even_local_split(s, p, gpu)

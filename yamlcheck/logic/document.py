@@ -55,7 +55,7 @@ class LogicFile:
         }
         return [*entries, *loose.values()]
 
-    @property
+    @cached_property
     def varying_keys(self) -> set[Any] | None:
         """The solutions agree on every other key. None if that is not known."""
         return self._shaped.varying if self._shaped.covered.issuperset(map(id, self.solutions)) else None

@@ -35,6 +35,9 @@ class Columns:
             return [self._solutions[0].get(key, default)] * len(self._solutions)
         return [solution.get(key, default) for solution in self._solutions]
 
+    def is_everywhere(self, key: Any) -> bool:
+        return all(key in each for each in (self._solutions if self._may_vary(key) else self._solutions[:1]))
+
     def _may_vary(self, key: Any) -> bool:
         return self._varying is None or key in self._varying
 

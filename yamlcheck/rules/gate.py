@@ -27,7 +27,7 @@ def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     always = frozenset(_ALWAYS_READ)
     with_instruction = always.union(_WITH_AN_INSTRUCTION)
     enabled = with_instruction.union(_WHEN_ENABLED)
-    if all(solution.keys() >= enabled for solution in file.inputs):
+    if all(map(file.columns.is_everywhere, enabled)):
         return
     for position, solution in enumerate(file.inputs):
         wanted = always

@@ -10,7 +10,7 @@ from .registry import rule
 
 _TILE_KEYS = ("MacroTile0", "MacroTile1", "MacroTileA", "MacroTileB", "MIWaveTileA", "MIWaveTileB", "NumThreads")
 _SHAPE_RULES = ("workgroup-size", "wavefront-size", "launch-size", "matrix-instruction", "register-overflow")
-_LABELS = ("SolutionIndex", "SolutionNameMin", "KernelNameMin", "BaseName", "SolutionUID")
+_LABELS = frozenset(("SolutionIndex", "SolutionNameMin", "KernelNameMin", "BaseName", "SolutionUID"))
 # Few solutions of a file agree on all of these, so few have to be compared in full.
 _TELLING_KEYS = (
     *("MacroTile0", "MacroTile1", "DepthU", "LdsNumBytes", "LSPA", "LSPB", "VectorWidthB", "StoreVectorWidth"),
@@ -19,7 +19,7 @@ _TELLING_KEYS = (
 )
 
 
-def outdated_tile(solution: Mapping[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:
+def outdated_tile(solution: dict[str, Any], state: Mapping[str, Any]) -> dict[str, Any]:
     """The derived value of each tile key that the solution stores with another value."""
     return rederived(state, solution, _TILE_KEYS)
 
@@ -35,8 +35,9 @@ def discarded_value(file: CheckedFile) -> Iterator[Defect]:
     Bad:  DepthU: 64 ⏎ MacroTile0: 256
     Good: DepthU: 64
     """
+    inputs = file.inputs
     for position, state in file.generated:
-        if derived := outdated_tile(file.inputs[position], state):
+        if derived := rederived(state, inputs[position], _TILE_KEYS):
             solution = Alike(file, (position,))
             key, *others = derived
             sources = ("MIWaveTile", "MIWaveGroup") if state["EnableMatrixInstruction"] else ("ThreadTile", "WorkGroup")
@@ -61,12 +62,14 @@ def duplicate_solution(file: CheckedFile) -> Iterator[Defect]:
     Bad:  DepthU: 32
     Good: DepthU: 128
     """
-    defaults, solutions = file.logic.defaults, file.logic.solutions
+    defaults, solutions, varying = file.logic.defaults, file.logic.solutions, file.logic.varying_keys
     for positions in file.columns.equal_groups(_TELLING_KEYS, defaults):
         first_with: dict[frozenset[tuple[Any, str]], int] = {}
         for position in positions:
-            whole = {**defaults, **solutions[position], **dict.fromkeys(_LABELS)}
-            first = first_with.setdefault(frozenset(zip(whole, map(repr, whole.values()), strict=True)), position)
+            whole = {**defaults, **solutions[position]}
+            keys = (whole.keys() if varying is None else varying.intersection(whole)) - _LABELS
+            written = frozenset([(key, repr(whole[key])) for key in keys])
+            first = first_with.setdefault(written, position)
             if first != position:
                 yield Defect(
                     f"this solution is a copy of solution {first}",

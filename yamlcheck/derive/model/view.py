@@ -53,14 +53,15 @@ def type_signature(state: Mapping[str, Any], keys: Sequence[str]) -> tuple[objec
     return (*map(type, _ALWAYS_FILLED(state.typed)), *others, *map(type, others.values()))
 
 
-def rederived(state: Mapping[str, Any], solution: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+def rederived(state: Mapping[str, Any], solution: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
     """The derived value of each of these keys that the solution stores with another value."""
     found = {}
     for key in keys:
         stored = solution.get(key, ABSENT)
         if stored is not ABSENT:
-            value = state.get(key, stored)
-            if value != stored:
+            if isinstance(state, StateView) and state.typed.value(key) is stored:
+                continue  # the common case, and the quickest to tell
+            if (value := state.get(key, stored)) != stored:
                 found[key] = value
     return found
 
