@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import statistics
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import inputs
@@ -15,28 +15,27 @@ IMPORTS = "import typer, rich.console"
 EACH_FILE = "import sys, pathlib\nfor path in pathlib.Path(sys.argv[1]).rglob('*.yaml'): "
 HASH = f"import hashlib\n{EACH_FILE}hashlib.sha256(path.read_bytes()).digest()"
 LOAD = f"import yaml\n{EACH_FILE}yaml.load(path.read_bytes(), yaml.CSafeLoader)"
-LOADED_BYTES = 40e6  # the loader is so slow that it gets a random part, and its time is scaled up
+LOADED_BYTES = 25e6  # the loader is so slow that it gets a random part, and its time is scaled up
 ROUNDS = 3
 
 
 def measure(tree: Path, scratch: Path) -> None:
-    # By turns, so that a machine whose speed drifts treats them alike.
-    rounds = [{name: cold(command, tree, 1) for name, command in timing.BUILDS.items()} for _ in range(ROUNDS)]
-    costs = {
-        name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True)))
-        for name in timing.BUILDS
-    }
     part = inputs.part_of(tree, scratch / "loaded", LOADED_BYTES)
-    loader = timing.measure(sys.executable, "-c", LOAD, part)
-    loading = loader.seconds * inputs.size_of(tree) / inputs.size_of(part)
-    show(
-        "CSafeLoader, loading", loader._replace(seconds=loading), f"scaled up from {inputs.size_of(part) / 1e6:.0f} MB"
-    )
-    for name, cost in costs.items():
+    runs = {name: partial(cold, command, tree, 1) for name, command in timing.BUILDS.items()}
+    runs["loader"] = partial(timing.measure, sys.executable, "-c", LOAD, part)
+    runs["JSON"] = partial(cold, timing.YAMLCHECK, tree, 1, "--format", "json")
+    runs["two"] = partial(cold, timing.YAMLCHECK, tree, 2)
+    # By turns, and the best of each, since other work on a shared machine slows it down for minutes at a time.
+    rounds = [{name: run() for name, run in runs.items()} for _ in range(ROUNDS)]
+    costs = {name: min(each[name] for each in rounds) for name in runs}
+    loading = costs["loader"].seconds * inputs.size_of(tree) / inputs.size_of(part)
+    sampled = f"scaled up from {inputs.size_of(part) / 1e6:.0f} MB"
+    show("CSafeLoader, loading", costs["loader"]._replace(seconds=loading), sampled)
+    for name in timing.BUILDS:
+        cost = costs[name]
         beside = f", {costs['release'].seconds / cost.seconds:.2f} times the release" if "release" in costs else ""
         show(f"cold, one process, {name}", cost, f"{loading / cost.seconds:.1f} times as fast as the loader{beside}")
-    one = costs.get("compiled", costs["plain"])
-    two, as_json = cold(timing.YAMLCHECK, tree, 2), cold(timing.YAMLCHECK, tree, 1, "--format", "json")
+    one, two, as_json = costs.get("compiled", costs["plain"]), costs["two"], costs["JSON"]
     show("cold, two processes", two, f"{one.seconds / two.seconds:.2f} times as fast as one")
     show("cold, one process, JSON", as_json, f"{as_json.seconds / one.seconds:.2f} times as long as text")
     beside_a_floor("warm", (*timing.YAMLCHECK, tree), "imports, reading and hashing", (f"{IMPORTS}\n{HASH}", tree))
