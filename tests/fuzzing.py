@@ -161,7 +161,7 @@ def in_every_style(text):
     return [*styles, yaml.dump(document, Dumper=Dumper, default_flow_style=None)]
 
 
-class Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
+class Dumper(yaml.CSafeDumper if yaml.__with_libyaml__ else yaml.SafeDumper):
     ignore_aliases = staticmethod(lambda value: True)  # a build cannot read them
 
 

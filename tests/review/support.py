@@ -7,14 +7,10 @@ import yaml
 
 from yamlcheck.schema.library import SECTIONS
 
+from ..fuzzing import Dumper
 from ..support import FIXTURES
 
 OLD, NEW = (FIXTURES / "review" / name for name in ("old.yaml", "new.yaml"))
-
-
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
-    def ignore_aliases(self, data):
-        return True
 
 
 def load(path):
@@ -22,7 +18,7 @@ def load(path):
 
 
 def dumped(document, **style):
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, **{"default_flow_style": None, **style})
+    return yaml.dump(document, Dumper=Dumper, sort_keys=False, **{"default_flow_style": None, **style})
 
 
 def as_list(sections):
