@@ -213,6 +213,11 @@ def test_values_are_typed_as_pyyaml_types_them():
     assert read_nodes(text, old_booleans=True).value[-1] == yaml.safe_load(text)[-1]
 
 
+def test_a_tag_makes_a_boolean_of_a_word_that_is_text_without_it():
+    values = read_nodes("[yes, !!bool yes, !!bool oFF, !!bool TRUE]", old_booleans=False).value
+    assert repr(values) == "['yes', True, False, True]"
+
+
 def test_a_range_is_counted_as_stepping_through_it_would():
     for steps in (Steps(a, s, g, z) for a in (0, 16) for s in (-3, 0, 5) for g in (-2, 0, 1) for z in (3, 20, 90)):
         count, value, step = 0, steps.start, steps.step

@@ -117,6 +117,8 @@ class _Reader:
         text: str = event.value
         if tag == "str" or (event.style and tag == "!"):
             return text
+        if tag == "bool" and text.lower() in _WORDS_OF_OLD:
+            return _WORDS_OF_OLD[text.lower()]
         if text in self._words:
             return self._words[text]
         if integer := _INTEGER.fullmatch(text):
