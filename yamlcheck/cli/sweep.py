@@ -84,7 +84,7 @@ def sweep(
             _print_remarks(swept, messages, everything=everything)
             if swept.funnels is None:
                 continue
-            revisions[sweeper.revision_line(swept)] = None
+            revisions.update(dict.fromkeys(sweeper.revision_lines(swept)))
             if write_pruned is not None:
                 with progress_bar("verifying", _DERIVATIONS_WORTH_A_BAR) as progress:
                     source, account = sweeper.pruned(swept, progress)
@@ -92,7 +92,7 @@ def sweep(
                     file.write(source)
                 messages.print_lines(messages.flowed([f"wrote {write_pruned}: {account}"]))
     for line in revisions:
-        messages.print_lines(messages.flowed([f"revision: {line}"]))
+        messages.print_lines(messages.flowed([line]))
     return int(failed)
 
 

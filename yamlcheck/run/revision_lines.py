@@ -12,13 +12,6 @@ from .job import Job
 from .select.patterns import portable_path
 
 
-def revision_lines(results: Mapping[Job, FileResult], checker: FileChecker) -> Iterator[str]:
-    """The whole account for each file, for a report that has no notices."""
-    for job, result in results.items():
-        lines, notices = revision_account({job: result}, checker)
-        yield "; ".join((*lines, *notices))
-
-
 def revision_account(results: Mapping[Job, FileResult], checker: FileChecker) -> tuple[list[str], list[str]]:
     """A short line for each revision in use, and the notices that a user needs to weigh the verdict."""
     used = Counter(

@@ -26,7 +26,7 @@ from ..execute.file_checker import FileChecker
 from ..execute.scheduler import Progress
 from ..execute.workers import Failed, run_all, usable_cores
 from ..job import Job
-from ..revision_lines import revision_lines
+from ..revision_lines import revision_account
 from ..select.files import select
 from .check import engine_of, open_config
 
@@ -104,9 +104,10 @@ class Sweeper:
                 remarks.append(Remark(node.line, graded.severity, defect.message, defect.help, is_fatal))
         return sorted(remarks)
 
-    def revision_line(self, swept: Swept) -> str:
+    def revision_lines(self, swept: Swept) -> list[str]:
         name = swept.config.reading.revision.name if swept.config else ""
-        return "".join(revision_lines({swept.job: FileResult("config", revision=name)}, self._checker))
+        revisions, notices = revision_account({swept.job: FileResult("config", revision=name)}, self._checker)
+        return [*(f"revision: {revision}" for revision in revisions), *notices]
 
     def _funnels(self, plans: Sequence[Plan], inputs: "_Inputs", progress: Progress | None) -> list[Funnel]:
         done, total, funnels = 0, sum(sum(plan.derivations) for plan in plans), []
