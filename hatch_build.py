@@ -9,6 +9,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+DIRECT_CALLS = ("-fno-semantic-interposition", "-fno-plt")  # to our own functions, and to Python's
+
 
 class CompileHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -28,7 +30,7 @@ class CompileHook(BuildHookInterface):
             target_dir=str(self.scratch / "c"),
         )
         for extension in extensions if sys.platform == "linux" else ():
-            extension.extra_compile_args = [*extension.extra_compile_args, "-fno-semantic-interposition"]  # inlines
+            extension.extra_compile_args = [*extension.extra_compile_args, *DIRECT_CALLS]
         build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
         build.build_lib, build.build_temp = str(self.scratch / "lib"), str(self.scratch / "objects")
         build.parallel = os.cpu_count()

@@ -136,22 +136,28 @@ class _DocumentReader:
 
     def _item(self, start: int, indent: int) -> Any:
         text = self._text
+        if (solution := self._like_last(start, indent)) is not None:
+            return solution
         inner = value_start(text, start + 1)
         column = block_indent(text, start + 1, inner, indent, False)
-        is_mapping = column >= 0 and text[inner] != "-"
-        # The next dash is quick to find, and is the item's end if what comes before it is a solution like the last.
-        earliest = inner + max(self._last_length - _LENGTH_SPREAD, 0)
-        if is_mapping and (end := text.find(f"\n{' ' * indent}-", earliest, inner + _LONGEST_LIKE_LAST)) >= 0:
-            self._end = end + 1
-            if (solution := self.solutions.like_last(text[inner:end], column)) is not None:
-                self._last_length = end - inner
-                return solution
         self._end = piece_end(text, start, indent, False)
         self._last_length = self._end - inner
-        if is_mapping and text[self._end - 1] == "\n":
+        if column >= 0 and text[inner] != "-" and text[self._end - 1] == "\n":
             whole = text[inner : self._end - 1]
             try:
                 return self.solutions.like_last(whole, column) or self.solutions.afresh(whole, column)
             except NotShaped:
                 pass
         return read_item(piece_of(text, start, self._end, indent), indent, 1)
+
+    def _like_last(self, start: int, indent: int) -> dict[Any, Any] | None:
+        """The next dash is quick to find, and is the item's end if what comes before it is a solution like the last."""
+        text, inner = self._text, start + 2
+        if text[start:inner] != "- ":
+            return None
+        earliest = inner + max(self._last_length - _LENGTH_SPREAD, 0)
+        end = text.find(f"\n{' ' * indent}-", earliest, inner + _LONGEST_LIKE_LAST)
+        solution = self.solutions.like_last(text[inner:end], indent + 2) if end >= 0 else None
+        if solution is not None:
+            self._end, self._last_length = end + 1, end - inner
+        return solution

@@ -14,25 +14,30 @@ _NESTED: Final = (dict, list)
 
 
 def unusual_entries(entries: list[Any], revision: Revision) -> list[Entry]:
-    usual, free = _usual_entries(revision), _free_keys(revision)
-    if len(usual) > _MOST_REMEMBERED:
-        usual.clear()
+    judged, free = _judged_entries(revision), _free_keys(revision)
+    if len(judged) > _MOST_REMEMBERED:
+        judged.clear()
     unusual = {}
     for entry in entries:
-        if id(entry) in usual:
-            continue
         key, value = entry
-        if key in free and isinstance(value, str):
-            continue  # a name, which no other file has
-        if (key in free and isinstance(value, int)) or _is_usual(key, value, revision):
-            usual[id(entry)] = entry  # kept alive, so that its id stays its own
-        else:
+        if key in free and isinstance(value, (str, int)):
+            continue
+        verdict = judged.get(id(entry))
+        if verdict is None:
+            verdict = judged[id(entry)] = _Verdict(entry, _is_usual(key, value, revision))
+        if not verdict.is_usual:
             unusual[key, id(value)] = key, value
     return list(unusual.values())
 
 
+class _Verdict:
+    def __init__(self, entry: Any, is_usual: bool) -> None:
+        self.entry = entry  # kept alive, so that its id stays its own
+        self.is_usual = is_usual
+
+
 @lru_cache(maxsize=16)
-def _usual_entries(revision: Revision) -> dict[int, Any]:
+def _judged_entries(revision: Revision) -> dict[int, _Verdict]:
     """By id. The reader hands out one object for one text, also across files."""
     return {}
 

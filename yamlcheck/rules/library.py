@@ -68,8 +68,8 @@ def _stated(problem: Mapping[Any, Any], revision: Revision) -> Stated:
         str(key): text
         for key, value in problem.items()
         if value is not defaults.get(key)
-        and (text := _canonical(value)) != _canonical(defaults.get(key))
         and not str(key).startswith(("Index", "NumInd", "isMix"))
+        and (text := _canonical(value)) != _canonical(defaults.get(key))
     }
     return tuple(sorted(stated.items()))
 

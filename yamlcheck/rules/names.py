@@ -47,15 +47,20 @@ def name_promise(file: CheckedFile) -> Iterator[Defect]:
 
 
 def _feature_faults(parts: list[str], problem: Mapping[str, Any]) -> Iterator[Fault]:
-    for feature in table("name_features"):
+    promises = {at: part for part in reversed(parts) for at in _features_named_by(part)}
+    for at, part in sorted(promises.items()):
+        feature = table("name_features")[at]
         key = feature["key"]
-        part = next(filter(re.compile(feature["part"]).fullmatch, parts), None)
-        value = problem.get(key)
-        if part and not _keeps(feature, value):
+        if not _keeps(feature, value := problem.get(key)):
             yield key, f"`{part}` in the file's name promises {feature['promise']}, but {key} is {shown(value)}"
     vector = problem["UseScaleAlphaVec"]
     if vector and _type_parts(parts, problem) and not any(part.startswith(_ANNOUNCING_A_VECTOR) for part in parts):
         yield "UseScaleAlphaVec", f"UseScaleAlphaVec is {shown(vector)}, but the file's name has no `SAV`"
+
+
+@lru_cache(maxsize=256)
+def _features_named_by(part: str) -> list[int]:
+    return [at for at, feature in enumerate(table("name_features")) if re.fullmatch(feature["part"], part)]
 
 
 def _keeps(feature: dict[str, Any], value: Any) -> bool:
