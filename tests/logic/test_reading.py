@@ -2,9 +2,11 @@ import math
 
 import pytest
 
+from yamlcheck.findings import Spot
 from yamlcheck.logic.general import parse_general
 from yamlcheck.logic.header import read_header
 from yamlcheck.logic.inline import NotShaped
+from yamlcheck.logic.locate import Locator
 from yamlcheck.logic.place import Place, surroundings_of
 from yamlcheck.logic.shaped import parse_shaped
 
@@ -52,6 +54,15 @@ def test_both_readers_type_values_as_a_build_does(text, value):
 def test_the_fast_reader_declines_what_it_cannot_be_sure_of(text):
     with pytest.raises(NotShaped):
         parse_shaped(text)
+
+
+@pytest.mark.parametrize("key", ["-", "-x", "-1"])
+def test_a_key_that_begins_with_a_dash_is_no_item_of_the_list_before_it(key):
+    text = f"Names:\n- one\n{key}: two\nLast: 3\n"
+    assert exactly([parse_shaped(text).value]) == exactly(parse_general(text)[0])
+    locator = Locator("", text, is_shaped=True)
+    places = [locator.locate(Spot(path, on_key=True)) for path in [("Names", 0), (key,), ("Last",)]]
+    assert [(place.line, place.column) for place in places] == [(2, 3), (3, 1), (4, 1)]
 
 
 def test_a_colon_inside_a_flow_scalar_is_read_as_a_build_reads_it():

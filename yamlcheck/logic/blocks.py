@@ -50,7 +50,7 @@ def column_of(text: str, offset: int) -> int:
 @cache
 def _end_pattern(indent: int, is_entry: bool) -> re.Pattern[str]:
     """A line that is indented no further, but for a closing bracket, and for the dashes of an entry's own list."""
-    own_list = f"(?! {{{indent}}}-)" if is_entry else ""
+    own_list = f"(?! {{{indent}}}{DASH.pattern})" if is_entry else ""
     return re.compile(rf"\n(?! {{{indent + 1}}}){own_list}(?= *[^ \n#\]}}])")
 
 
