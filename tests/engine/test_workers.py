@@ -1,6 +1,7 @@
 """When the checkout's code runs, and what comes of its failures."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -78,10 +79,16 @@ def test_a_lost_worker_names_its_file_and_loses_no_other(checkout, statement, en
 def test_a_run_that_is_ended_leaves_no_scratch_folder(checkout):
     os.mkdir("scratch")
     os.mkfifo("alive")  # the worker holds it open until it ends
-    checkout.plant(f'alive = open({os.path.abspath("alive")!r}, "w"); __import__("time").sleep(60)')
+    os.mkfifo("busy")  # while we hold it open, the worker is in a call that no signal cuts short
+    wait = f"trap '' TERM; cat {shlex.quote(os.path.abspath('busy'))}"
+    checkout.plant(f'alive = open({os.path.abspath("alive")!r}, "w"); __import__("os").system({wait!r})')
     command = [*COMMAND, EQUALITY, "--engine", "checkout"]
     environment = {**os.environ, "TMPDIR": os.path.abspath("scratch")}
-    with subprocess.Popen(command, env=environment, start_new_session=True) as run, open("alive") as alive:
+    with (
+        subprocess.Popen(command, env=environment, start_new_session=True) as run,
+        open("alive") as alive,
+        open("busy", "w"),
+    ):
         assert os.listdir("scratch")
         os.killpg(run.pid, signal.SIGTERM)
         alive.read()

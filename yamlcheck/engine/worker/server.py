@@ -10,6 +10,7 @@ import pickle
 import shutil
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import IO, Any
 
@@ -55,17 +56,26 @@ def serve() -> None:
 
 
 def _leave_nothing_behind(scratch: str) -> None:
-    """The host removes the scratch folder, but a signal for the whole process group ends the host too."""
+    """The host removes the scratch folder, but a signal for the whole process group ends the host too.
 
-    def end(number: int, frame: object) -> None:
-        shutil.rmtree(scratch, ignore_errors=True)
+    A thread waits for the signal, because a handler would run only once the checkout's current call returns.
+    """
+    if sys.platform == "win32":  # which has no such signals
+        return
+    endings = {signal.SIGINT, signal.SIGTERM}
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        endings.add(signal.SIGHUP)
+    signal.pthread_sigmask(signal.SIG_BLOCK, endings)
+    for number in endings:
         signal.signal(number, signal.SIG_DFL)
+
+    def end() -> None:
+        number = signal.sigwait(endings)
+        shutil.rmtree(scratch, ignore_errors=True)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, endings)
         signal.raise_signal(number)
 
-    signal.signal(signal.SIGINT, end)
-    signal.signal(signal.SIGTERM, end)
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        signal.signal(signal.SIGHUP, end)
+    threading.Thread(target=end, daemon=True).start()
 
 
 def _take_over(descriptor: int, mode: str) -> IO[bytes]:
