@@ -5,8 +5,8 @@ from pathlib import Path
 import inputs
 import timing
 
-from yamlcheck.run.execute.workers import usable_cores
 from yamlcheck.upstream.finding import package_around
+from yamlcheck.workspace.workers import usable_cores
 
 SAMPLE_BYTES = 15e6
 

@@ -9,7 +9,7 @@ from typing import Any, get_args, get_type_hints
 from typer.main import get_command
 
 from yamlcheck.cli.app import COMMANDS, application
-from yamlcheck.reference.pages import link_to, markdown_table, rejects_page, rules_page
+from yamlcheck.commands.explain.pages import link_to, markdown_table, rejects_page, rules_page
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 

@@ -13,15 +13,15 @@ import yaml
 from yamlcheck import Settings, check
 from yamlcheck.findings import Spot
 from yamlcheck.logic.document import sections_of
-from yamlcheck.logic.errors import ReadError
-from yamlcheck.logic.general import parse_general
-from yamlcheck.logic.inline import NotShaped
-from yamlcheck.logic.locate import Locator
-from yamlcheck.logic.shaped import parse_shaped
-from yamlcheck.logic.values import RepeatedKeys
 from yamlcheck.report.json_format import write_json
 from yamlcheck.report.text import write_text
 from yamlcheck.schema.revisions import latest_revision
+from yamlcheck.yaml.errors import ReadError
+from yamlcheck.yaml.general import parse_general
+from yamlcheck.yaml.inline import NotShaped
+from yamlcheck.yaml.locate import Locator
+from yamlcheck.yaml.shaped import parse_shaped
+from yamlcheck.yaml.values import RepeatedKeys
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SECONDS_A_FILE = 5

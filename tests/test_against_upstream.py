@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 
 from yamlcheck import Settings, check
-from yamlcheck.logic.general import parse_general
-from yamlcheck.logic.shaped import parse_shaped
+from yamlcheck.yaml.general import parse_general
+from yamlcheck.yaml.shaped import parse_shaped
 
 from .fuzzing import exactly
 from .support import COMMAND

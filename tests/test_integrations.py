@@ -14,7 +14,7 @@ import yaml
 from yamlcheck.schema.tables import table
 from yamlcheck.schema.wire import loads_as
 
-from .run.test_selection import commit_all
+from .check.test_selection import commit_all
 from .support import EQUALITY, FAULTY, REPOSITORY
 
 PROGRAMS = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -14,6 +14,7 @@ SEVERITIES: Final[tuple[Severity, ...]] = (ERROR, WARNING, NOTE)
 KeyPath = tuple[Any, ...]
 EACH: Final = -1
 
+WHOLE_FILE: Final = -1  # in place of a solution's position, for a finding that no solution has
 DELETE_ENTRY: Final = "<delete>"
 
 

@@ -4,7 +4,7 @@ import shutil
 from collections import Counter
 
 from yamlcheck import Settings
-from yamlcheck.run.derive import derive_all
+from yamlcheck.commands.derive.solutions import derive_all
 
 
 def test_both_engines_agree_with_the_reference(shared, reference, unpack, tmp_path):

@@ -102,7 +102,7 @@ def test_a_link_back_into_the_package_is_not_followed(checkout):
 
 
 def test_several_jobs_give_the_same_report(checkout, monkeypatch):
-    monkeypatch.setattr("yamlcheck.run.execute.scheduler.BYTES_WORTH_A_WORKER", 1)
+    monkeypatch.setattr("yamlcheck.workspace.workspace.BYTES_WORTH_A_WORKER", 1)
     checkout.plant('reject(state, isLoud, "no")', "True")
     alone, together = (checkout.found(EQUALITY, GRID, GFX950, jobs=jobs, cache=False) for jobs in (1, 2))
     assert alone == together

@@ -3,12 +3,12 @@ import math
 import pytest
 
 from yamlcheck.findings import Spot
-from yamlcheck.logic.general import parse_general
 from yamlcheck.logic.header import read_header
-from yamlcheck.logic.inline import NotShaped
-from yamlcheck.logic.locate import Locator
 from yamlcheck.logic.place import Place, surroundings_of
-from yamlcheck.logic.shaped import parse_shaped
+from yamlcheck.yaml.general import parse_general
+from yamlcheck.yaml.inline import NotShaped
+from yamlcheck.yaml.locate import Locator
+from yamlcheck.yaml.shaped import parse_shaped
 
 from ..fuzzing import exactly
 from ..support import EQUALITY, FAULTY, LISTED

@@ -9,9 +9,9 @@ import pytest
 import yaml
 from ruamel.yaml import YAML
 
-from yamlcheck.logic import general
 from yamlcheck.logic.document import parse_logic
-from yamlcheck.logic.errors import ReadError
+from yamlcheck.yaml import general
+from yamlcheck.yaml.errors import ReadError
 
 from ..fuzzing import TOUCHES, exactly, touched
 from ..support import FAULTY, FIXTURES, LISTED

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.review import drop
+from yamlcheck.commands.drop import plan as drop
 
 from ..support import GFX950
 from .support import NEW, as_list, dumped, load

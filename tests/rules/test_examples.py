@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.run.session import rule_infos
+from yamlcheck.commands.check.session import rule_infos
 
 from ..support import EQUALITY, FIXTURES, GFX950, GRID, KERNELS, LISTED, RANGE
 

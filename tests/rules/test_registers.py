@@ -5,18 +5,19 @@ import tarfile
 
 import pytest
 
+from yamlcheck import Settings
 from yamlcheck.derive.registers import register_budget
-from yamlcheck.run.execute.file_checker import FileChecker
-from yamlcheck.run.job import Job
 from yamlcheck.schema.revisions import base_revision
 from yamlcheck.tuning.judges import BuiltInJudge
+from yamlcheck.workspace.job import Job
+from yamlcheck.workspace.workspace import Workspace
 
 from ..support import FIXTURES
 
 
 def derived(name, **edits):
     path = FIXTURES / "kernels" / f"{name}.yaml"
-    file = FileChecker().open(Job(str(path), 0), path.read_bytes())
+    file = Workspace(Settings()).open(Job(str(path), 0), path.read_bytes())
     outcome, state, failure, _ = file.derive_with(0, edits)
     assert outcome == "accepted", failure
     return state, file.deriver

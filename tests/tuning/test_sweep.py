@@ -12,7 +12,7 @@ from collections import Counter
 import pytest
 import yaml
 
-from yamlcheck.run.tuning import sweep as sweeping
+from yamlcheck.commands.sweep import sweeper as sweeping
 from yamlcheck.schema.revisions import named_revision
 from yamlcheck.tuning.judges import BuiltInJudge, Survivor
 from yamlcheck.tuning.matrix_instruction import instruction_keys, nine_numbers

@@ -10,7 +10,7 @@ from yamlcheck.schema.data_types import DATA_TYPES
 from yamlcheck.schema.revisions import base_revision
 from yamlcheck.upstream import checkout, survey
 
-from ..run.test_selection import commit_all, git
+from ..check.test_selection import commit_all, git
 from ..support import EQUALITY, GFX950, GRID, LISTED
 
 OLD_LETTERS = ("S", "D", "C", "Z", "H", "4xi8", "I", "B", "I8", "I64", "X", "F8", "B8", "F8B8", "B8F8")

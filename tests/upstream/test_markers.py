@@ -9,7 +9,7 @@ from yamlcheck.upstream.checkout import checkout_of
 from yamlcheck.upstream.markers import MARKERS, by_code, statements_of
 from yamlcheck.upstream.syntax import fingerprints, normalised
 
-from ..run.test_selection import commit_all
+from ..check.test_selection import commit_all
 from .test_checkout import LOGIC, PACKAGE, SOURCES, checkout
 
 SOLUTION = "SolutionStructs/Solution.py"

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..commands.check.session import Session
 from ..findings import UsageError
 from ..report.inert import inert
 from ..report.text import write_closing
-from ..run.config.options import Settings
-from ..run.libraries import libraries_of
-from ..run.select.outputs import files_read_for, guard_output
-from ..run.session import Session
+from ..workspace.libraries import libraries_of
+from ..workspace.outputs import files_read_for, guard_output
+from ..workspace.settings import Settings
 from . import options
 from .editor import paths_to_check
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report

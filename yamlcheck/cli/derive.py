@@ -10,7 +10,7 @@ from ..findings import UsageError
 from ..report.inert import inert
 from ..report.json_format import write_derived_json
 from ..report.terminal import Terminal
-from ..run.config.options import Settings
+from ..workspace.settings import Settings
 from . import options
 from .output import standard_output
 
@@ -52,8 +52,8 @@ def derive(
 
     The exit code is 1 if a build would reject a solution or crash on it, or if a file cannot be read.
     """
-    from ..report.derived_text import print_derived
-    from ..run.derive import derive_all, parse_edits
+    from ..commands.derive.solutions import derive_all, parse_edits
+    from ..commands.derive.text import print_derived
 
     settings = Settings(
         config=config,

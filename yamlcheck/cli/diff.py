@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from ..findings import UsageError
 from ..report.inert import inert
-from ..run.config.options import Settings
+from ..workspace.settings import Settings
 from . import options
 from .output import standard_output
 
@@ -40,10 +40,10 @@ def diff(
     jobs: options.Jobs = None,
 ) -> int:
     """Show what a change did to kernels and sizes. The exit code is 2 if a file cannot be compared."""
-    from ..review.output.json_format import write_json
-    from ..review.output.markdown import write_markdown
-    from ..review.output.text import write_text
-    from ..run.diff import diff_paths, diff_since
+    from ..commands.diff.json_format import write_json
+    from ..commands.diff.markdown import write_markdown
+    from ..commands.diff.pairs import diff_paths, diff_since
+    from ..commands.diff.text import write_text
 
     settings = Settings(
         jobs=jobs,

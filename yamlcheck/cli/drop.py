@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..findings import UsageError, counted
-from ..logic.errors import ReadError
 from ..report.inert import inert
 from ..report.terminal import Terminal
 from ..schema.library import LIBRARY_TYPES
+from ..yaml.errors import ReadError
 from .output import standard_output, write_diffs
 
 if TYPE_CHECKING:
-    from ..run.drop import Dropped
+    from ..commands.drop.file import Dropped
 
 MOST_LISTED = 12
 
@@ -35,7 +35,7 @@ def drop(
     diff: Annotated[bool, Option("--diff", help="Print the edit as a patch, and change nothing.")] = False,
 ) -> int:
     """Remove solutions from a file, and renumber the others and the rows that point at them."""
-    from ..run.drop import drop_from
+    from ..commands.drop.file import drop_from
 
     if not solutions and not unused:
         raise UsageError("say what to drop, with --solution N or --unused")

@@ -20,7 +20,7 @@ from ..report.markdown import write_markdown
 from ..report.sarif import write_sarif
 from ..report.text import write_text
 from ..results import Report
-from ..run.execute.scheduler import Progress
+from ..workspace.workers import Progress
 
 BYTES_WORTH_A_BAR = 8 * 2**20
 

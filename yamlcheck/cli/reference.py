@@ -7,16 +7,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..reference.config_schema import config_schema
-from ..reference.derivation import rejects_by_subject
-from ..reference.explanations import Explanation, explanations
-from ..reference.logic_schema import logic_schema
-from ..reference.pages import rejects_page, rules_page
+from ..commands.check.session import rule_infos
+from ..commands.explain.config_schema import config_schema
+from ..commands.explain.derivation import rejects_by_subject
+from ..commands.explain.explanations import Explanation, explanations
+from ..commands.explain.logic_schema import logic_schema
+from ..commands.explain.pages import rejects_page, rules_page
+from ..commands.explain.tables import tables_here
 from ..report.terminal import Line, Terminal, wrap
-from ..run.config.options import Settings
-from ..run.session import rule_infos
-from ..run.tables import tables_here
 from ..schema.tables import table
+from ..workspace.settings import Settings
 from .output import standard_output
 
 Revision = Annotated[

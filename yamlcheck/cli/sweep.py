@@ -10,13 +10,13 @@ from typer import Argument, Option
 from ..files import writing_output
 from ..findings import ERROR, WARNING, UsageError, counted
 from ..report.terminal import SEVERITY_STYLES, Terminal
-from ..run.config.options import Settings
-from ..run.select.outputs import guard_output
+from ..workspace.outputs import guard_output
+from ..workspace.settings import Settings
 from . import options
 from .output import progress_bar, standard_output
 
 if TYPE_CHECKING:
-    from ..run.tuning.sweep import Swept
+    from ..commands.sweep.sweeper import Swept
 
 _DERIVATIONS_WORTH_A_BAR = 2_000
 _MOST_MENTIONS = 10
@@ -53,7 +53,7 @@ def sweep(
 
     The exit code is 1 if the tuner would stop on the config, or if one of its size groups yields no kernel.
     """
-    from ..run.tuning.sweep import Sweeper
+    from ..commands.sweep.sweeper import Sweeper
 
     settings = Settings(
         jobs=jobs,
@@ -97,7 +97,7 @@ def sweep(
 
 
 def _print_funnels(swept: "Swept", format: Format, terminal: Terminal, *, everything: bool) -> None:
-    from ..tuning.report import funnel_json, funnel_lines
+    from ..commands.sweep.output import funnel_json, funnel_lines
 
     errors = sum(remark.severity == ERROR for remark in swept.remarks)
     for funnel in swept.funnels or ():

@@ -9,19 +9,19 @@ from typing import Annotated
 
 from typer import Option
 
+from ..commands.coverage import output as coverage_output
+from ..commands.coverage.table import coverage_of
+from ..commands.which import answers as answer_output
 from ..findings import UsageError, either
+from ..lookup import questions
 from ..lookup.calls import Call
-from ..lookup.coverage import coverage_of
 from ..lookup.files import Entry
 from ..lookup.hardware import architecture_named
 from ..lookup.library import Library
 from ..report.inert import inert
-from ..report.lookup import answers as answer_output
-from ..report.lookup import coverage as coverage_output
 from ..report.terminal import Terminal
-from ..run.config.options import Settings
-from ..run.lookup import questions
-from ..run.lookup.catalogue import catalogue_of
+from ..workspace.catalogue import catalogue_of
+from ..workspace.settings import Settings
 from . import options
 from .output import standard_output
 

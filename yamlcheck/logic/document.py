@@ -10,13 +10,13 @@ from ..findings import Spot
 from ..results import Header
 from ..schema.build import Build
 from ..schema.library import SECTIONS
-from .errors import CUT_OFF, ReadError, spot_at
-from .locate import Locator
+from ..yaml.errors import CUT_OFF, ReadError, spot_at
+from ..yaml.locate import Locator
+from ..yaml.shaped import Declined, Shaped, parse_shaped
+from ..yaml.text import decode
+from ..yaml.values import Entry
 from .relatives import is_benchmark_data, refuse_classic
-from .shaped import Declined, Shaped, parse_shaped
 from .skeleton import check_skeleton
-from .text import decode
-from .values import Entry
 
 _LARGE = 200_000
 _HUGE = 2_000_000
@@ -160,7 +160,7 @@ def _refuse_merge_markers(text: str) -> None:
 
 
 def _parse_any(text: str) -> tuple[Any, ReadError | None]:
-    from .general import parse_general
+    from ..yaml.general import parse_general
 
     documents, unsupported = parse_general(text)
     return next((document for document in documents if document is not None), None), unsupported

@@ -4,10 +4,10 @@ import re
 
 from ..files import open_regular
 from ..results import Header
+from ..yaml.inline import NotShaped
+from ..yaml.shaped import parse_shaped
+from ..yaml.text import decode_for_display, read_source
 from .document import header_of, parse_logic, sections_of
-from .inline import NotShaped
-from .shaped import parse_shaped
-from .text import decode_for_display, read_source
 
 _HEAD_BYTES = 4096
 _PROBLEM_TYPE_START = re.compile(r"^(?:ProblemType:|- \w+:.*\n  \w+:)", re.MULTILINE)

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..files import read_bytes
-from .errors import ReadError
-from .text import decode_for_display
+from ..yaml.errors import ReadError
+from ..yaml.text import decode_for_display
 
 _METADATA = re.compile(r"^---\n(.*?)(?:^\.\.\.$|\Z)", re.MULTILINE | re.DOTALL)
 _DESCRIPTOR = re.compile(r"^[ \t]*\.amdhsa_kernel[ \t]+\"?([^\s\";/]+)", re.MULTILINE)
@@ -62,7 +62,7 @@ class KernelFolder:
 
 
 def _parse(assembly: str) -> Kernel:
-    from .plain_yaml import load_plain_yaml
+    from ..yaml.plain_yaml import load_plain_yaml
 
     try:
         metadata = load_plain_yaml("".join(_METADATA.findall(assembly)), version=(1, 1))

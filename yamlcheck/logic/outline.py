@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from ..files import open_regular
 from ..results import Header
 from ..schema.library import LIBRARY_TYPES, SECTIONS
+from ..yaml.errors import ReadError
+from ..yaml.inline import NotShaped
+from ..yaml.shaped import parse_shaped
+from ..yaml.text import decode_for_display, read_source
 from .document import header_of, parse_logic, sections_of
-from .errors import ReadError
-from .inline import NotShaped
-from .shaped import parse_shaped
-from .text import decode_for_display, read_source
 
 _END_BYTES = 12_000
 _ITEM = re.compile(r"^-[ \n]", re.MULTILINE)

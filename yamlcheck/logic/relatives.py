@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from ..findings import Spot
-from .errors import ReadError
-from .text import decode_for_display
+from ..yaml.errors import ReadError
+from ..yaml.text import decode_for_display
 
 _HEAD_BYTES = 8192
 _BENCHMARK_START = re.compile(

@@ -7,8 +7,8 @@ from typing import Any
 from ..findings import Spot, shown
 from ..schema.library import LIBRARY_TYPES, SECTIONS
 from ..schema.tables import table
-from .errors import ReadError
-from .locate import Locator
+from ..yaml.errors import ReadError
+from ..yaml.locate import Locator
 
 _LIBRARY_TYPE_POSITION = SECTIONS.index("LibraryType")
 

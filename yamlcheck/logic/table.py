@@ -141,3 +141,10 @@ def _row_fault(at: int, row: Any, lengths: set[int], kind: str) -> Defect | None
         message = f"the size {shown(size)} has {len(size)} numbers, of which a build reads the first {length}"
         return fault(message, size_spot(at), layout)._replace(severity=WARNING, fold="surplus")
     return None
+
+
+def table_faults(logic: LogicFile) -> list[str]:
+    """Why the table, or some of its rows, cannot be read."""
+    if logic.library_type not in LIBRARY_TYPES:
+        return [f"{shown(logic.library_type)} is no library type"]
+    return [fault.message for fault in table_of(logic).malformed if fault.severity == ERROR]

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from ..derive import Derived, Problem
 from ..logic.document import LogicFile
-from ..logic.locate import Locator
 from ..logic.table import Size, size_spot, table_of
 from ..schema.revisions import Revision
+from ..yaml.locate import Locator
 from .hardware import Device, Hardware
 from .predicates import Predicates, Refusal, Strides
 from .problems import Gemm

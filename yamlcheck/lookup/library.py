@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from ..findings import ERROR
-from ..logic.errors import ReadError
 from ..schema.library import LIBRARY_TYPES
+from ..yaml.errors import ReadError
 from .calls import DEFAULT_METRIC, Answer, Call, Outcome, Row, Step
 from .files import Entry, OpenFile
 from .hardware import Device

@@ -2,32 +2,32 @@
 
 from importlib import import_module
 
+from ..analysis.checked_file import CheckedFile
 from ..findings import ERROR, Defect, but_solutions
-from .checked_file import CheckedFile
 from .registry import RULES, signed
 
 # Causes come before their consequences, so that a later rule can fold its finding into an earlier one.
 _FAMILIES = (
-    "reading",
-    "checkout",
-    "types",
-    "launch",
-    "header",
-    "names",
-    "hardware",
-    "custom_kernels",
-    "derivation",
-    "gate",
-    "instruction",
-    "registers",
-    "stored_results",
-    "keys",
-    "tables",
-    "dead_rows",
-    "grids",
-    "library",
+    "file.reading",
+    "file.checkout",
+    "file.types",
+    "file.launch",
+    "file.header",
+    "file.names",
+    "file.hardware",
+    "file.custom_kernels",
+    "file.derivation",
+    "file.gate",
+    "file.instruction",
+    "file.registers",
+    "file.stored_results",
+    "file.keys",
+    "file.tables",
+    "file.dead_rows",
+    "file.grids",
+    "tree.library",
     "configs",
-    "fallbacks",
+    "tree.fallbacks",
 )
 for _family in _FAMILIES:
     import_module(f"{__name__}.{_family}")
@@ -53,4 +53,4 @@ def check_file(file: CheckedFile) -> list[Defect]:
     return defects
 
 
-__all__ = ["RULES", "CheckedFile", "check_file", "signed"]
+__all__ = ["RULES", "check_file", "signed"]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..analysis.kernel_configs import config_fault
 from ..findings import counted, shown
 from ..logic.kernels import KernelFolder
-from ..rules.kernel_configs import config_fault
 from .nodes import Node
 from .parameters import Choice
 from .problem_type import deriver_for

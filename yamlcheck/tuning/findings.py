@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from ..analysis.checkout_deriver import CRASH
 from ..findings import NOTE, WARNING, Severity, counted, shown
 from ..lookup.predicates import Predicates
-from ..rules.checkout_deriver import CRASH
 from .config import SizeGroup
 from .funnel import Funnel, Reject
 from .plan import MOST_CANDIDATES, Piece, Plan

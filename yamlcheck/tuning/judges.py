@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from ..analysis.checkout_deriver import CRASH, REJECT, UNANSWERED, account_of, is_the_cause, without_doubt
+from ..analysis.matrix_units import missing_instruction
+from ..analysis.vouching import vouched
 from ..derive import Derived, Deriver, Failure
 from ..findings import shown
-from ..rules.checkout_deriver import CRASH, REJECT, UNANSWERED, account_of, is_the_cause, without_doubt
-from ..rules.matrix_units import missing_instruction
-from ..rules.vouching import vouched
 from ..schema.gpus import GPU_BY_ISA
 from ..schema.revisions import Revision
 from .matrix_instruction import instruction_keys, is_instruction

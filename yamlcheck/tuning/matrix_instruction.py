@@ -6,8 +6,8 @@ The numbers are [M, N, K, blocks, blocks along M, wave tile M, wave tile N, wave
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..analysis.matrix_units import needs_1k_form
 from ..derive import Deriver
-from ..rules.matrix_units import needs_1k_form
 
 _GFX950 = (9, 5)
 _WHOLE_K_GENERATIONS = (10, 11)  # in these, every thread of a WMMA holds all of K

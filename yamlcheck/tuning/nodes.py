@@ -13,10 +13,10 @@ from typing import Any
 from ruamel.yaml import events
 
 from ..findings import Spot
-from ..logic.errors import ReadError, ReadFault, spot_at
-from ..logic.events import consume_events
-from ..logic.general import MAX_ALIASED_NODES
-from ..logic.values import MAX_DEPTH
+from ..yaml.errors import ReadError, ReadFault, spot_at
+from ..yaml.events import consume_events
+from ..yaml.general import MAX_ALIASED_NODES
+from ..yaml.values import MAX_DEPTH
 
 _MERGE = "<<"
 _TAG_PREFIX = "tag:yaml.org,2002:"

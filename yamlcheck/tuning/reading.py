@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ..findings import ERROR, NOTE, Defect, Severity, Spot, TypeClash, shown
-from ..logic.errors import ReadError
 from ..logic.kernels import KernelFolder
 from ..rules import signed
-from ..rules.types import same_meaning
+from ..rules.file.types import same_meaning
 from ..schema.revisions import Revision
 from ..spelling import nearest
+from ..yaml.errors import ReadError
 from .nodes import Node
 from .tuner import Tuner
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..logic.text import decode_for_display
+from ..yaml.text import decode_for_display
 
 _TELLTALES = ("BenchmarkProblems", "GlobalParameters", "ForkParameters")
 _AS_A_KEY = re.compile(rf"""(?:^ *|[{{,] *)["']?(?:{"|".join(_TELLTALES)})["']? *:""", re.MULTILINE)

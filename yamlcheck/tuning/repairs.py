@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..findings import Defect
-from ..fix.edits import Edit
+from ..yaml.edits import Edit
 from .config import Config
 
 

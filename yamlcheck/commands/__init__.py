@@ -1,0 +1,1 @@
+"""One folder for each command, with its own output. None imports another."""

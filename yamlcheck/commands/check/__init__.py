@@ -1,0 +1,1 @@
+"""`yamlcheck check`: paths in, Report out."""

@@ -1,0 +1,147 @@
+"""Repairs one file, and keeps only what leaves every kernel as it was."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ...analysis.checked_file import CheckedFile
+from ...derive import Derived
+from ...files import rewrite
+from ...findings import Defect
+from ...rules import check_file
+from ...tuning.recognise import resembles_config
+from ...workspace.job import Job
+from ...workspace.patterns import portable_path
+from ...workspace.settings_file import RuleChoice
+from ...workspace.workspace import Workspace
+from ...yaml.edits import Repair, apply_repairs
+from ...yaml.errors import ReadError
+from ...yaml.patch import unified_diff
+from ...yaml.text import read_source
+
+# Removing a repeated key uncovers its twin, and retyping a value can make two entries equal.
+MOST_ROUNDS = 6
+
+_OwnedRepair = tuple[int | None, Repair]  # with the solution that it is in
+
+
+class _Kernel(NamedTuple):
+    """What a derivation came to, in a fraction of the memory."""
+
+    outcome: str
+    reason: str | None
+    keys: tuple[str, ...]
+    values: tuple[Any, ...]
+
+    def is_kept_by(self, after: Derived) -> bool:
+        """`false` and 0 are equal here, as they are to the generator. After a crash there was no kernel to keep."""
+        if self.outcome == "crashed":
+            return True
+        if (self.outcome, self.reason) != (after.outcome, _reason(after)):
+            return False
+        return set(after.state) == set(self.keys) and tuple(map(after.state.get, self.keys)) == self.values
+
+
+class _Plan(NamedTuple):
+    """All that a round needs of an open file, so that only one version of it is open at a time."""
+
+    repairs: list[_OwnedRepair]
+    kernels: list[_Kernel]
+    is_shaped: bool
+
+
+class Fixed(NamedTuple):
+    repairs: int = 0
+    diff: str = ""
+    refusal: str = ""
+
+
+class Fixer:
+    def __init__(self, workspace: Workspace, *, write: bool) -> None:
+        self._workspace = workspace
+        self._write = write
+
+    def __call__(self, task: tuple[Job, RuleChoice]) -> Fixed:
+        job, choice = task
+        try:
+            original = read_source(job.path)
+            source, count = self._repaired_config(job, original, choice) or self._repaired(job, original, choice)
+        except ReadError as error:
+            return Fixed(refusal=error.message)
+        if not count:
+            return Fixed(refusal="no repair could be shown to leave its kernels as they are")
+        if not self._write:
+            return Fixed(count, unified_diff(portable_path(job.path, os.curdir), original, source))
+        try:
+            rewrite(job.path, original, source)
+        except OSError as error:
+            return Fixed(refusal=str(error.strerror))
+        return Fixed(count)
+
+    def _repaired_config(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int] | None:
+        if not (job.may_be_config and resembles_config(source)):
+            return None
+        from .configs import repair_config
+
+        return repair_config(self._workspace, job, source, lambda defect: choice.wants(defect.rule))
+
+    def _repaired(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
+        plan, total = _plan(self._workspace.open(job, source), choice), 0
+        for _ in range(MOST_ROUNDS):
+            step = self._verified(job, source, plan, choice) if plan else None
+            if step is None:
+                break
+            source, plan, count = step
+            total += count
+        return source, total
+
+    def _verified(
+        self, job: Job, source: bytes, plan: _Plan, choice: RuleChoice
+    ) -> tuple[bytes, _Plan | None, int] | None:
+        """Where a kernel changes, try without that solution's repairs, and then without the shared ones."""
+        repairs, kernels, is_shaped = plan
+        while repairs:
+            repaired, count = apply_repairs(source, is_shaped, [repair for _, repair in repairs])
+            try:
+                after = self._workspace.open(job, repaired) if count else None
+            except ReadError:
+                return None
+            if after is None or len(after.derived) != len(kernels):
+                return None
+            changed = {at for at, derived in enumerate(after.derived) if not kernels[at].is_kept_by(derived)}
+            if not changed:
+                return repaired, _plan(after, choice), count
+            del after
+            fewer = [(owner, repair) for owner, repair in repairs if owner not in changed]
+            own_only: list[_OwnedRepair] = [(owner, repair) for owner, repair in repairs if owner is not None]
+            repairs = next((rest for rest in (fewer, own_only) if len(rest) < len(repairs)), [])
+        return None
+
+
+def _plan(file: CheckedFile | None, choice: RuleChoice) -> _Plan | None:
+    if file is None:
+        return None
+    repairs = _repairs(defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule))
+    return _Plan(repairs, _kernels(file.derived), file.logic.is_shaped) if repairs else None
+
+
+def _repairs(defects: Iterable[Defect]) -> list[_OwnedRepair]:
+    return [
+        (position, Repair(defect.at.for_solution(position), str(defect.fix)))
+        for defect in defects
+        for position in (defect.solutions if defect.at.path[0] == "Solutions" and defect.solutions else (None,))
+    ]
+
+
+def _kernels(all_derived: Iterable[Derived]) -> list[_Kernel]:
+    shared_keys: dict[tuple[str, ...], tuple[str, ...]] = {}
+    kernels = []
+    for derived in all_derived:
+        keys = tuple(derived.state)
+        values = tuple(map(derived.state.get, keys))
+        kernels.append(_Kernel(derived.outcome, _reason(derived), shared_keys.setdefault(keys, keys), values))
+    return kernels
+
+
+def _reason(derived: Derived) -> str | None:
+    return derived.failure.reason if derived.failure else None

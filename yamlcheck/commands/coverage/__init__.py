@@ -1,0 +1,1 @@
+"""`yamlcheck coverage`: the problem types that each GPU serves."""

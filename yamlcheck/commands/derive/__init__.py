@@ -1,0 +1,1 @@
+"""`yamlcheck derive`: what a build makes of a solution."""

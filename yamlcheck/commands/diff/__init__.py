@@ -1,0 +1,1 @@
+"""`yamlcheck diff`: what a change did to kernels and sizes."""

@@ -1,0 +1,168 @@
+"""The words that the text and the Markdown of a comparison share."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, repeat, takewhile, zip_longest
+from typing import NamedTuple
+
+from ...findings import counted, shown
+from .changes import Comparison, Counts, Difference, FileChange, Row, SizeChange, Solution
+
+_HEADINGS = ("size", "[M, N, batch, K]", "before", "speed", "after", "speed", "gain", "solution")
+LEGEND = "A kernel is shown as its tile and DepthU, such as 128x128x64."
+
+
+class Details(NamedTuple):
+    """What is shown of a file, within a limit."""
+
+    settings: list[str]  # the header and the ProblemType, which are never cut
+    kernels: list[str]
+    sizes: list[tuple[str, ...]]  # a table with its headings, or nothing
+    left_out: str
+
+
+def details(file: FileChange, most: int | None) -> Details:
+    """About `most` lines on kernels, and as many on sizes."""
+    settings = [_difference(difference) for difference in file.header]
+    settings += [f"ProblemType {_difference(difference)}" for difference in file.problem_type]
+    kernels = list(_kernel_lines(file, most))
+    sizes, sizes_left = _size_table(file, most)
+    kernels_left = sum(count for _, count in kernels[len(kernels[:most]) :])
+    left = [counted(count, f"more {noun}") for count, noun in ((kernels_left, "kernel"), (sizes_left, "size")) if count]
+    return Details(settings, [line for line, _ in kernels[:most]], sizes, f"... and {' and '.join(left)}" * bool(left))
+
+
+def _size_table(file: FileChange, most: int | None) -> tuple[list[tuple[str, ...]], int]:
+    """The table without its empty columns, and the number of sizes left out. Each kind of change has its turn."""
+    kinds = {
+        "moved": sorted(file.moved_sizes, key=lambda change: change.gain),
+        "removed": file.removed_sizes,
+        "added": file.added_sizes,
+        "retimed": sorted(file.retimed_sizes, key=lambda change: change.gain),
+    }
+    turns = zip_longest(*(repeat(label, len(changes)) for label, changes in kinds.items()))
+    shares = Counter(islice(filter(None, chain.from_iterable(turns)), most))
+    rows = [_size_row(label, change) for label, changes in kinds.items() for change in changes[: shares[label]]]
+    columns = [column for column in zip(_HEADINGS, *rows, strict=True) if any(column[1:])]
+    return list(zip(*columns, strict=True)), sum(map(len, kinds.values())) - len(rows)
+
+
+def _kernel_lines(file: FileChange, most: int | None) -> Iterator[tuple[str, int]]:
+    """Each line with the number of kernels that it tells of. Twins that differ in the same way share one."""
+    alike = defaultdict(list)
+    for twins in file.twins:
+        alike[twins.differences].append(twins.after)
+    for differences, solutions in sorted(alike.items(), key=lambda group: (-len(group[1]), len(group[0]))):
+        edits = ", ".join(map(_difference, differences))
+        yield f"edited {_listed(solutions, most)}: {edits}", len(solutions)
+    for verb, solutions_of_side, paired in (
+        ("added", file.added_kernels, {twins.after for twins in file.twins}),
+        ("removed", file.removed_kernels, {twins.before for twins in file.twins}),
+    ):
+        if alone := [solution for solution in solutions_of_side if solution not in paired]:
+            yield f"{verb} {_listed(alone, most)}", len(alone)
+
+
+def _listed(solutions: Sequence[Solution], most: int | None) -> str:
+    is_cut = most is not None and len(solutions) > 3
+    names = ", ".join(f"{solution.position} ({_shape(solution)})" for solution in solutions[: 2 if is_cut else None])
+    if is_cut:
+        return f"{counted(len(solutions), 'solution')}, such as {names}"
+    return f"solution{'s' * (len(solutions) > 1)} {names}"
+
+
+def _difference(difference: Difference) -> str:
+    before, after = ("none" if value is None else shown(value) for value in difference[1:])
+    return f"{shown(difference.key)} {before} -> {after}"
+
+
+def _shape(solution: Solution | None) -> str:
+    if solution is None:
+        return "no solution"
+    return "x".join(str(length or "?") for length in (*(solution.tile or (None, None)), solution.depth_u))
+
+
+def _size_row(label: str, change: SizeChange) -> tuple[str, ...]:
+    solution = change.after and change.after.solution
+    position = str(solution.position) if solution else ""
+    return label, _size(change), *_served(change.before), *_served(change.after), _percent(change.gain), position
+
+
+def _size(change: SizeChange) -> str:
+    """A range is shown as 1-256 for each dimension, with nothing where it is open."""
+    size = change.size
+    if len(size) == 4:
+        return shown(size)
+    bounds = (["" if bound == -1 else str(bound) for bound in pair] for pair in zip(size[::2], size[1::2], strict=True))
+    return f"[{', '.join((low or 'any') if low == high else f'{low or 1}-{high}' for low, high in bounds)}]"
+
+
+def _served(row: Row | None) -> tuple[str, str]:
+    return (_shape(row.solution), f"{row.speed:.6g}" if row.speed else "") if row else ("", "")
+
+
+def _percent(gain: float) -> str:
+    return f"{gain:+.{0 if abs(gain) >= 0.1 else 1}%}" if gain else ""
+
+
+def losses(file: FileChange) -> list[str]:
+    replaced_by, sizes, slower = file.lost
+    lines = [f"the Equality table became {replaced_by}, so no size is matched exactly"] if replaced_by else []
+    if sizes:
+        example = "such as " * (len(sizes) > 1)
+        lines.append(f"{counted(len(sizes), 'tuned size')} removed, {example}{_size(sizes[0])}")
+    if slower:
+        most = "at most " * (len(slower) > 1)
+        fall = f"by {most}{_percent(slower[0].gain)[1:]} at {_size(slower[0])}"
+        lines.append(f"the stored speed of {counted(len(slower), 'size')} fell, {fall}")
+    if file.status == "removed" and not file.removed_sizes and file.removed_kernels:
+        lines.append(f"the {file.library_type} library is gone")
+    return lines
+
+
+def counts_line(counts: Counts) -> str:
+    kernels = _parts(("added", counts.kernels_added), ("removed", counts.kernels_removed))
+    sizes = _parts(("added", counts.sizes_added), ("removed", counts.sizes_removed), ("moved", counts.sizes_moved))
+    return "; ".join(f"{noun}: {parts}" for noun, parts in (("kernels", kernels), ("sizes", sizes)) if parts)
+
+
+def _parts(*counts: tuple[str, int]) -> str:
+    return ", ".join(f"{count:,} {verb}" for verb, count in counts if count)
+
+
+def totals(comparison: Comparison) -> list[str]:
+    """The closing sentences. The first is the headline."""
+    files, equivalent, problems = comparison
+    lines = [f"{counted(len(files), 'file')} changed." if files else "No difference."]
+    if problems and not files:
+        lines = ["No difference in what could be compared."]
+    if counts := counts_line(comparison.counts):
+        lines.append(f"In all, {counts}.")
+    if losing := sum(bool(losses(file)) for file in files):
+        lines.append(f"Tuning is lost in {counted(losing, 'file')}.")
+    for status, how in ("renamed", "only renamed"), ("changed", "edited, with no change in meaning"):
+        if count := sum(file.status == status for file in equivalent):
+            lines.append(f"{counted(count, 'file')} {'was' if count == 1 else 'were'} {how}.")
+    if problems:
+        lines.append(f"{counted(len({problem.path for problem in problems}), 'file')} could not be compared in full.")
+    return lines
+
+
+def worst_first(files: Sequence[FileChange], most: int | None) -> list[FileChange]:
+    """The files most worth a look, in their order."""
+    ranked = sorted(files, key=lambda file: (not losses(file), file.status == "added", -sum(file.counts)))
+    return sorted(ranked[:most], key=lambda file: file.path)
+
+
+def common_folder(files: Sequence[FileChange]) -> str:
+    """With its closing separator. It is empty unless leaving it out of each path saves room."""
+    levels = zip(*(file.path.split(os.sep)[:-1] for file in files), strict=False)
+    folder = "".join(names[0] + os.sep for names in takewhile(lambda names: len(set(names)) == 1, levels))
+    return folder if len(folder) > 20 else ""
+
+
+def status_of(file: FileChange, folder: str) -> str:
+    if file.status == "renamed":
+        return f"renamed from {(file.old_path or '').removeprefix(folder)}"
+    return "" if file.status == "changed" else f"the file is {file.status}"

@@ -1,0 +1,1 @@
+"""`yamlcheck drop`: takes solutions out of a file."""

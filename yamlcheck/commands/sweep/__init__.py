@@ -1,0 +1,1 @@
+"""`yamlcheck sweep`: what a tuning config will yield."""

@@ -1,0 +1,211 @@
+"""`yamlcheck sweep`: from paths to the funnels of their size groups, and to a pruned config."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ...findings import ERROR, Defect, Severity, UsageError, counted
+from ...results import FileResult
+from ...schema.gpus import GPUS, gpu_named
+from ...tuning.config import RUN_SECTIONS, Config
+from ...tuning.findings import refuse_absurd, report_crashes
+from ...tuning.funnel import Funnel
+from ...tuning.plan import MOST_DERIVATIONS, Piece, Plan
+from ...tuning.recognise import resembles_config
+from ...tuning.verdicts import Verdicts
+from ...workspace.account import revision_account
+from ...workspace.job import Job
+from ...workspace.settings import Settings, StrPath
+from ...workspace.tuning_configs import engine_of, open_config
+from ...workspace.user_files import did_you_mean
+from ...workspace.workers import Failed, Progress, run_all
+from ...workspace.workspace import Workspace
+from ...yaml.edits import splice
+from ...yaml.errors import ReadError
+from ...yaml.text import decode, read_source
+from .pruning import deletions, removable
+
+# With one of these, it is not clear what the config means, or listing its sizes would never end.
+_REFUSING = ("limit-exceeded", "config-structure", "config-size")
+_DERIVATIONS_WORTH_A_WORKER = 2_000
+
+
+class Remark(NamedTuple):
+    """A finding of the check. It is `fatal` if it makes the sweep fail."""
+
+    line: int
+    severity: Severity
+    message: str
+    help: str
+    fatal: bool
+
+
+class Swept(NamedTuple):
+    """`funnels` is None for a config that was refused."""
+
+    job: Job
+    remarks: list[Remark]
+    funnels: list[Funnel] | None = None
+    source: bytes = b""
+    config: Config | None = None
+
+    @property
+    def failed(self) -> bool:
+        return any(remark.fatal for remark in self.remarks) or any(each.has_no_survivor for each in self.funnels or ())
+
+
+class Sweeper:
+    def __init__(self, paths: Iterable[StrPath], gpus: str | None, settings: Settings) -> None:
+        if settings.engine not in ("builtin", "checkout"):
+            raise UsageError(f"--engine takes builtin or checkout for a sweep, not {settings.engine}")
+        self._gpus = _gpu_names(gpus)
+        self._workspace = Workspace(settings)
+        self.jobs = [job for job in self._workspace.files(paths).jobs if _is_wanted(job)]
+        if not self.jobs:
+            raise UsageError("no tuning config was found")
+
+    def close(self) -> None:
+        self._workspace.engines.close()
+
+    def sweep(self, job: Job, progress: Progress | None) -> Swept | None:
+        """None for YAML in a folder that turns out to be no config."""
+        try:
+            source = read_source(job.path)
+            config = open_config(self._workspace, job, source) if resembles_config(source) else None
+        except ReadError as error:
+            return Swept(job, [Remark(error.at.line or 1, ERROR, error.message, error.help, fatal=True)])
+        if config is None:
+            if job.folder:
+                return None
+            raise UsageError(f"{job.path} is no tuning config: it has no BenchmarkProblems")
+        plans = [Plan(config, gpu, engine_of(self._workspace, job)) for gpu in self._gpus]
+        _refuse_too_many(plans)
+        is_refused = any(each.rule in _REFUSING and each.severity == ERROR for each in config.reading.defects)
+        funnels = None if is_refused else self._funnels(plans, _Inputs(self._workspace, job, source, source), progress)
+        for funnel in funnels or ():
+            report_crashes(config.reading, funnel)
+        return Swept(job, self._remarks(job, config, is_refused), funnels, source, config)
+
+    def _remarks(self, job: Job, config: Config, is_refused: bool) -> list[Remark]:
+        choice = self._workspace.configs.of(job.path).choice(job.path)
+        remarks = []
+        for defect, node in config.reading.defects.items():
+            refuses = is_refused and defect.rule in _REFUSING and defect.severity == ERROR
+            graded = defect if refuses else choice.graded(defect)
+            if refuses or choice.wants(defect.rule):
+                is_fatal = refuses or _is_fatal(graded)
+                remarks.append(Remark(node.line, graded.severity, defect.message, defect.help, is_fatal))
+        return sorted(remarks)
+
+    def revision_lines(self, swept: Swept) -> list[str]:
+        name = swept.config.reading.revision.name if swept.config else ""
+        revisions, notices = revision_account({swept.job: FileResult("config", revision=name)}, self._workspace)
+        return [*(f"revision: {revision}" for revision in revisions), *notices]
+
+    def _funnels(self, plans: Sequence[Plan], inputs: "_Inputs", progress: Progress | None) -> list[Funnel]:
+        done, total, funnels = 0, sum(sum(plan.derivations) for plan in plans), []
+        for plan in plans:
+            groups = range(len(plan.spaces))
+            pieces = [piece for group in groups for piece in plan.pieces(group)]
+            workers = min(self._workspace.workers, 1 + sum(plan.derivations) // _DERIVATIONS_WORTH_A_WORKER)
+            derived: list[dict[Piece, Verdicts]] = [{} for _ in groups]
+            for piece, verdicts in run_all(_Work(plan, inputs), pieces, workers):
+                if isinstance(verdicts, Failed):
+                    raise RuntimeError(f"{inputs.job.path}: {verdicts.cause}")
+                derived[piece.group][piece] = verdicts
+                done += len(piece.points)
+                if progress:
+                    progress(done, total)
+            for group, each in enumerate(derived):
+                funnels.append(plan.funnel(group, ((piece, each.pop(piece)) for piece in plan.pieces(group))))
+        return funnels
+
+    def pruned(self, swept: Swept, progress: Progress | None) -> tuple[bytes, str]:
+        """The config without its wasted values, and a sentence on what was removed."""
+        config, before = swept.config, swept.funnels
+        if config is None or before is None:
+            raise ValueError("a refused config cannot be pruned")
+        if config.reading.revision.build.is_older and not self._workspace.engines.runs_checkouts:
+            raise UsageError("--write-pruned needs --engine checkout, since this checkout's derivation is not modelled")
+        spans, count = deletions(decode(swept.source), config.root, removable(before))
+        source, _ = splice(swept.source, [(span, "") for span in spans])
+        inputs = _Inputs(self._workspace, swept.job, source, swept.source)
+        after = self._funnels([inputs.plan(gpu) for gpu in self._gpus], inputs, progress) if count else before
+        if list(map(_yield_of, after)) != list(map(_yield_of, before)):
+            raise RuntimeError(f"the pruned form of {swept.job.path} has other survivors, so it was not written")
+        had, has = (sum(funnel.candidates for funnel in funnels) for funnels in (before, after))
+        same = counted(sum(funnel.distinct for funnel in after), "distinct solution")
+        return source, f"{counted(count, 'value')} removed; {has:,} candidates in place of {had:,} give the same {same}"
+
+
+class _Inputs(NamedTuple):
+    workspace: Workspace
+    job: Job
+    source: bytes
+    original: bytes  # of which `source` may be the pruned form
+
+    def plan(self, gpu: str) -> Plan:
+        config, like = (open_config(self.workspace, self.job, source) for source in (self.source, self.original))
+        if config is None:
+            raise RuntimeError(f"the pruned form of {self.job.path} is no config")
+        return Plan(config, gpu, engine_of(self.workspace, self.job), like)
+
+
+class _Work:
+    """A worker that is not forked reads the config again, since a plan cannot be pickled."""
+
+    def __init__(self, plan: Plan, inputs: _Inputs) -> None:
+        self._plan = plan
+        self._recipe = inputs, plan.gpu
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_recipe": self._recipe}
+
+    @cached_property
+    def _plan(self) -> Plan:
+        inputs, gpu = self._recipe
+        return inputs.plan(gpu)
+
+    def __call__(self, piece: Piece) -> Verdicts:
+        return self._plan.derive(piece)
+
+
+def _gpu_names(request: str | None) -> list[str]:
+    names = re.findall(r"[^;,\s]+", request or "")
+    if not names:
+        raise UsageError("a config does not say which GPU it runs on: name it, as in --architecture gfx942")
+    gpus = {name: gpu_named(name) for name in names}
+    for name, gpu in gpus.items():
+        if gpu is None:
+            raise UsageError(f"--architecture: {name} is no GPU that yamlcheck knows{did_you_mean(name, GPUS)}")
+    return list(dict.fromkeys(gpu.name for gpu in gpus.values() if gpu))
+
+
+def _is_wanted(job: Job) -> bool:
+    try:
+        return job.folder is None or resembles_config(read_source(job.path))
+    except ReadError:
+        return True
+
+
+def _refuse_too_many(plans: Sequence[Plan]) -> None:
+    plan = max(plans, key=lambda plan: sum(plan.derivations))
+    if not refuse_absurd(plan) and sum(plan.derivations) > MOST_DERIVATIONS:
+        message = (
+            f"the config has {sum(plan.candidates):,} candidates, which take {sum(plan.derivations):,} derivations; "
+            f"the limit of a sweep is {MOST_DERIVATIONS:,}"
+        )
+        largest = plan.config.groups[plan.derivations.index(max(plan.derivations))]
+        plan.config.reading.report("limit-exceeded", largest.node, message, "split it, or shorten its lists")
+
+
+def _is_fatal(defect: Defect) -> bool:
+    """Types, and the settings of the run, do not change what a size group yields."""
+    is_beside_groups = bool(defect.at.path) and defect.at.path[0] in RUN_SECTIONS
+    return defect.severity == ERROR and defect.rule != "wrong-type" and not is_beside_groups
+
+
+def _yield_of(funnel: Funnel) -> tuple[Any, ...]:
+    group = funnel.group
+    return funnel.solutions.checksum, funnel.distinct, group.problem_type, [sizes.dimensions for sizes in group.sizes]

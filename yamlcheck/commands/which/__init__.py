@@ -1,0 +1,1 @@
+"""`yamlcheck which`: the kernel that a size gets."""

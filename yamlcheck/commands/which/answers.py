@@ -1,0 +1,159 @@
+"""The answers of `yamlcheck which`: each in full, a log's in sum, or as JSON."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, TextIO
+
+from ...findings import counted, shown
+from ...lookup.calls import Answer, Outcome, Row, Step
+from ...lookup.hardware import Device
+from ...report.inert import inert_json
+from ...report.terminal import Terminal
+
+MOST_ROWS = 3
+MOST_PROBLEMS = 20
+_LABEL_WIDTH = 13
+_INDENT = " " * _LABEL_WIDTH
+_OUTCOMES: dict[Outcome, str] = {
+    "tuned": "hit a tuned size",
+    "range": "hit a range",
+    "grid": "go to a grid",
+    "predicted": "are ranked at run time",
+    "tie": "have several equal kernels",
+    "unknown": "cannot be decided",
+    "nothing": "find no kernel",
+}
+_SHOWN_KEYS = ("DepthU", "MatrixInstruction", "MIWaveTile", "WorkGroup", "GlobalSplitU", "StreamK", "WorkGroupMapping")
+
+
+def _tile(row: Row) -> str:
+    state = row.file.solution(row.solution).state
+    return f"{shown(state.get('MacroTile0', '?'))}x{shown(state.get('MacroTile1', '?'))}"
+
+
+def _parameters(row: Row) -> dict[str, Any]:
+    state = row.file.solution(row.solution).state
+    values = {key: state.get(key) for key in ("MacroTile0", "MacroTile1", *_SHOWN_KEYS)}
+    return {key: value for key, value in values.items() if value and _is_whole(value)}
+
+
+def _is_whole(value: Any) -> bool:
+    """A solution that cannot be derived may hold anything, such as an `inf` that JSON lacks."""
+    return all(map(_is_whole, value)) if isinstance(value, list | tuple) else isinstance(value, int)
+
+
+def _problem(answer: Answer) -> str:
+    return f"{answer.call.gemm.transposes} {answer.call.gemm.name}"
+
+
+def print_answer(answer: Answer, device: Device, terminal: Terminal, *, everything: bool) -> None:
+    def labelled(label: str, text: str, style: str = "bold") -> None:
+        terminal.print_wrapped(text, (f"  {label} ".ljust(_LABEL_WIDTH), style))
+
+    more = f" and {len(answer.call.group):,} more" if answer.call.group else ""
+    terminal.print_wrapped(f"for {_problem(answer)} on {device}", (f"{shown(answer.call.size)}{more} ", "bold"))
+    for step in answer.steps:
+        labelled(step.library_type, "ends the search" if step.told == answer.undecided else step.told, "bold cyan")
+        _print_rows(step, None if everything else MOST_ROWS, terminal)
+    if answer.undecided:
+        labelled("undecided" if answer.outcome != "nothing" else "no kernel", answer.undecided, "bold red")
+    for row in answer.winners:
+        name = row.file.solution(row.solution).name or "without a stored name"
+        labelled("kernel" if answer.chosen else "perhaps", name, "bold green")
+        terminal.print(_INDENT, f"{row.file.entry.path}:{row.file.line(row.position)}")
+        # No-break spaces keep each key beside its value.
+        values = [f"{key} {shown(value)}" for key, value in _parameters(row).items() if key in _SHOWN_KEYS]
+        facts = f"row {row.position}", f"solution {row.solution}", f"tile {_tile(row)}", *values
+        terminal.print_wrapped(", ".join(fact.replace(" ", "\xa0") for fact in facts), (_INDENT, "bold"))
+    for note in answer.notes:
+        labelled("note", note)
+
+
+def _print_rows(step: Step, most: int | None, terminal: Terminal) -> None:
+    """The files of a table, each with the rows that were passed over in it."""
+    bullet = f"{_INDENT}- ", "yellow"
+    for path in step.paths:
+        if len(step.paths) > 1 or not step.winners:  # or it follows with the kernel
+            terminal.print(_INDENT, (path, "dim"))
+        for row, reason in step.passed_over[:most]:
+            if row.file.entry.path == path:
+                where = f"row {row.position} on line {row.file.line(row.position)}, {shown(row.size)}"
+                terminal.print_wrapped(f"passed over {where} with solution\xa0{row.solution}: {reason}", bullet)
+    if most and step.passed_over[most:]:
+        terminal.print_wrapped(f"and {counted(len(step.passed_over) - most, 'more row')}, which --all shows", bullet)
+
+
+def print_summary(
+    answers: Sequence[tuple[Answer, int]], device: Device, terminal: Terminal, *, with_table: bool
+) -> None:
+    """Each distinct call comes once, with how often it was made."""
+    total = sum(count for _, count in answers)
+    terminal.print((f"{counted(total, 'call')} on {device}, {len(answers):,} of them distinct", "bold"))
+    calls: Counter[Outcome] = Counter()
+    for answer, count in answers:
+        calls[answer.outcome] += count
+    for outcome, told in _OUTCOMES.items():
+        if calls[outcome] or outcome in ("tuned", "grid", "nothing"):
+            share = calls[outcome] / max(total, 1)
+            terminal.print(f"  {calls[outcome]:>{len(f'{total:,}')},} {share:>6.1%}  {told}")
+    if with_table:
+        _print_commonest(answers, terminal)
+
+
+def _print_commonest(answers: Sequence[tuple[Answer, int]], terminal: Terminal) -> None:
+    """Calls without a kernel come first."""
+    ranked = sorted(answers, key=lambda pair: (pair[0].has_kernel, -pair[1]))
+    rows = [
+        (
+            f"{count:,}",
+            ",".join(map(str, answer.call.size)),
+            answer.outcome,
+            _tile(answer.chosen) if answer.chosen else "",
+            _problem(answer),
+        )
+        for answer, count in ranked[:MOST_PROBLEMS]
+    ]
+    terminal.print()
+    terminal.print_table(("calls", "M,N,batch,K", "result", "tile", "problem"), rows, numeric=("calls",))
+    terminal.print()
+    rest = (
+        f"{counted(len(ranked) - MOST_PROBLEMS, 'more distinct call')} did not fit. " if ranked[MOST_PROBLEMS:] else ""
+    )
+    terminal.print_wrapped(f"{rest}--all shows the way that each call takes, and its kernel.")
+
+
+def answer_json(answer: Answer, device: Device) -> Mapping[str, Any]:
+    winners = [
+        {
+            **_row_json(row),
+            "name": row.file.solution(row.solution).name,
+            "library_type": row.file.entry.library_type,
+            "parameters": _parameters(row),
+        }
+        for row in answer.winners
+    ]
+    return {
+        "size": answer.call.size,
+        "problem": answer.call.gemm.name,
+        "transposes": answer.call.gemm.transposes,
+        "gpu": device._asdict(),
+        "outcome": answer.outcome,
+        "undecided": answer.undecided,
+        "chosen": winners[0] if answer.chosen else None,
+        "candidates": [] if answer.chosen else winners,
+        "passed_over": [{**_row_json(row), "reason": why} for step in answer.steps for row, why in step.passed_over],
+        "steps": [
+            {"library_type": step.library_type, "paths": step.paths, "result": step.told} for step in answer.steps
+        ],
+        "notes": answer.notes,
+    }
+
+
+def _row_json(row: Row) -> dict[str, Any]:
+    line = row.file.line(row.position)
+    return {"path": row.file.entry.path, "row": row.position, "line": line, "size": row.size, "solution": row.solution}
+
+
+def write_answer_json(answer: Answer, device: Device, calls: int, stream: TextIO) -> None:
+    stream.write(inert_json(json.dumps({**answer_json(answer, device), "calls": calls})) + "\n")

@@ -1,1 +1,0 @@
-"""Repairs in, byte edits out."""

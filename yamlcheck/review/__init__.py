@@ -1,1 +1,0 @@
-"""What a change to logic files did, and the edits that a review leads to."""

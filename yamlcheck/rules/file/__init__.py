@@ -1,0 +1,1 @@
+"""Rules that look at one logic file."""

@@ -1,0 +1,219 @@
+"""What the derivation makes of each solution."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ...analysis.checked_file import CheckedFile, Use
+from ...analysis.checkout_deriver import CHECKOUT_REASONS, CRASH, account_of, without_place
+from ...derive import POLICY_PREFIX, Failure, reasons
+from ...findings import EACH, ERROR, WARNING, Defect, Spot, counted
+from ..registry import rule
+from .engines import is_waved_through
+
+if TYPE_CHECKING:
+    from ...engine import Verdict
+
+_LAUNCH_RULES = ("workgroup-size", "wavefront-size")
+_MX_FOR_ANOTHER_GPU = ("mx-wide-block-gpu", "one-sided-mx-gpu")
+_FILE_RULES = ("header-value", "malformed-row", "row-out-of-range", "solution-index")
+
+
+@rule("rejected-solution", ERROR)
+def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
+    """A build rejects the solution when it derives the kernel's parameters.
+
+    The build stops at the first such solution, and does not name its file. If the solution has `NoReject: true` or
+    no SolutionIndex, the build goes on instead, and generates a kernel from parameters that it has rejected.
+
+    Each reason for a reject has an id of its own, such as `lds-limit`. `yamlcheck explain lds-limit` describes it.
+
+    Bad:  MIWaveTile: [3, 4]
+    Good: MIWaveTile: [4, 4]
+    """
+    for position, failure in _failures(file, "rejected"):
+        if is_waved_through(file, position):
+            continue
+        defect = _from_failure(file, position, failure)
+        follows = file.blamed_by(position, [defect.key], _LAUNCH_RULES)
+        follows += file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
+        if failure.reason in _MX_FOR_ANOTHER_GPU:
+            follows += file.blamed_by(None, [None], ("gpu-capability",))
+        defect = defect._replace(follows=follows)
+        yield _with_what_a_build_does(file, position, failure, defect)
+
+
+def _with_what_a_build_does(file: CheckedFile, position: int, failure: Failure, defect: Defect) -> Defect:
+    depth = failure.survives_with_depth
+    if depth:
+        defect = defect._replace(help=f"the search for DepthU would settle on {depth}: write DepthU: {depth}")
+    if failure.unannounced:
+        silence = "a build clears Valid without a message and keeps the solution"
+    elif file.value(position, "NoReject"):
+        silence = "NoReject hides it, and a build keeps a half-derived solution"
+        hider = file.spot(position, "NoReject", "hides the reject")
+        defect = defect._replace(related=(*defect.related, hider)) if hider else defect
+    elif file.inputs[position].get("SolutionIndex", file.logic.defaults.get("SolutionIndex", -1)) != -1:
+        return defect
+    elif depth:
+        message = f"{defect.message}; the build recovers only because the solution has no SolutionIndex"
+        return defect._replace(message=message, severity=WARNING)
+    else:
+        silence = "without a SolutionIndex, a build goes on and keeps the solution"
+    return defect._replace(message=f"{defect.message} (silent: {silence})")
+
+
+@rule("derivation-crash", ERROR)
+def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
+    """A build crashes on the solution or on its ProblemType.
+
+    Upstream's code divides by zero, misses a key or fails an assertion. Its traceback names neither the file nor
+    the value, so this finding points at the value to blame.
+
+    Bad:  MIWaveGroup: [0, 2]
+    Good: MIWaveGroup: [2, 2]
+    """
+    for position, failure in _failures(file, "crashed"):
+        if not failure.reason.startswith(POLICY_PREFIX):
+            keys = [culprit.key for culprit in failure.culprits]
+            follows = file.blamed_by(position, keys, (*_LAUNCH_RULES, "wrong-type", "unloadable-value"))
+            if failure.reason == CRASH:
+                follows += file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",))
+            yield _from_failure(file, position, failure)._replace(follows=follows)
+    error = file.deriver.problem_error
+    if file.checkout:
+        if fault := file.checkout.loaded.fault:
+            yield _of_the_loader(fault)
+    elif error and not file.logic.solutions:
+        yield Defect(error.message, Spot(("ProblemType", error.keys[0])), key=error.keys[0])
+
+
+def _of_the_loader(fault: "Verdict") -> Defect:
+    """The file does not load, though no solution is at fault."""
+    message, crashed = account_of(fault), fault.outcome == "crashed"
+    return Defect(
+        f"the file does not load: {message}" if crashed else f"it is not known whether the file loads: {message}",
+        Spot(("ProblemType",)) if fault.remark == "in-problem-type" else Spot(line=1),
+        "mend the file's header or table, or the checkout's loader" if crashed else "",
+        subject=without_place(message),
+        follows=_FILE_RULES,
+        severity=ERROR if crashed else WARNING,
+    )
+
+
+@rule("execution-policy", ERROR)
+def execution_policy(file: CheckedFile) -> Iterator[Defect]:
+    """The Stream-K keys of a solution contradict each other.
+
+    Newer revisions of TensileLite have TileProcessingStrategy and WorkAssignment in place of StreamK, and still read
+    the old key. A build stops if the old and the new keys disagree. It also stops if the strategy does not suit another
+    key, or the version of the kernel's arguments. NoReject does not prevent that.
+
+    Bad:  GlobalSplitU: 1 ⏎ StreamK: 3 ⏎ TileProcessingStrategy: None
+    Good: GlobalSplitU: 1
+    """
+    for position, failure in _failures(file, "crashed"):
+        if failure.reason.startswith(POLICY_PREFIX):
+            follows = file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
+            yield _from_failure(file, position, failure)._replace(follows=follows)
+
+
+@rule("unconfirmed", WARNING)
+def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
+    """yamlcheck cannot tell whether a build accepts some solutions.
+
+    The message names the cause. The GPU may be unknown, the solution may use a parameter whose effect yamlcheck
+    does not know, or a hand-written kernel's source may be missing. It is also possible that some revisions of
+    TensileLite reject the solution and others accept it; then name yours with `--revision` or `--tensile-root`.
+
+    The rules that do not need the derivation have still been applied to these solutions.
+
+    Bad:  GlobalSplitU: 1 ⏎ CustomKernelName: Custom_Gemm
+    Good: GlobalSplitU: 1
+    """
+    by_cause: dict[tuple[str, Any], list[tuple[int, Failure]]] = {}
+    for position, failure in _failures(file, "unconfirmed"):
+        # Kernels without a source are one cause, whatever their names.
+        cause = None if failure.reason == "custom-kernel-source" else failure.message
+        by_cause.setdefault((failure.reason, cause), []).append((position, failure))
+    for (reason, _), cases in by_cause.items():
+        position, failure = cases[0]
+        defect = _from_failure(file, position, failure)
+        yield defect._replace(
+            message=f"{counted(len(cases), 'solution')} not derived: {failure.message}",
+            at=Spot(("ArchitectureName",)) if reason == "unknown-gpu" else defect.at,
+            solutions=tuple(position for position, _ in cases),
+            once=True,
+            reject=None,
+            fold=None,
+            follows=file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",)),
+        )
+
+
+def _failures(file: CheckedFile, outcome: str) -> list[tuple[int, Failure]]:
+    return [(at, item.failure) for at, item in enumerate(file.derived) if item.failure and item.outcome == outcome]
+
+
+def _restates_default(file: CheckedFile, spot: Spot) -> bool:
+    section, key = spot.path[:2]
+    return bool(section == "DefaultSolution" and file.logic.defaults.get(key) == file.revision.defaults.get(key))
+
+
+def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
+    written: dict[Spot, str] = {}
+    unwritten = []
+    for key, in_problem, label in failure.culprits:
+        in_file = Spot(("ProblemType", key), label) if key in file.logic.problem_type else None
+        spot = in_file if in_problem else file.spot(position, key, label)
+        if spot:
+            written[spot] = key
+        elif not in_problem and key in file.deriver.defaults:
+            unwritten.append(key)
+    of_the_whole_file = bool(failure.culprits) and all(culprit.in_problem for culprit in failure.culprits)
+    # A default that is merely written out is not what someone got wrong, so it comes last.
+    at, *related = sorted(written, key=lambda spot: _restates_default(file, spot)) or [
+        Spot(("ProblemType",) if of_the_whole_file else ("Solutions", EACH))
+    ]
+    is_inherited = at.path[0] == "DefaultSolution" and not _restates_default(file, at)
+    left_out = (f"left at their defaults: {', '.join(unwritten)}",) if unwritten else ()
+    is_the_checkouts = failure.reason in CHECKOUT_REASONS
+    general = () if is_the_checkouts else (reasons()[failure.reason].rule,)
+    return Use(at, (position,)).defect(
+        failure.message,
+        failure.help,
+        key=written.get(at),
+        once=of_the_whole_file or is_inherited,
+        fold=f"{failure.reason} {written[at]}" if is_inherited else None,
+        related=tuple(related),
+        notes=(*general, *failure.arithmetic, *left_out),
+        subject=without_place(failure.message) if is_the_checkouts else failure.reason,
+        reject=failure.reason,
+    )
+
+
+@rule("stale-argument-layout", ERROR)
+def stale_argument_layout(file: CheckedFile) -> Iterator[Defect]:
+    """A generated kernel stores an older KernArgsVersion than TensileLite now generates.
+
+    The generator orders the kernel's arguments the new way, whatever is stored. The host packs them as the stored
+    version says. So the kernel reads the wrong pointers, and the GPU faults. The rule runs only if a checkout or
+    `--revision` says which revision is in use.
+
+    Bad:  GlobalSplitU: 1 ⏎ InternalSupportParams: {KernArgsVersion: 2}
+    Good: GlobalSplitU: 1
+    """
+    if file.revision.guessed or not file.revision.surely_has("argument-order"):
+        return
+    current = file.revision.support_defaults["KernArgsVersion"]
+    for position, derived in enumerate(file.derived):
+        support = derived.state.get("InternalSupportParams")
+        version = support.get("KernArgsVersion") if isinstance(support, dict) else None
+        at = file.spot(position, "InternalSupportParams")
+        finished = derived.outcome in ("accepted", "unconfirmed") and position not in file.kernel_names
+        if finished and at and isinstance(version, int) and version < current:
+            yield Use(Spot((*at.path, "KernArgsVersion")), (position,)).defect(
+                f"KernArgsVersion {version} makes the host pack arguments in an order that this kernel, "
+                f"generated for version {current}, does not read: GPU memory faults",
+                "remove KernArgsVersion, so that it follows the generator",
+                key="KernArgsVersion",
+                subject=str(version),
+            )

@@ -1,0 +1,1 @@
+"""Rules that hold files against each other."""

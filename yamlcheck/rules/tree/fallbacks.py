@@ -1,0 +1,47 @@
+"""Whether the sizes that an Equality file does not list have anywhere to go."""
+
+from collections.abc import Iterator, Sequence
+
+from ...findings import WARNING, Defect, Spot
+from ...lookup.calls import DEFAULT_METRIC
+from ...lookup.hardware import device_of, hardware_of
+from ...lookup.problems import Gemm, differences
+from ...results import FileFacts
+from ..registry import rule
+from .library import Member
+
+
+@rule("no-fallback", WARNING, "elsewhere")
+def no_fallback(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
+    """An Equality file has no fallback for the sizes that it does not list.
+
+    Equality answers only the sizes that it lists. Other sizes fall back on a GridBased or Prediction file. This GPU has
+    such files, but none for these data types, transposes and features. So any other size gets no tuned kernel, and
+    often none at all. The rule runs only when all of the GPU's files are checked together.
+
+    Bad:  TransposeB: true
+    Good: TransposeB: false
+    """
+    general = [
+        (facts, Gemm._make(facts.gemm)) for _, facts in members if facts.gemm and facts.library_type != "Equality"
+    ]
+    if all(facts.library_type in ("Range", "FreeSize") for facts, _ in general):
+        return  # a tuning run's output, or a GPU whose library is still to come
+    for path, facts in members:
+        if facts.library_type != "Equality" or not facts.joins:
+            continue
+        asked = Gemm._make(facts.gemm).as_call()
+        if all(any(differences(offered, asked)) or not _is_reached(other, facts) for other, offered in general):
+            message = (
+                f"only the listed sizes are served: no other {facts.header.architecture} file takes this ProblemType"
+            )
+            help = "add a GridBased or Prediction file for it"
+            yield path, Defect(message, Spot(("LibraryType",)), help, "LibraryType")
+
+
+def _is_reached(other: FileFacts, exact: FileFacts) -> bool:
+    """Whether a device that reaches the Equality file goes on to the other."""
+    own = hardware_of(exact.header)
+    devices = [device_of(own.architecture, own.cu_count, chip) for chip in own.chip_ids or (None,)]
+    theirs = hardware_of(other.header)._replace(architecture=own.architecture)  # an overlay counts with its GPU
+    return other.metric in (DEFAULT_METRIC, exact.metric) and all(map(theirs.fits, devices))

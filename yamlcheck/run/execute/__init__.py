@@ -1,1 +1,0 @@
-"""A result for every selected file, from the cache or the workers."""

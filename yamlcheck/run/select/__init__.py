@@ -1,1 +1,0 @@
-"""Which files a run checks."""

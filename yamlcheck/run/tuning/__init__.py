@@ -1,1 +1,0 @@
-"""Tuning configs in a run: checking, repairing and sweeping them."""

@@ -1,0 +1,55 @@
+"""The report's account of which TensileLite the files were held against, and why."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ..findings import counted
+from ..results import FileResult
+from ..upstream.finding import copied_commit, pin_of
+from .job import Job
+from .patterns import portable_path
+from .workspace import Workspace
+
+
+def revision_account(results: Mapping[Job, FileResult], workspace: Workspace) -> tuple[list[str], list[str]]:
+    """A short line for each revision in use, and the notices that a user needs to weigh the verdict."""
+    used = Counter(
+        (result.revision, job.revision == "auto", job.package, workspace.pinning_project(job))
+        for job, result in results.items()
+        if result.revision
+    )
+    has_several_sources = len({package or project for _, _, package, project in used}) > 1
+    lines = []
+    notices: list[str] = []
+    for (name, is_auto, package, project), count in sorted(used.items(), key=str):
+        files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
+        lines.append(f"{name}{files}, {_origin(package, project) if is_auto else 'as asked'}")
+        remarks = list(_remarks(package, project, workspace)) if is_auto else []
+        if package and workspace.engines.runs_checkouts:
+            remarks.append(workspace.engines.account(package))
+        notices += (f"{_shown(str(package or project))}: {each}" if has_several_sources else each for each in remarks)
+    return lines, list(dict.fromkeys(notices))
+
+
+def _origin(package: str | None, project: str | None) -> str:
+    if package and (commit := copied_commit(package)):
+        return f"from hipBLASLt {commit[:12]}, which hipSPARSELt pins"
+    if package:
+        return f"from the checkout at {_shown(package)}"
+    if project:
+        pin = str(pin_of(project))[:12]
+        return f"since the hipSPARSELt at {_shown(project)} builds with hipBLASLt {pin}, which was not found"
+    return "going by the keys in use (no checkout found)"
+
+
+def _remarks(package: str | None, project: str | None, workspace: Workspace) -> Iterator[str]:
+    if package:
+        yield from workspace.checkout(package).remarks(is_run=workspace.engines.runs_checkouts)
+    elif project:
+        yield "the build is taken to have no type check and no gate, and no reject can be confirmed"
+        yield "clone hipBLASLt beside hipSPARSELt, or pass --tensile-root"
+
+
+def _shown(folder: str) -> str:
+    return portable_path(folder, os.curdir)

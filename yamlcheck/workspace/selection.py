@@ -1,0 +1,132 @@
+"""From arguments to jobs: which files, and under which revision."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..findings import UsageError, either
+from ..logic.discovery import Found, discover, is_experimental, names_experimental
+from ..schema.revisions import BASE, LATEST
+from ..upstream.finding import package_around, package_in
+from .architectures import for_architectures, requested_architectures
+from .job import Job
+from .patterns import matches_any
+from .settings import Settings, StrPath
+from .settings_file import Configs
+
+if TYPE_CHECKING:
+    from ..commands.check.since.change import Change
+    from ..commands.check.since.old_side import OldSide
+
+REVISIONS = ("auto", BASE, LATEST)
+
+
+class Selection(NamedTuple):
+    jobs: list[Job]
+    excluded: int
+    has_folder: bool
+    is_partial: bool  # --changed-since, --new-since or --shard left files out
+    notices: list[str]
+    old_side: "OldSide | None" = None  # for --new-since
+
+
+def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
+    names = [os.fspath(path) for path in paths]
+    has_folder = any(map(os.path.isdir, names))
+    change = _change(names, settings)
+    names = change.names if change else names
+    dangling: list[str] = []
+    found = discover([*names, *(change.trees if change else ())], dangling)
+    experimental = {file for file in found if not settings.experimental and is_experimental(*file)}
+    wanted = [
+        file
+        for file in found
+        if file not in experimental
+        and not configs.of(file.path).excludes(file.path)
+        and not matches_any(file.path, os.curdir, settings.exclude)
+    ]
+    jobs = jobs_for(wanted, {os.path.abspath(name) for name in names}, settings, configs)
+    jobs = whole = for_architectures(jobs, settings.architecture, (file.path for file in found))
+    if settings.changed_since is not None:
+        from ..commands.check.since.changed import changed_since
+
+        jobs = changed_since(jobs, settings.changed_since, settings, configs)
+    old_side = None
+    if change:
+        from ..commands.check.since.affected import affected_jobs
+        from ..commands.check.since.old_side import OldSide
+
+        old_side = OldSide(change, jobs)
+        jobs = affected_jobs(jobs, old_side)
+    if settings.shard:
+        jobs = _shard(jobs, *settings.shard)
+    is_partial = len(jobs) < len(whole)
+    notices = ["joined tables and SolutionUIDs were compared only among the selected files"] if is_partial else []
+    if change:
+        notices = [f"only what is new since {change.reference} is reported; older findings count as waived"]
+    notices += [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
+    if experimental:
+        notices.append("files in a folder called Experimental are left out without --experimental")
+    if not settings.experimental and any(names_experimental(job.path) for job in jobs):
+        notices.append(
+            "a folder above this tree is called experimental: its files were checked, but a build skips them"
+        )
+    return Selection(jobs, len(found) - len(jobs), has_folder, is_partial, notices, old_side)
+
+
+def _change(names: Sequence[str], settings: Settings) -> "Change | None":
+    if settings.new_since is None:
+        return None
+    if settings.changed_since is not None or settings.shard:
+        raise UsageError("--new-since chooses the files itself, so it excludes --changed-since and --shard")
+    from ..commands.check.since.change import Change
+
+    return Change(names, settings.new_since, settings)
+
+
+def jobs_for(files: Sequence[Found], named: Collection[str], settings: Settings, configs: Configs) -> list[Job]:
+    if settings.revision not in (None, *REVISIONS):
+        raise UsageError(f"--revision takes {either(REVISIONS)}, not {settings.revision}")
+    named_package = None
+    if settings.tensile_root is not None:
+        named_package = package_in(os.fspath(settings.tensile_root), named_by_user=True)
+        if named_package is None:
+            raise UsageError(f"--tensile-root: no TensileLite package in or below {settings.tensile_root}")
+    if settings.custom_kernels is not None and not os.path.isdir(settings.custom_kernels):
+        raise UsageError(f"--custom-kernels: no such folder: {settings.custom_kernels}")
+    packages: dict[str, str | None] = {}
+    gpus = tuple(sorted(names)) if "all" not in (names := requested_architectures(settings.architecture)) else ()
+    jobs = []
+    for path, folder in files:
+        package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
+        kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
+        revision = settings.revision or configs.of(path).content.get("revision", "auto")
+        may_be_config = settings.configs or folder is None or os.path.abspath(path) in named
+        jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus))
+    return jobs
+
+
+def _kernels_of(package: str | None) -> str | None:
+    folder = package and os.path.join(package, "CustomKernels")
+    return folder if folder and os.path.isdir(folder) else None
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0
+
+
+def _shard(jobs: list[Job], index: int, count: int) -> list[Job]:
+    """Dealt largest first to the lightest shard, so that shards take equally long."""
+    if not 1 <= index <= count:
+        raise UsageError(f"--shard takes I/N with I from 1 to N, not {index}/{count}")
+    loads = [0] * min(count, len(jobs))
+    mine = set()
+    for job in sorted(jobs, key=lambda job: (-job.size, job.path)):
+        lightest = loads.index(min(loads))
+        loads[lightest] += job.size + 1
+        if lightest == index - 1:
+            mine.add(job)
+    return [job for job in jobs if job in mine]

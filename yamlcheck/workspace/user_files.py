@@ -1,0 +1,66 @@
+"""Settings and waiver files: read, and held against their JSON Schemas."""
+
+import json
+from typing import Any
+
+from ..findings import Spot, UsageError, shown
+from ..schema.tables import table
+from ..spelling import nearest
+from ..yaml.errors import ReadError
+from ..yaml.locate import Locator
+from ..yaml.text import decode, read_source
+
+
+class UserFile:
+    """Raises UsageError. An empty file is an empty mapping."""
+
+    def __init__(self, path: str, schema_name: str) -> None:
+        self.path = path
+        try:
+            self.text = decode(read_source(path))
+            self.content: dict[str, Any] = _parse(self.text)
+        except ReadError as error:
+            raise UsageError(f"{path}:{error.at.line or 1}: {error.message}") from None
+        self._validate(table(schema_name))
+
+    def error(self, at: Spot, message: str) -> UsageError:
+        return UsageError(f"{self.path}:{Locator(self.path, self.text, False).locate(at).line}: {message}")
+
+    def _validate(self, schema: dict[str, Any]) -> None:
+        from jsonschema import Draft202012Validator
+        from jsonschema.exceptions import best_match
+
+        error = best_match(Draft202012Validator(schema).iter_errors(self.content))
+        if error is None:
+            return
+        path = tuple(error.absolute_path)
+        part: Any = error.schema
+        if error.validator == "additionalProperties":
+            key = next(key for key in error.instance if key not in part["properties"])
+            message = f"unknown key {shown(key)}{did_you_mean(key, part['properties'])}"
+            raise self.error(Spot((*path, key), on_key=True), message)
+        if path == ("version",):
+            raise self.error(Spot(path), f"version {shown(error.instance)} is not one that this yamlcheck reads")
+        hint = did_you_mean(error.instance, part["enum"]) if error.validator == "enum" else ""
+        raise self.error(Spot(path), f"{shown(error.message, 200)}{hint}")
+
+
+def did_you_mean(name: object, names: Any) -> str:
+    best = nearest(str(name), names, closeness=0.4)
+    return f"; did you mean {best}?" if best else ""
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)  # a baseline as we write it, which can be megabytes
+    except (ValueError, RecursionError):
+        from ..yaml.plain_yaml import load_plain_yaml
+
+        content = load_plain_yaml(text)
+        return {} if content is None else content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(built := dict(pairs)) < len(pairs):
+        raise ValueError  # ruamel.yaml then says which key, and where
+    return built
