@@ -9,6 +9,7 @@ import inputs
 import timing
 
 GPU = "gfx942"
+REFUSED = "hipblaslt-bench -n 1 -k 511 --transA T -r bf16_r"
 TYPES = (
     "-r f16_r",
     "-r bf16_r",
@@ -36,6 +37,11 @@ def measure(tree: Path, scratch: Path) -> None:
     remark = f"{len(served):,} find a kernel; the target is 10 s"
     timing.show("which, 10,000 distinct queries", timing.measure(*which, "--bench-log", log), remark)
     timing.show("coverage", timing.measure(*timing.YAMLCHECK, "coverage", tree))
+    grid = _dead_rows(scratch, 10_000, "GridBased")
+    for calls in 30, 300:
+        log.write_text("".join(f"{REFUSED} -m {m + 1}\n" for m in range(calls)), encoding="utf-8")
+        cost = timing.measure(*timing.YAMLCHECK, "which", grid, "--bench-log", log)
+        timing.show(f"which, {calls} calls that all rows refuse", cost, "the memory should not grow")
     small, large = (
         timing.measure(*timing.YAMLCHECK, "--no-cache", _dead_rows(scratch, rows)) for rows in (10**5, 10**6)
     )
@@ -51,10 +57,12 @@ def _bench_line(rng: random.Random) -> str:
     return f"hipblaslt-bench -m {m} -n {n} -k {k} --batch_count {batch} --ldc {m} {turns} {rng.choice(TYPES)}"
 
 
-def _dead_rows(scratch: Path, rows: int) -> Path:
+def _dead_rows(scratch: Path, rows: int, library_type: str = "Equality") -> Path:
     """Every K is odd, and every solution demands an even one."""
     file = inputs.one_large_file(scratch / "dead", rows, 20) / "large.yaml"
-    text = file.read_text(encoding="utf-8").replace(", 1, 512]", ", 1, 511]").replace("- GridBased", "- Equality")
+    text = (
+        file.read_text(encoding="utf-8").replace(", 1, 512]", ", 1, 511]").replace("- GridBased", f"- {library_type}")
+    )
     file.write_text(
         text.replace("    DepthU:", "    AssertSummationElementMultiple: 32\n    DepthU:"), encoding="utf-8"
     )

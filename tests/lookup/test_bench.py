@@ -5,7 +5,8 @@ import json
 import pytest
 
 from yamlcheck import UsageError
-from yamlcheck.lookup.bench import parse_bench
+from yamlcheck.lookup import bench
+from yamlcheck.lookup.hardware import device_of
 
 from ..support import EQUALITY, GRID
 
@@ -16,6 +17,10 @@ LOGGED = (
     "--scale_type f32_r --bias_type non-supported type --compute_type f32_r --algo_method index --solution_index -1 "
     "--activation_type none --any_stride --rotating 0"
 )
+
+
+def parse_bench(command, fp8):
+    return bench.parse_bench(command, device_of("gfx942" if fp8 == "fnuz" else "gfx950"))
 
 
 def logged(m, n, k):
@@ -112,6 +117,76 @@ def test_a_command_of_a_script_goes_on_after_a_backslash(tree, cli, before):
     assert [json.loads(line)["outcome"] for line in ran.out.splitlines()] == ["tuned", "nothing"]
 
 
-def test_a_bad_line_of_a_log_is_named(tree, cli):
-    ran = cli("which", EQUALITY, "--bench-log", tree.write("run.log", f"{SIZE}\n{SIZE[:-3]}\n"))
-    assert (ran.code, ran.out, ran.err) == (2, "", "yamlcheck: run.log:2: -k has no value\n")
+WORKLOAD = [logged(4096, 4096, 4096)] * 3 + [logged(2000, 2000, 100)] * 2 + [logged(1024, 1024, 1024)]
+
+
+def counted(prefix, width=7):
+    return [f"{WORKLOAD.count(line):{width}} {prefix}{line}" for line in dict.fromkeys(WORKLOAD)]
+
+
+def summary(tree, cli, lines):
+    return cli("which", "library/aquavanjaram", "--bench-log", tree.write("run.log", "\n".join(lines) + "\n"))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *(
+            [form.format(at=at, line=line) for at, line in enumerate(WORKLOAD, 1)]
+            for form in (
+                "176700000{at} {line}",
+                "176700000{at}.25 {line}",
+                "20260101 12:00:0{at} {line}",
+                "2026-01-01 12:00:0{at} INFO ./build/{line}",
+                "{at:6}\t{line}",
+                "{at}: {line}",
+                "48213 {line}",
+                "\x1b[36m(pid=7)\x1b[0m {line}\x1b[0m",
+                "{line}\x1b[K",
+                "{line} Epoch {at} done",
+                " 40%|####  | 4/10\r{line}",
+                '{{"log":"{line}\\n","stream":"stdout"}}',
+                '{at},"{line}"',
+            )
+        ),
+        [f"{at % 2} {line}" for at, line in enumerate(WORKLOAD)],
+        *(counted(prefix, width) for prefix in ("", "[rank0]: ", "12:00:01 ") for width in (7, 4)),
+        *([glue.join(WORKLOAD[2:4]), *WORKLOAD[:2], *WORKLOAD[4:]] for glue in ("", " ", "[rank1]: ", "; ")),
+    ],
+)
+def test_a_log_as_programs_write_it_gives_the_same_result(tree, cli, lines):
+    clean = summary(tree, cli, WORKLOAD)
+    assert clean.out.startswith("6 calls")
+    assert summary(tree, cli, lines) == clean
+
+
+def test_a_count_may_fill_its_column(tree, cli):
+    assert summary(tree, cli, [f"12345678 {WORKLOAD[0]}", f"      2 {WORKLOAD[3]}"]).out.startswith("12,345,680 calls")
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        (WORKLOAD[0].partition("96 --lda")[0], "the command is cut off"),
+        (WORKLOAD[0].partition(" --activation_type")[0], "the command is cut off"),
+        (WORKLOAD[0][60:], "the command is cut off"),
+        ("hipblaslt-bench --yaml sizes.yaml", "--yaml takes the calls from another file"),
+        (SIZE[:-3], "-k has no value"),
+    ],
+)
+def test_a_line_that_cannot_be_read_is_named_and_the_rest_is_answered(tree, cli, line, told):
+    ran = summary(tree, cli, [WORKLOAD[0], line, *WORKLOAD[1:]])
+    assert ran[:2] == summary(tree, cli, WORKLOAD)[:2]
+    assert (f"run.log:2: {told}" in ran.err, "on 1 line of run.log" in ran.err) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("log", "told"),
+    [
+        ("\n".join(counted("", 1)).encode(), "run.log:1: 3 may be a count of calls"),
+        ("\n".join(WORKLOAD).encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_a_log_that_is_ambiguous_or_unreadable_names_the_cause(tree, cli, log, told):
+    ran = cli("which", EQUALITY, "--bench-log", tree.write("run.log", log))
+    assert (ran.code, ran.out, told in ran.err) == (2, "", True)

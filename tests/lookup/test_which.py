@@ -1,13 +1,19 @@
 """The walk through a library, by way of `yamlcheck which`."""
 
 import json
+import os
 from itertools import pairwise
 
 import pytest
 
+from yamlcheck.analysis.checked_file import CheckedFile
 from yamlcheck.logic.document import parse_logic
+from yamlcheck.logic.place import Place
 from yamlcheck.logic.table import table_of
 from yamlcheck.lookup.hardware import Hardware
+from yamlcheck.lookup.predicates import Predicates
+from yamlcheck.schema.build import Build
+from yamlcheck.schema.revisions import base_revision
 
 from ..support import EQUALITY, GFX950, GRID, LISTED, RANGE
 
@@ -169,6 +175,73 @@ def test_a_broken_file_on_the_way_leaves_the_answer_open(ask, tree, old, new, to
     tree.edit(EQUALITY, old, new)
     answer = ask(GFX942, *TUNED)
     assert (answer["chosen"], answer["code"], told in answer["undecided"]) == (None, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("DataType: 4", "DataType: x"),
+        ("DataType: 4", "DataType: 99"),
+        ("Type: Equality", "Type: Equalty"),
+        ("DeviceEfficiency", "DeviceEficiency"),
+        ("ProblemType:", "ProblemType: ["),
+        ("[1, 410.5]", "[9, 410.5]"),
+    ],
+)
+def test_the_grid_does_not_answer_for_a_broken_file(ask, tree, old, new):
+    tree.edit(EQUALITY, old, new)
+    answer = ask(GFX942, *TUNED)
+    assert (answer["chosen"], answer["code"]) == (None, 1)
+    assert f"a build fails on {EQUALITY}" in answer["undecided"]
+    assert winner(ask("library", *TUNED, "--architecture", "gfx950")) == (GFX950, 0)
+
+
+@pytest.mark.parametrize("extension", [".yml", ".YAML"])
+def test_a_file_that_a_build_skips_is_left_out(ask, tree, cli, extension):
+    os.rename(EQUALITY, EQUALITY.replace(".yaml", extension))
+    assert winner(ask(GFX942, *TUNED)) == (GRID, 0)
+    ran = cli("coverage", GFX942)
+    assert ("TN  G\n" in ran.out, "a build reads only files that end in .yaml" in ran.err) == (True, True)
+
+
+@pytest.mark.parametrize(("batch", "row"), [(2**22 - 1, 1), (2**22, 0)])
+def test_a_launch_has_fewer_than_2_to_the_32_work_items(ask, tree, batch, row):
+    """Row 1 has four tiles of 256 threads for each matrix, and row 0 one."""
+    tree.edit(GRID, "[256, 256, 1, 256]", "[2048, 2048, 1, 256]")
+    answer = ask(GRID, "--size", f"128,128,{batch},256")
+    assert winner(answer) == (GRID, row)
+    assert ["LaunchLimits" in each["reason"] for each in answer["passed_over"]] == [True] * (1 - row)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "is_older", "edits", "size", "refused", "fails"),
+    [
+        ("gfx942", False, {}, (2**16, 2**16, 16, 64), True, True),
+        ("gfx942", True, {}, (2**16, 2**16, 16, 64), False, True),
+        ("gfx942", False, {"StreamK": 3}, (2**16, 2**16, 16, 64), False, False),
+        ("gfx942", False, {"GlobalSplitU": 2}, (2**16, 2**16, 8, 64), False, True),
+        ("gfx1201", True, {}, (8, 2**23, 1, 8), False, True),
+        ("gfx1201", False, {}, (8, 2**23, 1, 8), False, False),
+    ],
+)
+def test_a_launch_that_the_runtime_does_not_refuse_may_still_fail(
+    tree, architecture, is_older, edits, size, refused, fails
+):
+    revision = base_revision().but("any", build=Build(is_older=is_older))
+    file = CheckedFile(parse_logic(tree.text(GRID).encode()), "", Place(), revision, None)
+    predicates = Predicates({**file.derived[1].state, **edits}, file.problem, revision)
+    assert (bool(predicates.refusal(size)), bool(predicates.launch_fault(size, architecture))) == (refused, fails)
+
+
+@pytest.mark.parametrize(("n", "row"), [(4096, 0), (4097, 1)])
+def test_partial_results_may_take_128_mib(ask, tree, n, row):
+    tree.edit(GRID, "GlobalSplitU: 1", "GlobalSplitU: 2")
+    assert winner(ask(GRID, "--size", f"4096,{n},1,4096")) == (GRID, row)
+
+
+def test_a_size_without_a_kernel_is_told_the_nearest_tuned_one(ask, cli):
+    assert ask(EQUALITY, "--size", "3000,3000,1,2000")["nearest"]["size"] == [4096, 4096, 1, 4096]
+    assert "the nearest tuned size is [1024, 1024, 1, 1024]" in cli("which", EQUALITY, "--size", "5,5,1,5").out
 
 
 def test_a_file_that_is_cut_off_is_named(tree, cli):

@@ -1,27 +1,25 @@
 """`yamlcheck which` and `yamlcheck coverage`."""
 
 import sys
-from collections import Counter
-from collections.abc import Iterator
 from enum import Enum
-from functools import cache
 from typing import Annotated
 
 from typer import Option
 
 from ..commands.coverage import output as coverage_output
 from ..commands.coverage.table import coverage_of
-from ..commands.which import answers as answer_output
+from ..commands.which.answers import print_answers, write_answers_json
 from ..findings import UsageError, either
 from ..lookup import questions
-from ..lookup.calls import Call
 from ..lookup.files import Entry
 from ..lookup.hardware import architecture_named
 from ..lookup.library import Library
+from ..lookup.logs import logged_calls
 from ..report.inert import inert
 from ..report.terminal import Terminal
-from ..workspace.catalogue import catalogue_of
+from ..workspace.catalogue import Catalogue, Reader, Version, build_fault, built_files, catalogue_of
 from ..workspace.settings import Settings
+from ..workspace.workspace import Workspace
 from . import options
 from .output import standard_output
 
@@ -79,37 +77,30 @@ def which(
         custom_kernels=custom_kernels,
         experimental=experimental,
     )
-    catalogue = catalogue_of(paths, settings, _tell)
+    workspace = Workspace(settings)
+    versions = list(built_files(paths, workspace, _tell))
+    catalogue = catalogue_of(versions, workspace, _tell)
     if not catalogue.hardware:
         return 1
-    example = _one_file(like, settings) if like else None
+    example = _one_file(like, workspace) if like else None
     device = questions.chosen_device(catalogue.hardware.values(), example, architecture, cu_count, chip_id)
     entries = catalogue.entries(device)
     if bench_log:
-        calls = list(questions.logged_calls(_lines_of(bench_log), device, bench_log))
+        calls = logged_calls(bench_log, device, _tell)
     elif bench:
-        calls = [(questions.bench_call(command, device, "--bench"), 1) for command in bench]
+        calls = [(questions.bench_call(command, device), 1) for command in bench]
     else:
         examples = [example] if example else entries or catalogue.entries()
+        if catalogue.broken and not examples:
+            return 1
         calls = [(call, 1) for call in questions.sized_calls(sizes, examples)]
-    ask = cache(Library(entries, device, catalogue.open).ask)
-    totals: Counter[Call] = Counter()
-    for call, count in calls:
-        totals[call] += count
-    answers = [(ask(call), count) for call, count in totals.items()]
+    library = Library(entries, device, Reader(workspace).open, build_fault(catalogue.broken, device, versions))
     with standard_output() as stream:
-        terminal = Terminal(stream)
         if format is AnswerFormat.json:
-            for call, count in calls:
-                answer_output.write_answer_json(ask(call), device, count, stream)
+            all_served = write_answers_json(library, calls, stream)
         else:
-            for number, (answer, _) in enumerate(answers if everything or not bench_log else (), 1):
-                answer_output.print_answer(answer, device, terminal, everything=everything)
-                if bench_log or number < len(answers):
-                    terminal.print()
-            if bench_log:
-                answer_output.print_summary(answers, device, terminal, with_table=not everything)
-    return int(catalogue.has_unreadable or not all(answer.has_kernel for answer, _ in answers))
+            all_served = print_answers(library, calls, Terminal(stream), is_log=bool(bench_log), everything=everything)
+    return int(bool(catalogue.broken) or not all_served)
 
 
 def coverage(
@@ -123,8 +114,8 @@ def coverage(
     config: options.ConfigFile = None,
 ) -> int:
     """Show which problem types each GPU has logic for, and which it lacks."""
-    settings = Settings(config=config, tensile_root=tensile_root, experimental=experimental)
-    catalogue = catalogue_of(paths, settings, _tell)
+    workspace = Workspace(Settings(config=config, tensile_root=tensile_root, experimental=experimental))
+    catalogue = catalogue_of(built_files(paths, workspace, _tell), workspace, _tell)
     if not catalogue.hardware:
         return 1
     gpus = questions.architectures_of(catalogue.hardware.values())
@@ -139,22 +130,14 @@ def coverage(
             coverage_output.write_coverage_markdown(table, stream)
         else:
             coverage_output.print_coverage(table, Terminal(stream))
-    return int(catalogue.has_unreadable)
+    return int(bool(catalogue.broken))
 
 
-def _one_file(path: str, settings: Settings) -> Entry:
-    entries = catalogue_of([path], settings, _tell).entries()
+def _one_file(path: str, workspace: Workspace) -> Entry:
+    entries = Catalogue((Version(job) for job in workspace.files([path]).jobs), workspace, _tell).entries()
     if len(entries) != 1:
         raise UsageError(f"--like takes one readable logic file, which {path} is not")
     return entries[0]
-
-
-def _lines_of(path: str) -> Iterator[str]:
-    try:
-        with open(0 if path == "-" else path, encoding="utf-8-sig", errors="replace", closefd=path != "-") as log:
-            yield from log
-    except OSError as error:
-        raise UsageError(f"--bench-log: cannot read {path}: {error.strerror}") from None
 
 
 def _tell(notice: str) -> None:

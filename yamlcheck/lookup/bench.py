@@ -8,9 +8,11 @@ from typing import Any
 from ..findings import UsageError, either, shown
 from ..logic.table import Size
 from ..schema.data_types import DataType, data_type
+from ..schema.gpus import gpu_named
 from ..schema.tables import table
 from ..spelling import nearest
 from .calls import Call
+from .hardware import Device
 from .predicates import Strides
 from .problems import Gemm
 
@@ -20,7 +22,7 @@ _KNOWN = frozenset((*_FACTS["read"], *_FACTS["ignored"]))
 _SCALES = {"1": "Scalar", "2": "Vector"}
 _FLAG = re.compile(r"--?([A-Za-z]\w*)(?:=(.*))?")
 # A command from a script may go on with a comment, a redirection or another command.
-_END = re.compile(r" #| [0-9]?>|[|&;]")
+COMMAND_END = re.compile(r" #| [0-9]?>|[|&;]")
 _STRIDE_FLAGS = {f"{prefix}{x.lower()}": (x, index) for x in "ABCD" for prefix, index in (("ld", 1), ("stride_", 2))}
 
 
@@ -28,7 +30,7 @@ class _Flags:
     """The text that follows each flag, each time that it is given. A grouped GEMM repeats its sizes."""
 
     def __init__(self, command: str) -> None:
-        arguments = _END.split(command.rpartition(PROGRAM)[2], maxsplit=1)[0]
+        arguments = COMMAND_END.split(command.rpartition(PROGRAM)[2], maxsplit=1)[0]
         words = [word.strip("'\"") for word in arguments.split() if word != "\\"]
         self.values: dict[str, list[str]] = defaultdict(list)
         current, has_value = None, False
@@ -83,9 +85,11 @@ def _spelt(flag: str) -> str:
     return f"-{flag}" if len(flag) == 1 else f"--{flag}"
 
 
-def parse_bench(command: str, fp8: str | None) -> Call:
-    """`fp8` is the GPU's flavour, which `f8_r` stands for. Raises UsageError."""
-    flags = _Flags(command)
+def parse_bench(command: str, device: Device) -> Call:
+    """`f8_r` stands for the device's flavour of FP8. Raises UsageError."""
+    flags, gpu = _Flags(command), gpu_named(device.architecture)
+    if "yaml" in flags.values:
+        raise UsageError("--yaml takes the calls from another file, which yamlcheck does not read")
     unknown = [flag for flag in flags.values if flag not in _KNOWN]
     # A line that the library wrote has no slips in it, only flags that are newer than yamlcheck.
     if unknown and not {"api_method", "solution_index"} <= flags.values.keys():
@@ -93,7 +97,7 @@ def parse_bench(command: str, fp8: str | None) -> Call:
         help = f"; did you mean {_spelt(meant)}?" if meant else ""
         raise UsageError(f"{_spelt(unknown[0])} is no flag of {PROGRAM} that yamlcheck reads{help}")
     (size, strides), *group = _problems(flags)
-    gemm = _with_scales(_gemm(flags, fp8), flags)
+    gemm = _with_scales(_gemm(flags, gpu.fp8 if gpu else None), flags)
     notes = [f"yamlcheck does not know the flag {_spelt(flag)}, and answers as if it were absent" for flag in unknown]
     if flags.is_on("batch_mode"):
         notes.append("the batch is an array of pointers, and is looked up as if it were strided")

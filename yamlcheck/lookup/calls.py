@@ -1,5 +1,7 @@
 """A question to the library, and its answer."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..logic.table import Size
@@ -18,6 +20,16 @@ class Call(NamedTuple):
     metric: str = DEFAULT_METRIC
     unmodelled: str = ""  # why no answer can be given
     notes: tuple[str, ...] = ()
+
+
+Calls = Sequence[tuple[Call, int]]  # each with how often it was made
+
+
+def totals_of(calls: Calls) -> Counter[Call]:
+    totals: Counter[Call] = Counter()
+    for call, count in calls:
+        totals[call] += count
+    return totals
 
 
 class Row(NamedTuple):
@@ -58,6 +70,10 @@ class Answer(NamedTuple):
     winners: tuple[Row, ...] = ()
     undecided: str | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def passed_over(self) -> list[PassedOver]:
+        return [each for step in self.steps for each in step.passed_over]
 
     @property
     def chosen(self) -> Row | None:

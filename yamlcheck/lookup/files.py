@@ -4,16 +4,19 @@ import math
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..derive import Derived, Problem
 from ..logic.document import LogicFile
-from ..logic.table import Size, size_spot, table_of
+from ..logic.table import Size, size_spot, table_faults, table_of
 from ..schema.revisions import Revision
 from ..yaml.locate import Locator
 from .hardware import Device, Hardware
 from .predicates import Predicates, Refusal, Strides
 from .problems import Gemm
+
+MAX_WORKSPACE = 128 * 2**20
 
 
 class Entry(NamedTuple):
@@ -25,6 +28,7 @@ class Entry(NamedTuple):
     gemm: Gemm
     shard: str  # files with one shard name have their tables joined
     library_type: str
+    version: Any  # what its reader knows it by, since one path can have an old and a new content
 
 
 class OpenFile:
@@ -47,6 +51,14 @@ class OpenFile:
         self._derive = derive
         self._custom_kernels = custom_kernels
         self._solutions: dict[int, Solution] = {}
+
+    @cached_property
+    def fault(self) -> str | None:
+        """Why a build cannot make a table of the rows."""
+        count = len(self.logic.solutions)
+        strays = (at for at in self.table.solutions if not -count <= at < count)
+        lacking = (f"a row points at solution {at}, which does not exist" for at in strays)
+        return next(chain(table_faults(self.logic), lacking), None)
 
     def solution(self, position: int) -> "Solution":
         """Raises IndexError past the end. A negative position counts from the end, as in a build."""
@@ -82,11 +94,15 @@ class Solution:
         self._revision = revision
 
     @cached_property
-    def _predicates(self) -> Predicates:
+    def predicates(self) -> Predicates:
         return Predicates(self.state, self._problem, self._revision)
 
     def size_refusal(self, size: Size, strides: Strides, *, has_beta: bool) -> Refusal | None:
-        return self._predicates.refusal(size, strides) or self._intensity_refusal(size, has_beta)
+        refusal = self.predicates.refusal(size, strides) or self._intensity_refusal(size, has_beta)
+        if refusal is None and (workspace := self.workspace_bytes(size)) > MAX_WORKSPACE:
+            reason = f"its partial results take {workspace / 2**20:,.1f} MiB, and {MAX_WORKSPACE >> 20} are allowed"
+            return Refusal("WorkspaceCheck", reason, ("GlobalSplitU",))
+        return refusal
 
     def _intensity_refusal(self, size: Size, has_beta: bool) -> Refusal | None:
         for name, sign, relation in ("AIGreaterThanEqual", 1, "below"), ("AILessThanEqual", -1, "above"):
@@ -115,10 +131,5 @@ class Solution:
 
     def workspace_bytes(self, size: Size) -> int:
         """For the partial results of a split K."""
-        splits, per_element = self.state.get("GlobalSplitU"), self.state.get("_WorkspaceSizePerElemC")
-        is_split = isinstance(splits, int) and isinstance(per_element, int | float) and splits > 1
-        return (
-            int(math.prod(size[:3]) * self.state["_WorkspaceSizePerElemC"] * self.state["GlobalSplitU"])
-            if is_split
-            else 0
-        )
+        splits: Any = self.state.get("GlobalSplitU", 1)
+        return int(math.prod(size[:3]) * self.state.get("_WorkspaceSizePerElemC", 0) * splits) if splits > 1 else 0

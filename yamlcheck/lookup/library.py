@@ -1,16 +1,16 @@
 """The runtime's walk through a library: hardware, metric, problem type, library type, and then the row."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ..findings import ERROR
-from ..schema.library import LIBRARY_TYPES
 from ..yaml.errors import ReadError
 from .calls import DEFAULT_METRIC, Answer, Call, Outcome, Row, Step
 from .files import Entry, OpenFile
 from .hardware import Device
+from .predicates import UNTESTABLE
 from .problems import SOLUTION_KEYS, Gemm, differences, told
 from .tables import JoinedTable, Judge
 
@@ -28,10 +28,16 @@ def type_rank(library_type: str) -> int:
 
 
 class Library:
-    """The files that serve one device. `open` is called when a search first reaches a file, and may raise ReadError."""
+    """The files that serve one device. `open` is called when a search first reaches a file, and may raise ReadError.
 
-    def __init__(self, entries: Sequence[Entry], device: Device, open: Callable[[Entry], OpenFile]) -> None:
-        self._device = device
+    `fault` tells of a file that is missing from `entries` because it is broken. Then no answer is certain.
+    """
+
+    def __init__(
+        self, entries: Sequence[Entry], device: Device, open: Callable[[Entry], OpenFile], fault: str | None = None
+    ) -> None:
+        self.device = device
+        self._fault = fault
         self._entries = entries
         self._open = open
         self._routes: dict[tuple[Gemm, str], list[list[Shard]]] = {}
@@ -47,10 +53,30 @@ class Library:
             if plain.outcome != "nothing":
                 notes = (*plain.notes, "no xf32 kernel serves the call, so hipBLASLt asks again for plain f32")
                 answer = plain._replace(call=call, steps=answer.steps + plain.steps, notes=notes)
+        if fault := self._fault or self._launch_fault(answer):
+            answer = answer._replace(outcome="unknown", undecided=fault)
         return answer._replace(notes=(*call.notes, *answer.notes))
 
+    def _launch_fault(self, answer: Answer) -> str | None:
+        with contextlib.suppress(*UNTESTABLE):
+            if (row := answer.chosen) and not answer.call.group:
+                predicates = row.file.solution(row.solution).predicates
+                fault = predicates.launch_fault(answer.call.size, self.device.architecture)
+                return fault and f"the runtime picks a kernel whose launch fails or leaves results unwritten: {fault}"
+        return None
+
+    def tables(self, call: Call) -> list[Table]:
+        """Those that a call may reach, in the order in which they are asked."""
+        return [table for rivals in self._route(call.gemm, call.metric) for shard in rivals for table in shard]
+
+    def nearest_tuned(self, answer: Answer) -> Row | None:
+        """For a call that no table answers."""
+        tables = map(self.joined, self.tables(answer.call) if answer.outcome == "nothing" else ())
+        rows = (table.nearest_row(answer.call.size) for table in tables if isinstance(table, JoinedTable))
+        return min(filter(None, rows), key=lambda found: found[0], default=(0, None))[1]
+
     def _search(self, call: Call) -> Answer:
-        judge = Judge(call, self._device)
+        judge = Judge(call, self.device)
         steps: list[Step] = []
         for rivals in self._route(call.gemm, call.metric):
             steps += [step for shard in rivals for step in self._steps(shard, call, judge)]
@@ -90,34 +116,35 @@ class Library:
 
     def _steps(self, shard: Shard, call: Call, judge: Judge) -> Iterator[Step]:
         for files in shard:
-            if files not in self._tables:
-                self._tables[files] = self._join(files)
-            table = self._tables[files]
+            table = self.joined(files)
             step = table if isinstance(table, Step) else table.search(call.size, judge)
             yield step
             if step.ends_the_search:
                 return
 
-    def _join(self, entries: Table) -> JoinedTable | Step:
+    def joined(self, entries: Table) -> JoinedTable | Step:
         """A step in place of the table if it ends the same way for every call."""
+        if entries not in self._tables:
+            self._tables[entries] = self._join(entries)
+        return self._tables[entries]
+
+    def _join(self, entries: Table) -> JoinedTable | Step:
         library_type, files = entries[0].library_type, []
         if library_type == "FreeSize":
             return Step(library_type, tuple(entry.path for entry in entries), "is never picked by size")
         for entry in entries:
             try:
                 files.append(self._open(entry))
-                fault = next((each.message for each in files[-1].table.malformed if each.severity == ERROR), None)
+                fault = files[-1].fault
             except ReadError as error:
                 fault = error.message
-            if library_type not in LIBRARY_TYPES:
-                fault = "its library type is unknown"
             if fault:
-                return Step(library_type, (entry.path,), f"a build fails on this file: {fault}", unknown=True)
+                return Step(library_type, (entry.path,), f"a build fails on {entry.path}: {fault}", unknown=True)
         return JoinedTable(files)
 
     def _nearest_miss(self, gemm: Gemm) -> str:
         if not self._entries:
-            return f"no file is for {self._device}"
+            return f"no file is for {self.device}"
         nearest = min(self._entries, key=lambda entry: len(list(differences(entry.gemm, gemm))))
         faults = [told(key, nearest.gemm, gemm) for key in differences(nearest.gemm, gemm)]
         why = "; ".join(faults[:3]) or f"PerfMetric is {nearest.metric}, which hipBLASLt does not ask for by default"

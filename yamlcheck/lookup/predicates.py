@@ -10,8 +10,11 @@ from ..schema.revisions import Revision
 
 OFFSET_LIMIT = 2**32
 MAX_WORKGROUPS = 2**24
+MAX_WORK_ITEMS = 2**32 - 1
+MAX_GRID_ROWS = 2**16  # on gfx120x, in the second and third dimension of a launch
 SYNCHRONIZER_SIZE = 409_600 * 16
 MIN_K_PER_SPLIT = 32
+_FEW_WORKGROUPS = MAX_WORK_ITEMS // 1024  # which pass every limit, however many threads each has
 # What a state with a value of the wrong kind raises.
 UNTESTABLE = (TypeError, LookupError, ArithmeticError, ValueError)
 
@@ -59,6 +62,7 @@ class Predicates:
         splits_k = self.splits > 1 and not self.persistent and s.get("_GlobalAccumulation")
         self.lowest_k = MIN_K_PER_SPLIT * self.splits if splits_k else 0
         self.has_clusters = not revision.changes and not revision.guessed and s["ClusterDim"] != [1, 1]
+        self._tests_launches = not revision.build.is_older or "LaunchLimits" in revision.other_keys
         self._has_rare_ones = (
             self.has_clusters
             or "BatchSizeEqual" in s
@@ -79,7 +83,7 @@ class Predicates:
             and self.lowest[0] <= m < 65536
             and self.lowest[1] <= n < 65536
             and self.lowest_k <= k < 65536
-            and self._tiles(m, n) * self.splits * batch <= MAX_WORKGROUPS
+            and self._tiles(m, n) * self.splits * batch <= _FEW_WORKGROUPS
         ):
             return None
         return next(self._other_refusals(size, strides), None)
@@ -124,6 +128,8 @@ class Predicates:
         if counts_workgroups and not self.persistent and tiles * self.splits * batch > MAX_WORKGROUPS:
             reason = f"{tiles} tiles * {self.splits} splits * batch {batch} is more than 2^24 workgroups"
             yield Refusal("WorkgroupNumberCheck", reason, ("MacroTile0", "MacroTile1", "GlobalSplitU"))
+        if self._tests_launches and (overflow := self._overflow(tiles * batch)):
+            yield Refusal("LaunchLimits", overflow, ("MacroTile0", "MacroTile1", "WorkGroup"))
         if s.get("SynchronizerSizeCheck") and s["GlobalSplitU"] not in (1, -1):
             tile = s["MIWaveTile"] if s["EnableMatrixInstruction"] else (s["ThreadTile0"], s["ThreadTile1"])
             stores = s["NumElementsPerThread"] // (s["NumElementsPerBatchStore"] or 1)
@@ -131,6 +137,23 @@ class Predicates:
             if slots % 2**32 > SYNCHRONIZER_SIZE:  # the runtime counts in 32 bits
                 reason = f"it needs {slots} synchronizer slots, and there are {SYNCHRONIZER_SIZE}"
                 yield Refusal("SynchronizerSizeCheck", reason, ("GlobalSplitUAlgorithm", "GlobalSplitU"))
+
+    def _overflow(self, workgroups: int) -> str | None:
+        """A persistent kernel chooses the size of its launch itself."""
+        threads = math.prod(self.s["WorkGroup"])
+        if self.persistent or workgroups * threads <= MAX_WORK_ITEMS:
+            return None
+        return f"{workgroups} workgroups of {threads} threads are 2^32 work items or more"
+
+    def launch_fault(self, size: Size, architecture: str) -> str | None:
+        """Why the GPU cannot launch what the tests accept. LaunchLimits overlooks a split K, and old builds lack it."""
+        m, n, batch, _ = size
+        rows = max(-(-n // self._tile_n) * self.splits, batch)
+        if architecture.startswith("gfx120") and rows > MAX_GRID_ROWS and not self.persistent:
+            is_flat = self._tests_launches and self.s["InternalSupportParams"]["KernArgsVersion"] >= 1
+            if not is_flat:
+                return f"{rows} workgroups along N or the batch are more than {MAX_GRID_ROWS}"
+        return self._overflow(self._tiles(m, n) * self.splits * batch)
 
     def _of_offsets(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
         s, (_, n, _, k) = self.s, size

@@ -1,21 +1,18 @@
 """From the flags of `yamlcheck which` to a device and its calls."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TypeVar
 
 from ..findings import UsageError, either, shown
 from ..logic.table import Size
 from ..schema.gpus import GPUS, gpu_named
-from .bench import PROGRAM, parse_bench
+from .bench import parse_bench
 from .calls import DEFAULT_METRIC, Call
 from .files import Entry
 from .hardware import FALLBACK, Device, Hardware, architecture_named, device_of
 
 T = TypeVar("T")
-# What `sort | uniq -c` puts before a line.
-_COUNT = re.compile(rf" *([0-9]{{1,18}}) +\S*{PROGRAM}")
-_COMMAND = re.compile(rf"{PROGRAM}[ \t]+[-\\]")
 
 
 def parse_size(text: str) -> Size:
@@ -68,26 +65,8 @@ def sized_calls(sizes: Sequence[Size], examples: Sequence[Entry]) -> list[Call]:
     return [Call(size, gemm, metric=metric, notes=notes) for size in sizes]
 
 
-def bench_call(command: str, device: Device, source: str) -> Call:
-    gpu = gpu_named(device.architecture)
+def bench_call(command: str, device: Device) -> Call:
     try:
-        return parse_bench(command, gpu.fp8 if gpu else None)
+        return parse_bench(command, device)
     except UsageError as error:
-        raise UsageError(f"{source}: {error}") from None
-
-
-def logged_calls(lines: Iterable[str], device: Device, name: str) -> Iterator[tuple[Call, int]]:
-    """Each command of a log, and how many calls it stands for. Other lines are the program's own output."""
-    known: dict[str, Call] = {}
-    numbered = enumerate(lines, 1)
-    for number, line in numbered:
-        if start := _COMMAND.search(line):
-            command = line[start.start() :].rstrip()
-            while command.endswith("\\"):  # as in a script
-                command = command[:-1] + next(numbered, (0, ""))[1].rstrip()
-            if command not in known:
-                known[command] = bench_call(command, device, f"{name}:{number}")
-            count = _COUNT.match(line)
-            yield known[command], int(count[1]) if count else 1
-    if not known:
-        raise UsageError(f"{name} holds no {PROGRAM} command; hipBLASLt logs them under HIPBLASLT_LOG_MASK=32")
+        raise UsageError(f"--bench: {error}") from None

@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from itertools import filterfalse, groupby, islice
+from functools import cached_property
+from itertools import filterfalse, groupby, islice, repeat
 
 from ..findings import counted, shown
 from ..logic.table import Size
@@ -42,8 +43,6 @@ class Judge:
 
     def _test(self, file: OpenFile, position: int) -> str | None:
         call = self._call
-        if not -len(file.logic.solutions) <= position < len(file.logic.solutions):
-            raise Unknowable(f"a row points at solution {position}, which does not exist")
         solution = file.solution(position)
         try:
             refusal = solution.device_refusal(self._device, file.entry.hardware)
@@ -79,6 +78,15 @@ class JoinedTable:
             return searches.get(self._kind or "", self._ranked)(size, judge)
         except Unknowable as cause:
             return self._step(str(cause))._replace(unknown=True)
+
+    @cached_property
+    def _logarithms(self) -> list[list[float]]:
+        return [list(map(math.log1p, size)) for size in self._sizes if self._kind != "ranges"]
+
+    def nearest_row(self, size: Size) -> tuple[float, Row] | None:
+        """By the ratios of the lengths, with its distance. A range is no tuned size."""
+        distances = list(map(math.dist, repeat(list(map(math.log1p, size))), self._logarithms))
+        return (least := min(distances), self._row(distances.index(least))) if distances else None
 
     def _row(self, at: int) -> Row:
         size, _, number, position, solution = self._rows[at]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ...analysis.checked_file import CheckedFile
 from ...findings import UsageError, shown
 from ...lookup.names import KernelName
-from ...workspace.catalogue import Catalogue
+from ...workspace.catalogue import Catalogue, Version
 from ...workspace.job import Job
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError
@@ -39,7 +39,7 @@ def solutions_named(printed: str, jobs: Sequence[Job], workspace: Workspace) -> 
 
     found = search(jobs, name.text, is_stored) if name.text else {}
     if not found:
-        entries = Catalogue(jobs, workspace, tell=lambda _: None).entries()
+        entries = Catalogue(map(Version, jobs), workspace).entries()
         paths = {entry.path for entry in entries if name.fits_problem(entry.gemm)}
         found = search([job for job in jobs if job.path in paths], "", is_spelt)
     if not found:

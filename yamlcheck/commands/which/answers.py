@@ -2,17 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, TextIO
 
 from ...findings import counted, shown
-from ...lookup.calls import Answer, Outcome, Row, Step
+from ...lookup.calls import Answer, Call, Calls, Outcome, Row, Step, totals_of
 from ...lookup.hardware import Device
+from ...lookup.library import Library
 from ...report.inert import inert_json
 from ...report.terminal import Terminal
 
 MOST_ROWS = 3
 MOST_PROBLEMS = 20
+_MOST_ROWS_KEPT = 20  # an answer with more takes longer to write than to work out again
 _LABEL_WIDTH = 13
 _INDENT = " " * _LABEL_WIDTH
 _OUTCOMES: dict[Outcome, str] = {
@@ -47,17 +49,36 @@ def _problem(answer: Answer) -> str:
     return f"{answer.call.gemm.transposes} {answer.call.gemm.name}"
 
 
-def print_answer(answer: Answer, device: Device, terminal: Terminal, *, everything: bool) -> None:
+def print_answers(library: Library, calls: Calls, terminal: Terminal, *, is_log: bool, everything: bool) -> bool:
+    """True if every call gets a kernel."""
+    totals = totals_of(calls)
+    answers = []
+    for number, (call, count) in enumerate(totals.items(), 1):
+        answer = library.ask(call)
+        if everything or not is_log:
+            _print_answer(answer, library, terminal, everything=everything)
+            if is_log or number < len(totals):
+                terminal.print()
+        answers.append((answer._replace(steps=()), count))  # the steps can hold every row of a table
+    if is_log:
+        _print_summary(answers, library.device, terminal, with_table=not everything)
+    return all(answer.has_kernel for answer, _ in answers)
+
+
+def _print_answer(answer: Answer, library: Library, terminal: Terminal, *, everything: bool) -> None:
     def labelled(label: str, text: str, style: str = "bold") -> None:
         terminal.print_wrapped(text, (f"  {label} ".ljust(_LABEL_WIDTH), style))
 
     more = f" and {len(answer.call.group):,} more" if answer.call.group else ""
-    terminal.print_wrapped(f"for {_problem(answer)} on {device}", (f"{shown(answer.call.size)}{more} ", "bold"))
+    terminal.print_wrapped(f"for {_problem(answer)} on {library.device}", (f"{shown(answer.call.size)}{more} ", "bold"))
     for step in answer.steps:
         labelled(step.library_type, "ends the search" if step.told == answer.undecided else step.told, "bold cyan")
         _print_rows(step, None if everything else MOST_ROWS, terminal)
     if answer.undecided:
         labelled("undecided" if answer.outcome != "nothing" else "no kernel", answer.undecided, "bold red")
+    if row := library.nearest_tuned(answer):
+        labelled("nearest", f"the nearest tuned size is {shown(row.size)}, with tile {_tile(row)}")
+        terminal.print(_INDENT, f"{row.file.entry.path}:{row.file.line(row.position)}")
     for row in answer.winners:
         name = row.file.solution(row.solution).name or "without a stored name"
         labelled("kernel" if answer.chosen else "perhaps", name, "bold green")
@@ -84,7 +105,7 @@ def _print_rows(step: Step, most: int | None, terminal: Terminal) -> None:
         terminal.print_wrapped(f"and {counted(len(step.passed_over) - most, 'more row')}, which --all shows", bullet)
 
 
-def print_summary(
+def _print_summary(
     answers: Sequence[tuple[Answer, int]], device: Device, terminal: Terminal, *, with_table: bool
 ) -> None:
     """Each distinct call comes once, with how often it was made."""
@@ -123,7 +144,8 @@ def _print_commonest(answers: Sequence[tuple[Answer, int]], terminal: Terminal) 
     terminal.print_wrapped(f"{rest}--all shows the way that each call takes, and its kernel.")
 
 
-def answer_json(answer: Answer, device: Device) -> Mapping[str, Any]:
+def _answer_json(answer: Answer, library: Library) -> dict[str, Any]:
+    nearest = library.nearest_tuned(answer)
     winners = [
         {
             **_row_json(row),
@@ -137,12 +159,13 @@ def answer_json(answer: Answer, device: Device) -> Mapping[str, Any]:
         "size": answer.call.size,
         "problem": answer.call.gemm.name,
         "transposes": answer.call.gemm.transposes,
-        "gpu": device._asdict(),
+        "gpu": library.device._asdict(),
         "outcome": answer.outcome,
         "undecided": answer.undecided,
         "chosen": winners[0] if answer.chosen else None,
         "candidates": [] if answer.chosen else winners,
-        "passed_over": [{**_row_json(row), "reason": why} for step in answer.steps for row, why in step.passed_over],
+        "nearest": nearest and _row_json(nearest),
+        "passed_over": [{**_row_json(row), "reason": why} for row, why in answer.passed_over],
         "steps": [
             {"library_type": step.library_type, "paths": step.paths, "result": step.told} for step in answer.steps
         ],
@@ -155,5 +178,16 @@ def _row_json(row: Row) -> dict[str, Any]:
     return {"path": row.file.entry.path, "row": row.position, "line": line, "size": row.size, "solution": row.solution}
 
 
-def write_answer_json(answer: Answer, device: Device, calls: int, stream: TextIO) -> None:
-    stream.write(inert_json(json.dumps({**answer_json(answer, device), "calls": calls})) + "\n")
+def write_answers_json(library: Library, calls: Calls, stream: TextIO) -> bool:
+    """True if every call gets a kernel."""
+    all_served = True
+    kept: dict[Call, dict[str, Any]] = {}
+    for call, count in calls:
+        if (fields := kept.get(call)) is None:
+            answer = library.ask(call)
+            all_served &= answer.has_kernel
+            fields = _answer_json(answer, library)
+            if len(fields["passed_over"]) <= _MOST_ROWS_KEPT:
+                kept[call] = fields
+        stream.write(inert_json(json.dumps({**fields, "calls": count})) + "\n")
+    return all_served
