@@ -85,6 +85,7 @@ def test_every_kernel_family_is_clean(tree):
 def test_a_non_square_instruction_may_be_stored_swapped(tree):
     square = "[16, 16, 32, 1]\n    MatrixInstM: 16\n    MatrixInstN: 16\n    MatrixInstK: 32"
     swapped = "[32, 16, 128, 1]\n    MatrixInstM: 16\n    MatrixInstN: 32\n    MatrixInstK: 128"
+    tree.edit(LISTED, "DataType: 7", "DataType: 21")
     tree.edit(LISTED, square, swapped, "[16, 16, 32, 1, 1", "[32, 16, 128, 1, 1", "PerThread: 16", "PerThread: 128")
     assert [f.key for f in tree.findings(LISTED, select=["matrix-instruction"])] == ["MatrixInstM"]
     tree.edit(LISTED, "    DepthU", "    SourceSwap: true\n    DepthU")

@@ -45,7 +45,7 @@ _DERIVERS: Final[dict[tuple[object, ...], tuple[Deriver, object]]] = {}
 
 def _deriver_for(logic: LogicFile, revision: Revision) -> Deriver:
     """Files with the same ProblemType and defaults, which the reader makes the same objects, share one."""
-    architecture, written = logic.header.architecture, (logic.problem_type, logic.defaults or None)
+    architecture, written = logic.target, (logic.problem_type, logic.defaults or None)
     key = *map(id, written), architecture, revision
     if key not in _DERIVERS:
         if len(_DERIVERS) >= _MOST_DERIVERS:

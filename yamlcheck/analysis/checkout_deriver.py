@@ -71,7 +71,7 @@ class CheckoutDeriver:
     def _built_in(self) -> Deriver:
         logic, revision = self._file.logic, without_doubt(self._file.revision)
         problem_type = revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
-        return Deriver(problem_type, logic.header.architecture, logic.defaults, revision)
+        return Deriver(problem_type, logic.target, logic.defaults, revision)
 
     def _derived(self, position: int, edits: Mapping[str, Any], verdict: "Verdict") -> Derived:
         state = _State(verdict.state)

@@ -9,6 +9,7 @@ from typing import Any
 from ..findings import Spot
 from ..results import Header
 from ..schema.build import Build
+from ..schema.gpus import OVERLAY, gfx_name
 from ..schema.library import SECTIONS
 from ..yaml.errors import CUT_OFF, ReadError, spot_at
 from ..yaml.locate import Locator
@@ -42,6 +43,11 @@ class LogicFile:
         self.library_type: str = self.sections["LibraryType"]
         self.is_shaped = shaped is not None
         self._shaped = shaped or Shaped(document, [], set(), set())
+
+    @property
+    def target(self) -> str:
+        """The GPU that the kernels are built for. In the overlay, only the schedule name tells the stepping."""
+        return OVERLAY if self.header[:2] == (OVERLAY, gfx_name(OVERLAY)) else self.header.architecture
 
     @cached_property
     def entries(self) -> list[Entry]:

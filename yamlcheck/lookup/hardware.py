@@ -4,10 +4,9 @@ import re
 from typing import NamedTuple
 
 from ..results import Header
-from ..schema.gpus import gfx_name, gpu_named
+from ..schema.gpus import OVERLAY, gfx_name, gpu_named
 
 FALLBACK = "fallback"
-OVERLAY = "gfx1250v0"
 
 
 class Device(NamedTuple):

@@ -95,6 +95,8 @@ class BuiltInJudge:
     def _deriver(self, isa: object) -> Deriver:
         """A config can name another GPU than the one that the tuner is started for."""
         gpu = GPU_BY_ISA.get(tuple(isa)) if isinstance(isa, list) and all(type(n) is int for n in isa) else None
+        if gpu and self._own.gpu and gpu.isa == self._own.gpu.isa:  # an ISA does not tell the stepping
+            return self._own
         if gpu and gpu.name not in self._derivers:
             self._derivers[gpu.name] = deriver_for(self._problem_type, gpu.name, self._own.revision)
         return self._derivers[gpu.name] if gpu else self._own

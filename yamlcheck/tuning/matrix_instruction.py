@@ -10,7 +10,6 @@ from ..analysis.matrix_units import needs_1k_form
 from ..derive import Deriver
 
 _GFX950 = (9, 5)
-_WHOLE_K_GENERATIONS = (10, 11)  # in these, every thread of a WMMA holds all of K
 _SCALE_LANES = 32
 
 
@@ -45,7 +44,7 @@ def instruction_keys(numbers: Sequence[int], solution: Mapping[str, Any], derive
     waves, threads_m = waves_m * waves_n, along_m * m * waves_m
     blocks_m = min(along_m * waves_m, blocks)
     group_m = min(along_m * waves_m // blocks_m, waves)
-    whole_k = gpu.caps["HasWMMA"] and not gpu.caps["HasMFMA"] and gpu.isa[0] in _WHOLE_K_GENERATIONS
+    whole_k = gpu.caps["HasWMMA_V1"]  # there, every thread holds all of K
     inputs = [k if whole_k else side * k * blocks // wave for side in (m, n)]
     keys = {
         "MatrixInstruction": [m, n, k, blocks],

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..findings import UsageError, either
 from ..logic.header import read_header
-from ..lookup.hardware import OVERLAY
-from ..schema.gpus import GPUS, gfx_name
+from ..schema.gpus import GPUS, OVERLAY, gfx_name
 from ..spelling import nearest
 from ..upstream.checkout import checkout_of
 from ..upstream.sources import read_sources
@@ -14,7 +13,7 @@ from ..yaml.errors import ReadError
 from ..yaml.text import read_source
 from .job import Job
 
-_KNOWN = (*GPUS, "gfx1250-strict", "all")
+_KNOWN = (*GPUS, "all")
 
 
 def requested_architectures(request: str | None) -> set[str]:

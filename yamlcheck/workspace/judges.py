@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from ..analysis.checked_file import CheckedFile
 from ..analysis.checkout_deriver import CheckoutDeriver
 from ..findings import UsageError, either
-from ..lookup.hardware import OVERLAY
 from .job import Job
 from .settings import Settings
 
@@ -64,10 +63,7 @@ class Engines:
         if self.runs_checkouts:
             from ..engine import LogicSource
 
-            header = file.logic.header
-            # The overlay's headers name the GPU itself, and only its schedule name tells the stepping.
-            target = OVERLAY if header.schedule == OVERLAY else header.architecture
-            logic = LogicSource(job.path, source, target)
+            logic = LogicSource(job.path, source, file.logic.target)
             file.checkout = CheckoutDeriver(file, self.of(job), logic, compares=self._name == "both")
         return file
 

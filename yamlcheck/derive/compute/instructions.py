@@ -143,6 +143,13 @@ MATRIX_INT8_SHAPE_RETIRED: Final = Reject(
     help="use 32x32x16 or 16x16x32",
     keys=["MatrixInstruction", "DataType"],
 )
+MATRIX_WIDE_FP4: Final = Reject(
+    "matrix-wide-fp4",
+    rule="gfx1250-strict lacks the 32x16 FP4 instruction.",
+    message="{gpu} has no FP4 instruction {MatrixInstruction}",
+    help="use 16x16x128, or move the solution to gfx1250",
+    keys=["MatrixInstruction"],
+)
 MATRIX_DOUBLE_4X4: Final = Reject(
     "matrix-double-4x4",
     rule="The 4x4x4 fp64 MatrixInstruction can be used with ScheduleIterAlg 3 only on gfx90a.",
@@ -153,11 +160,16 @@ MATRIX_DOUBLE_4X4: Final = Reject(
 
 
 def withdrawn_instructions(s: State, p: Problem, gpu: Gpu) -> None:
-    """gfx94x lost the shallow int8 instructions, and only gfx90a can interleave the 4x4x4 fp64 one."""
+    """gfx94x lost the shallow int8 instructions, and gfx1250-strict lacks the wide FP4 one.
+
+    Only gfx90a can interleave the 4x4x4 fp64 instruction.
+    """
     if not s.EnableMatrixInstruction:
         return
     if p.data_type.is_int8 and gpu.isa[:2] == (9, 4) and s.MatrixInstruction[:3] in _RETIRED_INT8_SHAPES:
         raise MATRIX_INT8_SHAPE_RETIRED()
+    if not gpu.caps["HasWMMA_f4_32x16"] and s.a.mac_type.is_float4 and s.MatrixInstruction[:2] == [32, 16]:
+        raise MATRIX_WIDE_FP4()
     smallest_double = p.compute_type.is_double and s.MatrixInstruction == [4, 4, 4, 4]
     if smallest_double and gpu.isa != GFX90A and s._ScheduleIterAlg == 3:
         raise MATRIX_DOUBLE_4X4()

@@ -1,11 +1,9 @@
 """How many vector registers a GPU has."""
 
 from functools import cache
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from ...schema.gpus import Gpu
-
-_LARGE_RDNA3: Final = ("gfx1100", "gfx1101", "gfx1151")
 
 
 class Limits(NamedTuple):
@@ -22,8 +20,7 @@ def limits_of(gpu: Gpu) -> Limits:
     if gpu.isa[:2] == (12, 5):
         return Limits(1024, 0, 4096 * 32, False)
     if generation >= 11:
-        of_a_simd = 1536 if generation == 12 or gpu.name in _LARGE_RDNA3 else 1024
-        return Limits(256, 0, 2 * of_a_simd * 32, False)
+        return Limits(256, 0, 2 * gpu.registers_of_a_simd * 32, False)
     if generation == 10:
         return Limits(256, 0, 1024 * 32, False)
     is_unified = gpu.caps["HasAccCD"]

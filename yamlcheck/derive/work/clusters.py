@@ -27,9 +27,10 @@ def _moves_together(s: State) -> bool:
 
 
 def multicast(s: State, p: Problem, gpu: Gpu) -> None:
-    """A cluster broadcasts its loads, unless Stream-K moves its workgroups apart."""
-    s.Multicast = is_clustered(s) and (s.StreamK == 0 or _moves_together(s))
-    s.ClusterBarrier = s.Multicast and s.TDMInst != 0 and gpu.caps["HasClusterBarrier"]
+    """A cluster broadcasts its loads if the GPU can, unless Stream-K moves its workgroups apart."""
+    shares_tiles = is_clustered(s) and (s.StreamK == 0 or _moves_together(s))
+    s.Multicast = shares_tiles and gpu.caps["HasTDMMulticast"]
+    s.ClusterBarrier = shares_tiles and s.TDMInst != 0 and gpu.caps["HasClusterBarrier"]
 
 
 CLUSTER_STREAM_K_MODE: Final = Reject(

@@ -82,7 +82,8 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
         isa = alike.value("ISA")
         other = GPU_BY_ISA.get(tuple(isa)) if are_numbers(isa, 3) else None
         usable = other is not None and build.supports(other)
-        if not alike.is_written("ISA") or other is gpu or (gpu is None and usable):
+        # Whether a GPU that yamlcheck does not know has this ISA is part of what stays unconfirmed.
+        if not alike.is_written("ISA") or (other and other.isa == gpu.isa if gpu else usable or other is None):
             continue
         told = f"that of {other.name}" if other else "that of no known GPU"
         yield alike.defect(

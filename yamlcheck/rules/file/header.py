@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...analysis.checked_file import CheckedFile
 from ...findings import ERROR, NOTE, WARNING, Defect, Spot, either, shown
-from ...lookup.hardware import OVERLAY, chip_ids
-from ...schema.gpus import GPUS, gfx_name
+from ...lookup.hardware import chip_ids
+from ...schema.gpus import GPUS, OVERLAY, gfx_name
 from ...schema.library import LIBRARY_TYPES, TYPE_OF_FOLDER
 from ...spelling import nearest
 from ..registry import rule
@@ -44,6 +44,10 @@ def header_value(file: CheckedFile) -> Iterator[Defect]:
     elif gfx_name(logic.header.architecture) is None:
         message = f"{shown(logic.header.architecture)} names no gfx architecture"
         yield Defect(message, _ARCHITECTURE, "write a name such as gfx942", "ArchitectureName")
+    elif re.match(rf"{(name := gfx_name(logic.header.architecture))}\w", logic.header.architecture):
+        message = f"a build picks files by their whole architecture, and none is for {shown(logic.header.architecture)}"
+        best = "gfx1250-strict" if file.gpu and file.gpu.name == OVERLAY else nearest(logic.header.architecture, GPUS)
+        yield Defect(message, _ARCHITECTURE, f"write {best or name}", "ArchitectureName")
     if logic.header.cu_count is not None and logic.header.cu_count <= 0:
         yield Defect(f"no GPU has {logic.header.cu_count} CUs", Spot(("CUCount",)), "write the count", "CUCount")
     elif isinstance(logic.sections.get("CUCount"), float):
@@ -161,8 +165,8 @@ def chip_id(file: CheckedFile) -> Iterator[Defect]:
 def folder_architecture(file: CheckedFile) -> Iterator[Defect]:
     """The header names another GPU than the folder does.
 
-    A build reads only the header, so the kernels go into another GPU's library than the path suggests. The rule
-    also checks that the folder `gfx1250v0` holds all the files with the schedule name gfx1250v0, and no others.
+    A build reads only the header, so the kernels go into another GPU's library than the path suggests. gfx1250 and
+    gfx1250-strict are two GPUs. The folder `gfx1250v0` holds all the files with that schedule name, and no others.
 
     Bad:  gfx950/Equality/
     Good: aquavanjaram/gfx942/Equality/
@@ -171,7 +175,10 @@ def folder_architecture(file: CheckedFile) -> Iterator[Defect]:
     name = gfx_name(header.architecture)
     if file.place.gpu_folder is None or name is None:
         return
-    folder = next((folder for folder in file.place.gpu_folders if not _is_for(folder, name)), None)
+    # A stepping's folder may stand in that of its GPU.
+    inner, *outer = file.place.gpu_folders
+    foreign = (each for each in outer if not _is_for(each, name) and not _is_for(each, name.partition("-")[0]))
+    folder = next(foreign, None) if _is_for(inner, name) else inner
     if folder:
         message = f"the header says {name}, but the folder {folder} is for another GPU"
         yield Defect(message, _ARCHITECTURE, "move the file, or correct the header", "ArchitectureName", subject=name)
@@ -254,9 +261,9 @@ def foreign_schedule(file: CheckedFile) -> Iterator[Defect]:
     Good: ScheduleName: aquavanjaram
     """
     schedule, gpu = file.logic.header.schedule, file.gpu
-    owners = [other.name for other in GPUS.values() if schedule == other.schedule or gfx_name(schedule) == other.name]
+    owners = [other.name for other in GPUS.values() if other.schedule == schedule or other.name == gfx_name(schedule)]
     if gpu and owners and gpu.name not in owners:
-        message = f"the schedule name {shown(schedule)} is that of {owners[-1]}, but the architecture is {gpu.name}"
+        message = f"the schedule name {shown(schedule)} is that of {owners[0]}, but the architecture is {gpu.name}"
         yield Defect(
             message, Spot(("ScheduleName",)), f"write {gpu.schedule}", "ScheduleName", related=(_ARCHITECTURE,)
         )

@@ -17,7 +17,10 @@ _GEOMETRY = (*EXTENTS, "MatrixInstBM", "MIWaveGroup", "MIBlock", "MIInputPerThre
 _DECIDING = ("MatrixInstruction", "EnableMatrixInstruction", "SourceSwap", "WavefrontSize", "MFMA_BF16_1K")
 _OPERAND_INPUTS = ("MIInputPerThreadA", "MIInputPerThreadB", "MIInputPerThreadMetadata")
 _NUMBER = (int, float)
-_WMMA_V1_ISAS = ((10, 0, 0), (11, 5, 3))
+_REJECTS_OF_AN_INSTRUCTION = (
+    *("matrix-int8-shape-retired", "matrix-wide-fp4", "matrix-double-unsupported", "wmma-wide-type"),
+    *("matrix-input-types", "xf32-instruction-shape"),
+)
 
 
 class Fault(NamedTuple):
@@ -31,7 +34,7 @@ class Fault(NamedTuple):
 
 @rule("matrix-instruction", ERROR)
 def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
-    """The matrix instruction does not exist for the data type, or the keys that describe it disagree.
+    """The matrix instruction does not exist on the GPU for the data types, or the keys that describe it disagree.
 
     A solution repeats its MatrixInstruction in MatrixInstM, MatrixInstN, MatrixInstK, MIBlock and MIInputPerThread.
     Different parts of a build read different ones. If they disagree, the kernel does not assemble or gives wrong
@@ -47,7 +50,9 @@ def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
 
 
 def _defects(file: CheckedFile) -> Iterator[Defect]:
-    for alike in file.alike(*_DECIDING, *_GEOMETRY):
+    for alike in file.alike(
+        *_DECIDING, *_GEOMETRY, "CustomKernelName", *(["CustomKernel"] if file.kernel_names else [])
+    ):
         if faults := list(_instruction_faults(alike)):
             yield from (_all_in_one(Alike(file, (position,)), faults) for position in alike.solutions)
     if any(map(_is_no_pair, file.values("MIWaveTile"))):
@@ -88,6 +93,9 @@ def _all_in_one(solution: Alike, faults: list[Fault]) -> Defect:
         message = f"{message}; {len(edits)} keys must follow the instruction"
         help = "write " + both([f"{name}: {shown(value)}" for name, value in edits.items()])
     follows = file.blamed_by(position, [key, *_DECIDING], ("wavefront-size", "wrong-type", "unloadable-value"))
+    failure = file.derived[position].failure
+    if key == "MatrixInstruction" and failure and failure.reason in _REJECTS_OF_AN_INSTRUCTION:
+        follows += file.blamed_by(position, None, ("rejected-solution",))
     return solution.defect(
         key,
         message,
@@ -148,7 +156,8 @@ def _type_fault(alike: Alike, shape: list[int], gpu: Gpu) -> Fault | None:
     if problem and needs_1k_form(shape, problem, gpu) and not alike.value("MFMA_BF16_1K"):
         fault = f"the instruction {shown(shape)} exists for BFloat16 only in its 1K form"
         return Fault("MFMA_BF16_1K", fault, "write MFMA_BF16_1K: true", True)
-    missing = missing_instruction(shape, problem, gpu) if problem else None
+    hand_written = alike.solutions[0] in alike.file.kernel_names
+    missing = missing_instruction(shape, problem, gpu, hand_written=hand_written) if problem else None
     return Fault("MatrixInstruction", *missing) if missing else None
 
 
@@ -180,7 +189,7 @@ def _input_faults(alike: Alike, shape: list[int], gpu: Gpu) -> Iterator[Fault]:
     if wave not in (32, 64):
         return
     m, _, k, blocks = shape
-    whole_k = _WMMA_V1_ISAS[0] <= gpu.isa <= _WMMA_V1_ISAS[1]
+    whole_k = gpu.caps["HasWMMA_V1"]
     wanted = k if whole_k else m * k * blocks // wave
     formula = "K" if whole_k else f"M * K * blocks / WavefrontSize = {m} * {k} * {blocks} / {wave}"
     dense = not alike.file.logic.problem_type.get("Sparse")

@@ -11,10 +11,10 @@ from ...findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
 from ...logic.document import LogicFile
 from ...logic.table import size_spot, table_of
 from ...lookup.calls import DEFAULT_METRIC
-from ...lookup.hardware import OVERLAY, chip_ids
+from ...lookup.hardware import chip_ids
 from ...lookup.problems import gemm_of
 from ...results import FileFacts, Header
-from ...schema.gpus import gfx_name
+from ...schema.gpus import OVERLAY, gfx_name
 from ...schema.library import LIBRARY_TYPES
 from ...schema.revisions import Revision
 from ...schema.shards import shard_name
