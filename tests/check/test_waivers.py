@@ -60,7 +60,8 @@ def test_what_the_run_did_not_look_at_is_not_stale(waived):
     assert waived.found("library", baseline=BASELINE) == []
     assert waived.found("faulty", baseline=BASELINE, ignore=["dead-row"]) == []
     os.unlink(FAULTY)
-    assert "matches no file" in waived.findings("library", baseline=BASELINE)[0].message
+    assert waived.found("library", baseline=BASELINE) == []
+    assert "matches no file" in waived.findings(".", baseline=BASELINE)[0].message
 
 
 def bugs(tree, entry):

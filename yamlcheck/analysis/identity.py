@@ -1,18 +1,25 @@
-"""What makes a solution the kernel that it is, however it is written down."""
+"""What makes a solution the kernel that it is, however it is written down, and how it is known again later.
+
+Baselines store its `Marks`, and SARIF reports its fingerprint, so those must never change.
+"""
 
 import hashlib
 import math
-from collections.abc import Mapping
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..derive import Deriver
 from ..logic.document import LogicFile
+from ..results import IDENTITY_BYTES
 from ..schema.data_types import DataType
 from ..schema.keys import retired_keys
 from ..schema.parameters import Parameter
-from ..schema.revisions import Revision, latest_revision
+from ..schema.revisions import Revision, base_revision, latest_revision
 from ..schema.tables import table
 
 Setting = tuple[str, Any]  # a member of a mapping is named as in `InternalSupportParams.KernArgsVersion`
@@ -25,6 +32,66 @@ _STORED_INPUTS = frozenset(
         *("BatchSizeEqual", "InternalSupportParams"),
     )
 )
+_RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
+
+
+class Marks(NamedTuple):
+    """Checksums by which a solution is recognised. One that it lacks is empty."""
+
+    name: str
+    uid: str
+    kernel: str
+
+
+def checksum(value: object) -> str:
+    return f"{zlib.crc32(ascii(value).encode()):08x}" if value else ""
+
+
+def marks_of(logic: LogicFile) -> list[Marks]:
+    return [
+        Marks(
+            checksum(solution.get("SolutionNameMin") or solution.get("KernelNameMin")),
+            checksum(solution.get("SolutionUID")),
+            kernel_digest(kernel)[:4].hex(),
+        )
+        for solution, kernel in zip(logic.solutions, kernels_of(logic, base_revision()), strict=True)
+    ]
+
+
+# The surest sign first. An edited solution keeps its name, a renamed one its kernel, and one with neither its place.
+_SIGNS: tuple[Callable[[int, Marks], Hashable], ...] = (
+    lambda at, marks: marks,
+    lambda at, marks: (marks.name, marks.kernel),
+    lambda at, marks: marks.name and marks.uid and (marks.name, marks.uid),
+    lambda at, marks: marks.name,
+    lambda at, marks: marks.uid,
+    lambda at, marks: marks.kernel,
+    lambda at, marks: not marks.name and (at,),
+)
+
+
+def present_positions(then: Sequence[Marks], now: Sequence[Marks]) -> dict[int, int]:
+    """Which of a file's present solutions is which of those that it had."""
+    olds, news, pairs = dict(enumerate(then)), dict(enumerate(now)), {}
+    for sign in _SIGNS:
+        with_sign = defaultdict(list)
+        for at, marks in reversed(olds.items()):
+            with_sign[sign(at, marks)].append(at)
+        for at, marks in list(news.items()):
+            if (own := sign(at, marks)) and with_sign[own]:
+                old = with_sign[own].pop()
+                pairs[old] = at
+                del olds[old], news[at]
+    return pairs
+
+
+def fingerprint(solution: Mapping[Any, Any]) -> bytes:
+    """By name where there is one, so that editing a parameter does not make it another solution."""
+    name = solution.get("SolutionUID") or solution.get("SolutionNameMin") or solution.get("KernelNameMin")
+    if not name:
+        name = sorted(f"{key}={value}" for key, value in solution.items() if key != "SolutionIndex")
+        name = _RETYPED.sub(lambda found: {"True": "1", "False": "0"}.get(found[0], ""), str(name))
+    return zlib.crc32(str(name).encode(errors="replace")).to_bytes(IDENTITY_BYTES, "big")
 
 
 def kernels_of(logic: LogicFile, revision: Revision) -> list[Kernel]:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from enum import Enum
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -19,6 +20,11 @@ from .editor import paths_to_check
 from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
 
 _UPSTREAM = "This flag comes from upstream's TensileLogic."
+
+
+class Hook(str, Enum):
+    new = "new"
+    all = "all"
 
 
 def _flag(help: str, metavar: str | None = None, *names: str) -> Any:
@@ -62,6 +68,10 @@ def check(
     ] = None,
     new_since: Annotated[
         str | None, _flag("Report only the findings that are new since this git revision.", "REF")
+    ] = None,
+    hook: Annotated[
+        Hook | None,
+        _flag("Ask git what the commit changes. Report its new findings, or also all in the files that it edits."),
     ] = None,
     shard: Annotated[
         str | None, _flag("Split the files into N parts of equal size, and check part I. The first is 1.", "I/N")
@@ -140,6 +150,7 @@ def check(
         exclude=exclude or (),
         changed_since=changed_since,
         new_since=new_since,
+        hook=hook.value if hook else None,
         shard=_parse_shard(shard) if shard else None,
         select=_ids(select),
         ignore=_ids(ignore),
@@ -157,17 +168,17 @@ def check(
     )
     if output and write_baseline and os.path.realpath(output) == os.path.realpath(write_baseline):
         raise UsageError(f"--output and --write-baseline both name {output}")
-    if output:
-        guard_output("--output", output, [baseline, known_bugs, config])
     on_disk = {"--fix": fix, "--write-baseline": write_baseline, "--prune-baseline": prune_baseline, "--shard": shard}
-    on_disk |= {"--changed-since": changed_since, "--new-since": new_since}
+    on_disk |= {"--changed-since": changed_since, "--new-since": new_since, "--hook": hook}
     with paths_to_check(paths or [], stdin_filename, on_disk) as checked:
         with progress_bar() as progress:
             session = Session(libraries_of(checked) if libraries else checked, settings, progress)
             if output:
-                guard_output("--output", output, files_read_for(session.selection.jobs))
+                guard_output(
+                    "--output", output, files_read_for(session.selection.jobs, settings, session.workspace.configs)
+                )
             report = session.run(diff=diff)
-        if as_upstream and not report.summary.files and not session.selection.is_partial:
+        if as_upstream and not report.summary.files and not session.is_partial:
             raise UsageError("no logic file was found")
         everything = everything or verbose > 1
         if output:

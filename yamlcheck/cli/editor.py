@@ -13,7 +13,7 @@ from ..findings import UsageError
 def paths_to_check(paths: list[str], stdin_filename: str | None, excluded: Mapping[str, object]) -> Iterator[list[str]]:
     """`excluded` has the value of each flag that needs the file as it is on disk."""
     if stdin_filename is None:
-        if not paths:
+        if not paths and not excluded["--hook"]:
             raise UsageError("name the files or folders to check, as in `yamlcheck library/`; --help says more")
         if "-" in paths and not os.path.lexists("-"):
             raise UsageError("to check standard input, give the file's path with --stdin-filename")

@@ -1,6 +1,7 @@
 """The YAML files under the paths that a user names."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from .place import surroundings, surroundings_of
 
 SUFFIXES = (".yaml", ".yml")
 _EXPERIMENTAL = "experimental"
+LIBRARY = re.compile(r"(?:.*/Tensile/Logic(?:/asm_full)?|.*/library)(?=/)")
 
 
 class Found(NamedTuple):
@@ -27,7 +29,7 @@ def discover(paths: Iterable[str], dangling: list[str] | None = None) -> list[Fo
             raise UsageError(f"no such file or folder: {path}")
         folder = path if os.path.isdir(path) else None
         for file in yaml_files(path, dangling) if folder else [path]:
-            identity = _identity(file), surroundings_of(file).place
+            identity = placed_identity(file)
             earlier = found.get(identity)
             if earlier is None or (os.path.islink(earlier.path) and not os.path.islink(file)):
                 found[identity] = Found(file, folder)
@@ -60,12 +62,34 @@ def yaml_files(folder: str, dangling: list[str] | None = None) -> Iterator[str]:
                 continue
             if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
                 yield from walk(entry.path, (*above, identity))
-            elif entry.name.lower().endswith(SUFFIXES):
+            elif is_yaml(entry.name):
                 yield entry.path
             elif dangling is not None and entry.is_symlink() and not os.path.exists(entry.path):
                 dangling.append(entry.path)
 
     return walk(folder, ())
+
+
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)
+
+
+def is_built(path: str) -> bool:
+    """Whether a build reads a file of its library."""
+    return path.endswith(".yaml") and not is_experimental(path)
+
+
+def library_of(path: str, top: str) -> str | None:
+    """The folder that a build would take an absolute path from, going by the names below the repository's `top`."""
+    if found := LIBRARY.match(path[len(top) :].replace(os.sep, "/")):
+        return path[: len(top) + found.end()]
+    return tree_of(path)
+
+
+def tree_of(path: str) -> str | None:
+    """The folder that holds the GPUs' folders, if a file lies in one of those."""
+    place, family = surroundings_of(path)
+    return os.path.dirname(family) if family and place.hardware_folders else None
 
 
 def names_experimental(path: str) -> bool:
@@ -87,6 +111,11 @@ def is_experimental(path: str, folder: str | None = None) -> bool:
         tree = Path(family or file.parent).parent
         top = min(tree, Path(os.path.abspath(folder or tree)), key=lambda above: len(above.parts))
     return _EXPERIMENTAL in map(str.lower, file.relative_to(top).parts)
+
+
+def placed_identity(path: str) -> object:
+    """The same for all spellings of a file, unless a link puts it in another tree's place."""
+    return _identity(path), surroundings_of(path).place
 
 
 def _identity(path: str) -> object:

@@ -4,9 +4,9 @@ from importlib import import_module
 
 from ..analysis.checked_file import CheckedFile
 from ..findings import ERROR, Defect, but_solutions
-from .registry import RULES, signed
+from .registry import RULES, rules_of, signed
 
-# Causes come before their consequences, so that a later rule can fold its finding into an earlier one.
+# In the order of the reference page.
 _FAMILIES = (
     "file.reading",
     "file.checkout",
@@ -31,13 +31,14 @@ _FAMILIES = (
 )
 for _family in _FAMILIES:
     import_module(f"{__name__}.{_family}")
+_FILE_RULES = rules_of("file")
 
 
 def check_file(file: CheckedFile) -> list[Defect]:
     """Run every rule. Defects that differ only in their solutions become one."""
     defects = []
-    for rule in RULES.values():
-        if rule.check is None or not file.revision.build.has(rule.needs):
+    for rule in _FILE_RULES:
+        if not file.revision.build.has(rule.needs):
             continue
         merged: dict[tuple[object, ...], list[Defect]] = {}
         for defect in rule.check(file):
@@ -53,4 +54,4 @@ def check_file(file: CheckedFile) -> list[Defect]:
     return defects
 
 
-__all__ = ["RULES", "check_file", "signed"]
+__all__ = ["RULES", "check_file", "rules_of", "signed"]

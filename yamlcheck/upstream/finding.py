@@ -88,13 +88,16 @@ def copied_commit(package: str) -> str | None:
 
 def _copy_of(clone: str, pin: str) -> str | None:
     """The clone's work tree may be at any other commit, so the pinned one is unpacked into the cache."""
-    from ..git import GitError, commit_of, files_at
+    from ..git import GitError, Repository
 
     try:
-        commit = commit_of(clone, pin)
+        repository = Repository(clone)
+        commit = repository.commit(pin)
+        if commit is None:
+            return None
         package = os.path.join(_copies(), commit, "Tensile")
         if not _is_package(package):
-            files = files_at(clone, commit, "tensilelite/Tensile", lambda name: not name.startswith("Tests/"))
+            files = repository.files_at(commit, "tensilelite/Tensile", lambda name: not name.startswith("Tests/"))
             # The tables come last, since they mark the copy as whole.
             for name in sorted(files, key=TABLE_FILES.__contains__):
                 path = os.path.join(package, name)

@@ -1,7 +1,7 @@
 """`--architecture`: the files whose header names one of some GPUs."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..findings import UsageError, either
 from ..logic.header import read_header
@@ -30,13 +30,13 @@ def for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iter
         _refuse_unknown(unknown.difference(_gpus_of_checkouts(jobs)), every_path)
     if "all" in wanted or not jobs:
         return list(jobs)
-    chosen = [job for job in jobs if _is_for(job, wanted)]
+    chosen = [job for job in jobs if is_for(job, wanted)]
     if not chosen:
         raise UsageError(f"no logic file is for the architecture {request}")
     return chosen
 
 
-def _is_for(job: Job, wanted: set[str]) -> bool:
+def is_for(job: Job, wanted: Collection[str]) -> bool:
     name = _architecture(job.path)
     if name == "" and job.may_be_config:
         from ..tuning.recognise import resembles_config

@@ -25,7 +25,6 @@ from ..schema.shards import shard_name
 from ..schema.tables import table
 from ..yaml.errors import ReadError
 from ..yaml.text import read_source
-from .history import Earlier
 from .job import Job
 from .settings import StrPath
 from .workspace import Workspace
@@ -35,7 +34,7 @@ class Version(NamedTuple):
     """A logic file as it is, or as it was."""
 
     job: Job
-    earlier: Earlier | None = None  # set if it is read from git
+    earlier: str | None = None  # where it is read from, if it comes from git
     kernels: KernelFolder | None = None  # in place of the job's
     # Its later self, whose revision it takes. With other defaults, leaving a key out would look like a change.
     later: "Version | None" = None
@@ -47,12 +46,12 @@ class Version(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.path} at {self.earlier.commit[:10]}" if self.earlier else self.path
+        return f"{self.path} as it was" if self.earlier else self.path
 
     def read(self) -> bytes:
         """Raises ReadError."""
         try:
-            return self.earlier.read() if self.earlier else read_source(self.path)
+            return read_source(self.earlier or self.path)
         except UsageError as error:
             raise ReadError("unreadable-file", str(error), Spot(line=1)) from None
 

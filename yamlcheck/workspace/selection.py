@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..findings import UsageError, either
 from ..logic.discovery import Found, discover, is_experimental, names_experimental
@@ -14,74 +14,38 @@ from .patterns import matches_any
 from .settings import Settings, StrPath
 from .settings_file import Configs
 
-if TYPE_CHECKING:
-    from ..commands.check.since.change import Change
-    from ..commands.check.since.old_side import OldSide
-
 REVISIONS = ("auto", BASE, LATEST)
 
 
 class Selection(NamedTuple):
     jobs: list[Job]
-    excluded: int
-    has_folder: bool
-    is_partial: bool  # --changed-since, --new-since or --shard left files out
+    found: list[Found]  # with those that are left out
     notices: list[str]
-    old_side: "OldSide | None" = None  # for --new-since
 
 
 def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
     names = [os.fspath(path) for path in paths]
-    has_folder = any(map(os.path.isdir, names))
-    change = _change(names, settings)
-    names = change.names if change else names
     dangling: list[str] = []
-    found = discover([*names, *(change.trees if change else ())], dangling)
-    experimental = {file for file in found if not settings.experimental and is_experimental(*file)}
-    wanted = [
-        file
-        for file in found
-        if file not in experimental
-        and not configs.of(file.path).excludes(file.path)
-        and not matches_any(file.path, os.curdir, settings.exclude)
-    ]
+    found = discover(names, dangling)
+    wanted = [file for file in found if not is_left_out(file, settings, configs)]
     jobs = jobs_for(wanted, {os.path.abspath(name) for name in names}, settings, configs)
-    jobs = whole = for_architectures(jobs, settings.architecture, (file.path for file in found))
-    if settings.changed_since is not None:
-        from ..commands.check.since.changed import changed_since
-
-        jobs = changed_since(jobs, settings.changed_since, settings, configs)
-    old_side = None
-    if change:
-        from ..commands.check.since.affected import affected_jobs
-        from ..commands.check.since.old_side import OldSide
-
-        old_side = OldSide(change, jobs)
-        jobs = affected_jobs(jobs, old_side)
-    if settings.shard:
-        jobs = _shard(jobs, *settings.shard)
-    is_partial = len(jobs) < len(whole)
-    notices = ["joined tables and SolutionUIDs were compared only among the selected files"] if is_partial else []
-    if change:
-        notices = [f"only what is new since {change.reference} is reported; older findings count as waived"]
-    notices += [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
-    if experimental:
+    jobs = for_architectures(jobs, settings.architecture, (file.path for file in found))
+    notices = [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
+    if not settings.experimental and any(is_experimental(*file) for file in found):
         notices.append("files in a folder called Experimental are left out without --experimental")
     if not settings.experimental and any(names_experimental(job.path) for job in jobs):
         notices.append(
             "a folder above this tree is called experimental: its files were checked, but a build skips them"
         )
-    return Selection(jobs, len(found) - len(jobs), has_folder, is_partial, notices, old_side)
+    return Selection(jobs, found, notices)
 
 
-def _change(names: Sequence[str], settings: Settings) -> "Change | None":
-    if settings.new_since is None:
-        return None
-    if settings.changed_since is not None or settings.shard:
-        raise UsageError("--new-since chooses the files itself, so it excludes --changed-since and --shard")
-    from ..commands.check.since.change import Change
-
-    return Change(names, settings.new_since, settings)
+def is_left_out(file: Found, settings: Settings, configs: Configs) -> bool:
+    return (
+        (not settings.experimental and is_experimental(*file))
+        or configs.of(file.path).excludes(file.path)
+        or matches_any(file.path, os.curdir, settings.exclude)
+    )
 
 
 def jobs_for(files: Sequence[Found], named: Collection[str], settings: Settings, configs: Configs) -> list[Job]:
@@ -118,7 +82,7 @@ def _size(path: str) -> int:
         return 0
 
 
-def _shard(jobs: list[Job], index: int, count: int) -> list[Job]:
+def shard_of(jobs: list[Job], index: int, count: int) -> list[Job]:
     """Dealt largest first to the lightest shard, so that shards take equally long."""
     if not 1 <= index <= count:
         raise UsageError(f"--shard takes I/N with I from 1 to N, not {index}/{count}")

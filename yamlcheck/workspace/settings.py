@@ -37,5 +37,6 @@ class Settings:
     write_baseline: StrPath | None = None
     prune_baseline: bool = False
     new_since: str | None = None
+    hook: str | None = None  # "new" or "all"
     fix: bool = False
     configs: bool = False  # also check the tuning configs in folders

@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from ..findings import Spot, UsageError, shown
+from ..findings import WARNING, Defect, Spot, UsageError, shown
 from ..schema.tables import table
 from ..spelling import nearest
-from ..yaml.errors import ReadError
+from ..yaml.errors import ReadError, spot_at
 from ..yaml.locate import Locator
 from ..yaml.text import decode, read_source
 
@@ -25,6 +25,13 @@ class UserFile:
 
     def error(self, at: Spot, message: str) -> UsageError:
         return UsageError(f"{self.path}:{Locator(self.path, self.text, False).locate(at).line}: {message}")
+
+    def defect(self, message: str, help: str, *landmarks: str) -> Defect:
+        """A warning on an entry. `landmarks` are texts that lead, one after another, to its line."""
+        offset = 0
+        for landmark in landmarks:
+            offset = max(self.text.find(landmark, offset), offset)
+        return Defect(message, Spot(line=spot_at(self.text, offset).line), help, severity=WARNING)
 
     def _validate(self, schema: dict[str, Any]) -> None:
         from jsonschema import Draft202012Validator

@@ -1,93 +1,155 @@
-"""Runs the rules across files, on results where it can and on the files where it must."""
+"""Runs the rules across files, each on the groups that it declares."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 
+from ...analysis.checked_file import CheckedFile
+from ...analysis.member import Member
 from ...findings import Defect
-from ...logic.document import LogicFile, parse_logic
-from ...logic.place import surroundings_of
-from ...results import FileFacts, FileResult
-from ...rules import signed
-from ...rules.tree.fallbacks import no_fallback
-from ...rules.tree.library import Member, duplicate_uid, joined_duplicate_size, missing_overlay
+from ...logic.discovery import is_experimental, yaml_files
+from ...logic.place import placed_path
+from ...results import FileResult
+from ...rules import RULES, rules_of, signed
+from ...rules.registry import Grouping, Rule
+from ...rules.tree.library import missing_overlay
 from ...workspace.cache import Restorer
 from ...workspace.job import Job
 from ...workspace.workers import Failed
+from ...workspace.workspace import Workspace, digest_of
 from ...yaml.text import read_source
 from .checker import internal_error
-from .scheduler import Scheduler
-from .siblings import Siblings
-from .whole_gpus import whole_gpus
 
-WHOLE_TREE_RULES = ("joined-duplicate-size", "duplicate-uid", "no-fallback")
+Across = dict[str, list[Defect]]  # by path
+TREE_RULES = [(rule, rule.grouping) for rule in rules_of("tree") if rule.grouping]
 
 
-def defects_across_files(
-    results: Mapping[Job, FileResult], scheduler: Scheduler, *, require_overlay: bool
-) -> dict[str, list[Defect]]:
-    # Which of two files is blamed must not depend on the order of the arguments.
-    results = dict(sorted(results.items(), key=lambda item: os.path.abspath(item[0].path)))
-    facts = {job: result.facts for job, result in results.items() if result.facts}
-    siblings = Siblings(facts, scheduler)
-    found = defaultdict(list, {job.path: list(siblings.defects(job, own)) for job, own in facts.items()})
-    for path, defect in (*_of_uids(facts), *_of_joined_tables(results, scheduler)):
-        found[path].append(defect)
-    for members in whole_gpus(facts):
-        for path, defect in no_fallback(members):
-            found[path].append(signed("no-fallback", defect))
-    for path, defect in missing_overlay([Member(job.path, own) for job, own in facts.items() if require_overlay]):
-        found[path].append(signed("folder-architecture", defect))
+class Library:
+    """The files of a run, whether checked or not, and those on disk around them but for `hidden`."""
+
+    def __init__(self, jobs: Iterable[Job], workspace: Workspace, hidden: Collection[str] = ()) -> None:
+        self._workspace = workspace
+        self._hidden = hidden
+        self.jobs = {job.path: job for job in jobs}
+        self._members: dict[str, Member] = {}
+        self._listings: dict[str, list[Member]] = {}
+        self._digests: dict[str, str] = {}
+
+    def member(self, path: str, folder: str | None = None) -> Member:
+        if path not in self._members:
+            job = partial(self.job, path)
+            folder = self.jobs[path].folder if path in self.jobs else folder
+            self._members[path] = Member(
+                path, folder, lambda: self._workspace.revision(job()), lambda: self._open(job())
+            )
+        return self._members[path]
+
+    def job(self, path: str) -> Job:
+        return self.jobs.get(path) or self._workspace.job(path)
+
+    @cached_property
+    def _reader(self) -> Workspace:
+        """Facts need no derivation, and so none of a checkout's code."""
+        return Workspace(replace(self._workspace.settings, engine="builtin", engine_python=None, engine_timeout=None))
+
+    def _open(self, job: Job) -> CheckedFile | None:
+        return self._reader.open(job, read_source(job.path))
+
+    def learn(self, results: Mapping[Job, FileResult]) -> None:
+        for job, result in results.items():
+            self.member(job.path).checked(result.facts)
+            self._digests[job.path] = result.digest
+
+    @cached_property
+    def selected(self) -> list[Member]:
+        return list(map(self.member, self.jobs))
+
+    @cached_property
+    def _by_place(self) -> dict[str, Member]:
+        return {placed_path(member.path): member for member in self.selected}
+
+    def _on_disk(self, folder: str, model: Member) -> list[Member]:
+        if folder not in self._listings:
+            paths = [path for path in yaml_files(folder) if not (path in self._hidden or is_experimental(path, folder))]
+            spelt = _spelt_like(folder, model.path)
+            self._listings[folder] = [
+                self._by_place.get(path) or self.member(spelt + path.removeprefix(folder), model.folder)
+                for path in paths
+            ]
+        return self._listings[folder]
+
+    def groups(self, grouping: Grouping, probes: Mapping[str, Sequence[Member]]) -> Iterator[list[Member]]:
+        """Those to which some files would belong, if they were within the folders that they are listed under."""
+        selected = {} if grouping.on_disk else by_folder(grouping, self.selected if probes else ())
+        for folder, near in probes.items():
+            members = self._on_disk(folder, near[0]) if grouping.on_disk else selected.get(folder, [])
+            if grouping.words and not all(member.is_checked for member in members):
+                words = set().union(*map(grouping.words, near))
+                members = [each for each in members if each.is_checked or (words and words & grouping.words(each))]
+            yield from grouping.split(members, near)
+
+    def run(self, rule: Rule, groups: Iterable[Sequence[Member]], found: Across) -> None:
+        """Adds to `found`."""
+        groups = list(map(_sorted, groups))
+        if rule.grouping and rule.grouping.opens_files:
+            defects = self._in_workers(rule, [tuple(each.path for each in group) for group in groups if group[1:]])
+        else:
+            defects = ((path, signed(rule.id, defect)) for group in groups for path, defect in rule.check(group))
+        for path, defect in defects:
+            revision = rule.needs and self._members[path].revision()
+            if not revision or revision.build.has(rule.needs):
+                found.setdefault(path, []).append(defect)
+
+    def _in_workers(self, rule: Rule, groups: Sequence[tuple[str, ...]]) -> Iterator[tuple[str, Defect]]:
+        cache, digests = self._workspace.cache, self._digests
+        digests |= {path: digest_of(read_source(path)) for paths in groups for path in paths if path not in digests}
+        keys = {paths: (rule.id, *((path, digests[path]) for path in paths)) for paths in groups}
+        found = {paths: cache.get(keys[paths]) if cache else None for paths in groups}
+        missing = [paths for paths in groups if found[paths] is None]
+        size = sum(os.path.getsize(path) for paths in missing for path in paths)
+        for paths, outcome in self._workspace.map(partial(_check, rule.id), missing, size):
+            found[paths] = [(paths[0], internal_error(outcome.cause))] if isinstance(outcome, Failed) else outcome
+            if cache and not isinstance(outcome, Failed):
+                cache.put(keys[paths], outcome)
+        restorer = Restorer()
+        return ((path, restorer.defect(defect)) for paths in groups for path, defect in found[paths] or ())
+
+    def require_overlay(self, found: Across) -> None:
+        for path, defect in missing_overlay(_sorted(self.selected)) if self._workspace.settings.require_overlay else ():
+            found.setdefault(path, []).append(signed("folder-architecture", defect))
+
+
+def defects_across_files(results: Mapping[Job, FileResult], workspace: Workspace) -> Across:
+    library = Library(results, workspace)
+    library.learn(results)
+    found: Across = {}
+    logic = [member for member in library.selected if member.facts]
+    for rule, grouping in TREE_RULES:
+        library.run(rule, library.groups(grouping, by_folder(grouping, logic)), found)
+    library.require_overlay(found)
     return found
 
 
-def sees_its_whole_tree(job: Job) -> bool:
-    return job.folder is not None and os.path.join(_tree(job), "").startswith(
-        os.path.join(os.path.abspath(job.folder), "")
-    )
+def by_folder(grouping: Grouping, members: Iterable[Member]) -> dict[str, list[Member]]:
+    folders = defaultdict(list)
+    for member in members:
+        if folder := grouping.within(member):
+            folders[folder].append(member)
+    return folders
 
 
-def _tree(job: Job) -> str:
-    """Files are held against each other within one tree, and only if a folder was named."""
-    if job.folder is None:
-        return job.path
-    place, family = surroundings_of(job.path)
-    return os.path.dirname(family) if family and place.hardware_folders else os.path.abspath(job.folder)
+def _sorted(members: Iterable[Member]) -> list[Member]:
+    """Which of two files is blamed must not depend on the order of the arguments."""
+    return sorted(members, key=lambda member: os.path.abspath(member.path))
 
 
-def _of_uids(facts: Mapping[Job, FileFacts]) -> Iterator[tuple[str, Defect]]:
-    trees = defaultdict(list)
-    for job, each in facts.items():
-        if each.uids:
-            trees[_tree(job)].append(Member(job.path, each))
-    return ((path, signed("duplicate-uid", defect)) for tree in trees.values() for path, defect in duplicate_uid(tree))
+def _check(id: str, paths: Sequence[str]) -> list[tuple[str, Defect]]:
+    return [(path, signed(id, defect)) for path, defect in RULES[id].check(paths)]
 
 
-def _of_joined_tables(results: Mapping[Job, FileResult], scheduler: Scheduler) -> Iterator[tuple[str, Defect]]:
-    joined = defaultdict(list)
-    for job, result in results.items():
-        if result.facts and result.facts.joins:
-            joined[_tree(job), result.facts.joins].append(job)
-    groups = [tuple(jobs) for jobs in joined.values() if len(jobs) > 1]
-    keys = {jobs: ("joined", *((job.path, results[job].digest) for job in jobs)) for jobs in groups}
-    found = {jobs: scheduler.cache.get(keys[jobs]) if scheduler.cache else None for jobs in groups}
-    missing = [jobs for jobs in groups if found[jobs] is None]
-    size = sum(job.size for jobs in missing for job in jobs)
-    for jobs, outcome in scheduler.workspace.map(_compare_tables, missing, size):
-        if isinstance(outcome, Failed):
-            found[jobs] = [(jobs[0].path, internal_error(outcome.cause))]
-        else:
-            found[jobs] = outcome
-            if scheduler.cache:
-                scheduler.cache.put(keys[jobs], outcome)
-    restorer = Restorer()
-    return ((path, restorer.defect(defect)) for jobs in groups for path, defect in found[jobs] or ())
-
-
-def _compare_tables(jobs: tuple[Job, ...]) -> list[tuple[str, Defect]]:
-    def opened() -> Iterator[tuple[str, LogicFile]]:
-        for job in jobs:
-            if logic := parse_logic(read_source(job.path), job.path):
-                yield job.path, logic
-
-    return [(path, signed("joined-duplicate-size", defect)) for path, defect in joined_duplicate_size(opened())]
+def _spelt_like(absolute: str, model: str) -> str:
+    folder = os.path.dirname(model)
+    spelt = os.path.normpath(os.path.join(folder, os.path.relpath(absolute, os.path.abspath(folder))))
+    return spelt if os.path.exists(spelt) and os.path.samefile(spelt, absolute) else absolute  # `..` behind a link

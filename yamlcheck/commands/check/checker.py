@@ -1,22 +1,16 @@
 """Checking one file, in whichever process."""
 
-import re
-import zlib
-from collections.abc import Mapping
-from typing import Any
-
 from ...analysis.checked_file import CheckedFile
+from ...analysis.identity import fingerprint
+from ...analysis.member import facts_of
 from ...findings import Defect, Spot, WorkerLost
-from ...results import IDENTITY_BYTES, INTERNAL_ERROR, FileResult
+from ...results import INTERNAL_ERROR, FileResult
 from ...rules import check_file
-from ...rules.tree.library import facts_of
 from ...tuning.recognise import resembles_config
 from ...workspace.job import Job
 from ...workspace.workspace import Workspace, digest_of
 from ...yaml.errors import ReadError
 from ...yaml.text import read_source
-
-_RETYPED = re.compile(r"True|False|\.0\b")  # what --fix changes
 
 
 def check_job(workspace: Workspace, job: Job) -> FileResult:
@@ -43,7 +37,7 @@ def check_job(workspace: Workspace, job: Job) -> FileResult:
     return FileResult(
         "logic",
         defects=defects,
-        identities=b"".join(map(_identity, file.logic.solutions)),
+        identities=b"".join(map(fingerprint, file.logic.solutions)),
         unconfirmed=sum(derived.outcome == "unconfirmed" for derived in file.derived),
         hand_written=tuple(file.kernel_names),
         facts=facts_of(file),
@@ -70,15 +64,6 @@ def _check_config(workspace: Workspace, job: Job, source: bytes) -> FileResult |
     from .configs import check_config
 
     return check_config(workspace, job, source)
-
-
-def _identity(solution: Mapping[Any, Any]) -> bytes:
-    """By name where there is one, so that editing a parameter does not make it another solution."""
-    name = solution.get("SolutionUID") or solution.get("SolutionNameMin") or solution.get("KernelNameMin")
-    if not name:
-        name = sorted(f"{key}={value}" for key, value in solution.items() if key != "SolutionIndex")
-        name = _RETYPED.sub(lambda found: {"True": "1", "False": "0"}.get(found[0], ""), str(name))
-    return zlib.crc32(str(name).encode(errors="replace")).to_bytes(IDENTITY_BYTES, "big")
 
 
 def _unfinished(lost: WorkerLost) -> Defect:

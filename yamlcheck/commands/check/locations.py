@@ -17,7 +17,7 @@ from ...yaml.errors import ReadError
 from ...yaml.locate import Locator
 from ...yaml.solution_lines import SolutionLines
 from ...yaml.text import decode_for_display
-from .waivers.format_1 import what_it_is
+from .waivers.examined import loose_name
 
 _WITH_ADVICE = ("rejected-solution", "register-overflow")
 MOST_SOLUTIONS_WITH_ADVICE = 500  # in one file
@@ -160,5 +160,5 @@ def _finding(
         defect.clash.breaks_load if defect.clash else None,
         defect.fix is not None,
         advice.suggestions if advice else (),
-        f"{what_it_is(defect)} {identity}",
+        f"{loose_name(defect)} {identity}",
     )

@@ -1,14 +1,19 @@
 """One run, from paths to a Report."""
 
+import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from ...findings import RuleInfo, UsageError
 from ...results import FileReport, FileResult, Report
 from ...rules import RULES
 from ...workspace.account import revision_account
+from ...workspace.history import History
 from ...workspace.job import Job
+from ...workspace.outputs import guard_output
+from ...workspace.selection import shard_of
 from ...workspace.settings import Settings, StrPath
 from ...workspace.settings_file import check_ids
 from ...workspace.workers import Failed, Progress
@@ -17,8 +22,12 @@ from .across_files import defects_across_files
 from .checker import internal_error
 from .locations import FindingLocator
 from .scheduler import Scheduler
-from .waivers.finding_filter import Defects, FindingFilter
-from .waivers.ledger import Ledger
+from .since.change import Change
+from .waivers.finding_filter import FindingFilter
+from .waivers.folding import finding_count, folded, with_repeats_folded
+
+if TYPE_CHECKING:
+    from .since.comparison import Comparison
 
 
 def check(paths: StrPath | Iterable[StrPath], settings: Settings | None = None) -> Report:
@@ -35,69 +44,114 @@ class Session:
         check_ids((*settings.select, *settings.ignore))
         self.settings = settings
         self.workspace = Workspace(settings)
-        self.selection = self.workspace.files(paths)
         self.diffs: list[str] = []
         self._progress = progress
-        self._filter = FindingFilter(self.selection, settings, self.workspace.configs)
         self._scheduler = Scheduler(self.workspace)
-        self._notices = list(self.selection.notices)
-        self._tallies: Counter[str] = Counter(excluded=self.selection.excluded)
+        self._names = [os.fspath(path) for path in paths]
+        self._tallies: Counter[str] = Counter()
+        self._history: History | None = None
+        self._comparison: Comparison | None = None
+        self._notices: list[str] = []
+        self.jobs = self._choose_files()
+        self.is_partial = len(self.jobs) < len(self.selection.jobs)  # --changed-since, --new-since or --shard
+        if self.is_partial and not self._comparison:
+            self._notices.append("joined tables and SolutionUIDs were compared only among the selected files")
+        self._notices += self.selection.notices
+        self._filter = FindingFilter(
+            self.selection.jobs if self._comparison else self.jobs, settings, self.workspace.configs
+        )
+        if (path := settings.write_baseline) and os.path.isfile(path) and not os.path.getsize(path):
+            guard_output(
+                "--write-baseline", path, [*(job.path for job in self.jobs), settings.config, settings.known_bugs]
+            )
+
+    def _choose_files(self) -> list[Job]:
+        settings = self.settings
+        is_of_a_change = settings.new_since is not None or (settings.hook and settings.changed_since is None)
+        if is_of_a_change and (settings.changed_since is not None or settings.shard):
+            raise UsageError(
+                "--new-since or --hook chooses the files itself, so it excludes --changed-since and --shard"
+            )
+        if (settings.write_baseline is not None or settings.prune_baseline) and (
+            is_of_a_change or settings.changed_since is not None or settings.shard
+        ):
+            raise UsageError("a baseline cannot be written or pruned with --changed-since, --new-since or --shard")
+        if is_of_a_change:
+            from .since.comparison import Comparison
+
+            self._comparison = Comparison(self._names, self.workspace)
+            scope = self._comparison.scope
+            self.selection, self._history, self._notices = scope.selection, scope.history, scope.notices
+            return self._comparison.jobs
+        self.selection = self.workspace.files(self._names)
+        jobs = self.selection.jobs
+        if settings.changed_since is not None:
+            self._history = History(self._names, settings.changed_since, "--changed-since")
+            change = Change(self._history, self.workspace, jobs)
+            jobs = [job for job in jobs if change.changed_kernels(job) or change.touches(job)]
+        return shard_of(jobs, *settings.shard) if settings.shard else jobs
 
     def run(self, *, diff: bool = False) -> Report:
         """With `diff`, repairs are collected in `diffs` and no file is changed."""
-        with self.workspace:
+        with self.workspace, self._history or contextlib.nullcontext():
             return self._run(diff=diff)
 
     def _run(self, *, diff: bool) -> Report:
-        results = self._scheduler.check_all(self.selection.jobs, self._progress)
-        self._tallies["skipped"] = sum(result.kind == "other" for result in results.values())
-        if self.selection.has_folder and self._tallies["skipped"] == len(results) and not self.selection.excluded:
+        comparison, tallies = self._comparison, self._tallies
+        results = self._scheduler.check_all(self.jobs, self._progress)
+        tallies["skipped"] = sum(result.kind == "other" for result in results.values())
+        has_folder = any(map(os.path.isdir, self._names))
+        if has_folder and tallies["skipped"] == len(self.selection.found) and not self.settings.hook:
             raise UsageError("no logic file was found")
         if diff or self.settings.fix:
-            self._fix(results, write=not diff)
+            edited = [job for job in results if not comparison or comparison.scope.is_edited(job)]
+            self._fix(edited, results, write=not diff)
         if any(result.kind == "config" and not job.gpus for job, result in results.items()):
             self._notices.append("the candidates of tuning configs were not derived: name the GPU with --architecture")
-        across = defects_across_files(results, self._scheduler, require_overlay=self.settings.require_overlay)
-        found: Defects = {job: [*result.defects, *across.get(job.path, ())] for job, result in results.items()}
-        files = self._filter.reports(results, found, self._earlier(results, found))
-        self._tallies["waived"] = self._filter.waived
+        if comparison:
+            across, affected = comparison.across_files(results)
+            results |= self._scheduler.check_all(affected, self._progress)
+        else:
+            across = defects_across_files(results, self.workspace)
+        tallies["excluded"] = len(self.selection.found) - len(results)
+        shown = self._filter.shown(results, across, is_whole=not (comparison or tallies["excluded"]))
+        stale, tallies["waived"] = list(self._filter.waiver_reports()), self._filter.waived
+        if comparison:
+            new, stale = comparison.without_old(results, shown, stale, self._progress)
+            tallies["waived"] += sum(max(finding_count(shown[job]) - finding_count(new[job]), 0) for job in results)
+            shown = new
+        files = [FileReport(job.path, result, folded(shown[job])) for job, result in results.items()]
+        if is_new_only := comparison is not None and self.settings.hook != "all":
+            files = [file._replace(defects=with_repeats_folded(file.defects)) for file in files]
         revisions, remarks = revision_account(results, self.workspace)
         return Report(
-            [*files, *self._derivation_changes(), *self._filter.waiver_reports()],
-            FindingLocator(self.workspace, self.selection.jobs, files),
+            [*files, *self._derivation_changes(), *stale],
+            FindingLocator(self.workspace, list(results), files),
             rule_infos,
             strict=self.settings.strict,
-            of_a_change=self.settings.new_since is not None,
-            tallies=self._tallies,
+            of_a_change=is_new_only,
+            tallies=tallies,
             revisions=revisions,
             notices=[*remarks, *self._notices, *self._filter.notices],
         )
 
     def _derivation_changes(self) -> list[FileReport]:
-        reference, jobs = self.settings.changed_since or self.settings.new_since, self.selection.jobs
-        if not reference or self.settings.engine != "builtin" or not any(job.package for job in jobs):
+        history = self._history
+        packages = {job.package for job in self.selection.jobs if job.package}
+        if not history or self.settings.engine != "builtin" or not any(map(history.changes_in, packages)):
             return []
         from .derivation_changes import derivation_changes
 
-        return derivation_changes(jobs, reference, self._filter)
+        return derivation_changes(packages, history, self._filter)
 
-    def _earlier(self, results: dict[Job, FileResult], found: Defects) -> dict[Job, Ledger] | None:
-        if (old_side := self.selection.old_side) is None:
-            return None
-        from .since.earlier import earlier_ledgers
-
-        try:
-            return earlier_ledgers(results, found, old_side, self._scheduler, self._progress)
-        finally:
-            old_side.tree.remove()
-
-    def _fix(self, results: dict[Job, FileResult], *, write: bool) -> None:
+    def _fix(self, jobs: Sequence[Job], results: dict[Job, FileResult], *, write: bool) -> None:
         from .fix import Fixer
 
         tasks = [
             (job, choice)
-            for job, result in results.items()
-            if (choice := self._filter.choice(job.path)) and any(d.fix and choice.wants(d.rule) for d in result.defects)
+            for job in jobs
+            if (choice := self._filter.choice(job.path))
+            and any(defect.fix and choice.wants(defect.rule) for defect in results[job].defects)
         ]
         jobs = [job for job, _ in tasks]
         outcomes = dict(self.workspace.map(Fixer(self.workspace, write=write), tasks, sum(job.size for job in jobs)))

@@ -66,7 +66,8 @@ def derive_all(
                     yield from (_described(job.path, file, at, file.derive_with(at, {}), {}) for at in positions)
             except WorkerLost as lost:
                 yield f"{job.path}: the checkout's code did not finish it: {lost}"
-    if selection.has_folder and not saw_a_file and not selection.excluded:
+    has_folder = not selection.found or any(file.folder for file in selection.found)
+    if has_folder and not saw_a_file and len(selection.jobs) == len(selection.found):
         raise UsageError("no logic file was found")
     if only is not None and not 0 <= only < longest and not has_unreadable:
         raise UsageError(f"there is no solution {only} among {counted(longest, 'solution')}; positions count from 0")

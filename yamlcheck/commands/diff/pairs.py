@@ -8,11 +8,11 @@ from ...analysis.checked_file import CheckedFile
 from ...analysis.identity import default_settings
 from ...analysis.renames import renames
 from ...findings import UsageError, counted
-from ...logic.discovery import SUFFIXES, yaml_files
+from ...logic.discovery import discover, yaml_files
 from ...logic.document import LogicFile, parse_logic
 from ...logic.header import read_header
 from ...logic.place import Place
-from ...workspace.history import Earlier, History
+from ...workspace.history import History, is_within
 from ...workspace.job import Job
 from ...workspace.settings import Settings
 from ...workspace.workers import Failed
@@ -26,11 +26,12 @@ from .contents import Contents
 
 class _Version(NamedTuple):
     path: str  # as the user would spell it
-    earlier: Earlier | None = None  # set if it is read from git
+    earlier: str | None = None  # where it is read from, if it comes from git
+    commit: str | None = None
 
     @property
     def label(self) -> str:
-        return f"{self.path} at {self.earlier.commit[:10]}" if self.earlier else self.path
+        return f"{self.path} at {self.commit[:10]}" if self.commit else self.path
 
 
 class _Pair(NamedTuple):
@@ -70,42 +71,27 @@ def _tree_pairs(old: str, new: str) -> Iterator[_Pair]:
 
 def diff_since(reference: str, paths: Sequence[str], settings: Settings) -> Comparison:
     """A path may be one that the change has deleted."""
-    history = History(map(_existing_folder, paths), reference, "--since")
-    present = (path for path in history.changed if path.lower().endswith(SUFFIXES) and os.path.lexists(path))
-    changes: list[tuple[str | None, Earlier | None]] = [(path, history.earlier(path)) for path in present]
-    changes += [(None, earlier) for earlier in history.deleted]
-    pairs: dict[tuple[str | None, Earlier | None], _Pair] = {}
-    for path in paths:
-        real = os.path.realpath(path)
-        found = [
-            (now, earlier)
-            for now, earlier in ([(real, history.earlier(real))] if os.path.isfile(path) else changes)
-            if any(name and _is_within(name, real) for name in (now, earlier and earlier.path))
+    with History(paths, reference, "--since") as history:
+        olds, news = history.restore(paths), list(filter(os.path.lexists, paths))
+        if missing := next((path for path in paths if path not in news and history.then(path) not in olds), None):
+            raise UsageError(f"no such file or folder, now or at {reference}: {missing}")
+
+        def version(old: str) -> _Version:
+            now = history.now(old)
+            argument = next((path for path in paths if is_within(now, history.spelt(path))), os.curdir)
+            spelt = os.path.normpath(os.path.join(argument, os.path.relpath(now, history.spelt(argument))))
+            return _Version(spelt, old, history.commit_of(now))
+
+        pairs = [
+            _Pair(
+                version(old) if old else None,
+                _Version(new) if new else None,
+                bool(old and new and old != history.then(new)),
+            )
+            for old, new in history.pairs(*([file.path for file in discover(side)] for side in (olds, news)))
+            if not (old and new) or history.has_changed(new)
         ]
-        if not found and not os.path.lexists(path):
-            raise UsageError(f"no such file or folder, now or at {reference}: {path}")
-        for now, earlier in found:
-            old = _Version(_spelt(earlier.path, path, real), earlier) if earlier else None
-            new = _Version(_spelt(now, path, real)) if now else None
-            pairs.setdefault((now, earlier), _Pair(old, new, bool(now and earlier and now != earlier.path)))
-    # Of a file that was named and has not changed, git need not have the content.
-    changed = [pair for (now, earlier), pair in pairs.items() if now in history.changed or not (now and earlier)]
-    return _compare_all(changed, list(filter(os.path.isdir, paths)), settings)
-
-
-def _existing_folder(path: str) -> str:
-    folder = os.path.realpath(path)
-    while not os.path.isdir(folder):
-        folder = os.path.dirname(folder)
-    return folder
-
-
-def _is_within(path: str, top: str) -> bool:
-    return path == top or path.startswith(os.path.join(top, ""))
-
-
-def _spelt(path: str, argument: str, real_argument: str) -> str:
-    return os.path.normpath(os.path.join(argument, os.path.relpath(path, real_argument)))
+        return _compare_all(pairs, list(filter(os.path.isdir, paths)), settings)
 
 
 def _compare_all(pairs: Sequence[_Pair], folders: Sequence[str], settings: Settings) -> Comparison:
@@ -171,8 +157,8 @@ def _read(version: _Version | None) -> bytes:
     if version is None:
         return b""
     try:
-        return version.earlier.read() if version.earlier else read_source(version.path)
-    except (ReadError, UsageError) as error:
+        return read_source(version.earlier or version.path)
+    except ReadError as error:
         raise _Unreadable(version, str(error)) from None
 
 

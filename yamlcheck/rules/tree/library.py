@@ -1,86 +1,44 @@
 """Rules that hold files against each other."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+from typing import Any
 
-from ...analysis.checked_file import CheckedFile
-from ...derive import Problem
+from ...analysis.member import Member
 from ...findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
-from ...logic.document import LogicFile
+from ...logic.document import parse_logic
+from ...logic.place import placed_path
 from ...logic.table import size_spot, table_of
-from ...lookup.calls import DEFAULT_METRIC
-from ...lookup.hardware import chip_ids
-from ...lookup.problems import gemm_of
 from ...results import FileFacts, Header
 from ...schema.gpus import OVERLAY, gfx_name
-from ...schema.library import LIBRARY_TYPES
-from ...schema.revisions import Revision
-from ...schema.shards import shard_name
-from ..registry import rule
+from ...yaml.text import read_source
+from ..registry import Grouping, rule
 
-TWIN_FOLDERS = {"Range": "Equality", "Equality": "Range"}
-
-Stated = tuple[tuple[str, str], ...]
+Found = Iterator[tuple[str, Defect]]  # each with the path of its file
 
 
-class Member(NamedTuple):
-    """A file of a library, as far as other files care."""
-
-    path: str
-    facts: FileFacts
+def _family(member: Member) -> str | None:
+    return member.family or member.folder
 
 
-def facts_of(file: CheckedFile) -> FileFacts:
-    logic = file.logic
-    problem = file.problem.values if file.problem else logic.problem_type
-    stated, gemm = _described(file.problem, file.revision) if file.problem else (_stated(problem, file.revision), ())
-    metric = str(logic.sections.get("PerfMetric") or DEFAULT_METRIC)
-    chips = sorted(chip_ids(logic.header.devices)) if file.gpu and file.gpu.chip_ids else ()
-    architecture, cu_count = logic.header.architecture, logic.header.cu_count
-    shard = shard_name(problem, metric, architecture, cu_count, chips) if file.problem else ""
-    if LIBRARY_TYPES.get(logic.library_type) == "grid" and shard:
-        # A grid tries every row of a size, so rows for different ProblemTypes do not hide each other.
-        shard += hashlib.sha256(ascii(stated).encode()).hexdigest()[:16]
-    has_rows = LIBRARY_TYPES.get(logic.library_type) and logic.sections.get("ExactLogic")
-    uids = [(at, uid) for at, uid in enumerate(file.values("SolutionUID")) if uid]
-    return FileFacts(
-        header=logic.header,
-        metric=metric,
-        problem=stated,
-        joins=f"{shard} {logic.library_type}" if shard and has_rows else "",
-        uids=tuple((at, shown(uid)) for at, uid in uids),
-        library_type=logic.library_type,
-        gemm=gemm,
-    )
+def _name(member: Member) -> str:
+    return os.path.basename(member.path)
 
 
-@lru_cache(maxsize=256)
-def _described(problem: Problem, revision: Revision) -> tuple[Stated, tuple[Any, ...]]:
-    return _stated(problem.values, revision), tuple(gemm_of(problem))
+def _variant(member: Member) -> str:
+    """Files under different folders such as `gfx950_id75a3` are meant to list different devices."""
+    return next((name for name in reversed(member.place.hardware_folders) if "_" in name), "")
 
 
-def _stated(problem: Mapping[Any, Any], revision: Revision) -> Stated:
-    """What is left at its default, or derived from the rest, makes no difference between two files."""
-    defaults = revision.problem_defaults
-    stated = {
-        str(key): text
-        for key, value in problem.items()
-        if value is not defaults.get(key)
-        and not str(key).startswith(("Index", "NumInd", "isMix"))
-        and (text := _canonical(value)) != _canonical(defaults.get(key))
-    }
-    return tuple(sorted(stated.items()))
+def _twin_folders(member: Member) -> tuple[str, ...] | None:
+    """The way from its family to the folder that holds both Range and Equality."""
+    *above, kind, _ = os.path.relpath(placed_path(member.path), os.path.dirname(_family(member) or "")).split(os.sep)
+    return tuple(above[1:]) if kind in ("Range", "Equality") else None
 
 
-def _canonical(value: Any) -> str:
-    """`false`, 0 and an empty value mean the same here; their types are another rule's business."""
-    return shown(int(value) if isinstance(value, bool) else value, 200) if value else "0"
-
-
-@rule("sibling-devices", ERROR, "elsewhere")
-def sibling_devices(header: Header, siblings: Iterable[tuple[str, Header]]) -> Iterator[Defect]:
+@rule("sibling-devices", ERROR, Grouping(_family, (_name, _variant), on_disk=True), needs="sibling gate")
+def sibling_devices(members: Sequence[Member]) -> Found:
     """Two files with the same name and the same GPU list different devices.
 
     Such files, for example in the folders Equality and GridBased, are parts of one library. Upstream's gate fails
@@ -89,28 +47,34 @@ def sibling_devices(header: Header, siblings: Iterable[tuple[str, Header]]) -> I
     Bad:  DeviceNames: [Device 0049]
     Good: DeviceNames: [Device 0049, Device 0050]
     """
-    differing = [
-        (path, other)
-        for path, other in siblings
-        if other[:3] == header[:3] and sorted(other.devices) != sorted(header.devices)
-    ]
-    if differing:
-        yield Defect(
-            f"the file lists {shown(header.devices)}, but its namesake lists {shown(differing[0][1].devices)}",
-            Spot(("DeviceNames",)),
-            "list the same devices in both",
-            "DeviceNames",
-            related=tuple(Spot(("DeviceNames",), "the sibling's", file=path) for path, _ in differing),
-            subject=" against ".join(_device_lists([header]) + _device_lists(other for _, other in differing)),
-        )
+    headers = [(member.path, member.header) for member in members if member.header] if members[1:] else []
+    for own, header in headers:
+        differing = [
+            (path, other)
+            for path, other in headers
+            if other[:3] == header[:3] and sorted(other.devices) != sorted(header.devices)
+        ]
+        if differing:
+            defect = Defect(
+                f"the file lists {shown(header.devices)}, but its namesake lists {shown(differing[0][1].devices)}",
+                Spot(("DeviceNames",)),
+                "list the same devices in both",
+                "DeviceNames",
+                related=tuple(Spot(("DeviceNames",), "the sibling's", file=path) for path, _ in differing),
+                subject=" against ".join(_device_lists([header]) + _device_lists(other for _, other in differing)),
+            )
+            yield own, defect
 
 
 def _device_lists(headers: Iterable[Header]) -> list[str]:
     return sorted({shown(sorted(header.devices), 200) for header in headers})
 
 
-@rule("sibling-range", ERROR, "elsewhere")
-def sibling_range(facts: FileFacts, twin: Member) -> Iterator[Defect]:
+_TWINS = Grouping(_family, (_name, _twin_folders), on_disk=True)
+
+
+@rule("sibling-range", ERROR, _TWINS, needs="sibling gate", follows=("sibling-devices",))
+def sibling_range(members: Sequence[Member]) -> Found:
     """A Range file and the Equality file of the same name differ in their header or ProblemType.
 
     The two are meant to serve one kind of problem on one GPU, and upstream's gate fails if they do not. It makes no
@@ -119,23 +83,27 @@ def sibling_range(facts: FileFacts, twin: Member) -> Iterator[Defect]:
     Bad:  UseBeta: false
     Good: UseBeta: true
     """
-    ours, theirs = _comparable(facts), _comparable(twin.facts)
+    for own, twin in permutations(members, 2):
+        if own.facts and twin.facts and (defect := _difference(own.facts, twin.facts, twin.path)):
+            yield own.path, defect
+
+
+def _difference(facts: FileFacts, twin: FileFacts, twin_path: str) -> Defect | None:
+    ours, theirs = _comparable(facts), _comparable(twin)
     differing = [path for path in {**ours, **theirs} if ours.get(path) != theirs.get(path)]
-    if differing:
-        first, *others = differing
-        names = ", ".join(path[-1] for path in differing[:6])
-        devices_only = differing == [("DeviceNames",)] and sorted(facts.header.devices) != sorted(
-            twin.facts.header.devices
-        )
-        yield Defect(
-            f"the Range and Equality files of this name differ in {names}",
-            Spot(first),
-            "make the two agree",
-            first[-1],
-            related=(Spot(first, "the other file's", file=twin.path), *map(Spot, others[:5])),
-            subject=", ".join(f"{key[-1]} {shown(ours.get(key))}/{shown(theirs.get(key))}" for key in differing),
-            follows=("sibling-devices",) if devices_only else (),
-        )
+    if not differing:
+        return None
+    first, *others = differing
+    devices_only = differing == [("DeviceNames",)] and sorted(facts.header.devices) != sorted(twin.header.devices)
+    return Defect(
+        f"the Range and Equality files of this name differ in {', '.join(path[-1] for path in differing[:6])}",
+        Spot(first),
+        "make the two agree",
+        first[-1],
+        related=(Spot(first, "the other file's", file=twin_path), *map(Spot, others[:5])),
+        subject=", ".join(f"{key[-1]} {shown(ours.get(key))}/{shown(theirs.get(key))}" for key in differing),
+        follows=("sibling-devices",) if devices_only else (),
+    )
 
 
 def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
@@ -146,8 +114,15 @@ def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
     return {**header, **{("ProblemType", key): value for key, value in facts.problem}}
 
 
-@rule("joined-duplicate-size", WARNING, "elsewhere")
-def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tuple[str, Defect]]:
+_JOINED = (
+    lambda member: member.header and member.header[1:3],
+    lambda member: (member.outline and member.outline.joins.partition("#")[0]) or None,
+    lambda member: (member.facts and member.facts.joins) or None,
+)
+
+
+@rule("joined-duplicate-size", WARNING, Grouping(lambda member: member.tree, _JOINED, opens_files=True))
+def joined_duplicate_size(paths: Sequence[str]) -> Found:
     """The same size is in two files whose tables a build joins.
 
     A build joins the tables of all files that have the same library type and go into the same `.dat` file, whatever the
@@ -162,7 +137,9 @@ def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tu
     """
     first_with: dict[tuple[int, ...], tuple[str, int]] = {}
     problems: dict[str, dict[Any, Any]] = {}
-    for path, logic in files:
+    for path in paths:
+        logic = parse_logic(read_source(path), path)
+        assert logic
         table, problems[path] = table_of(logic), logic.problem_type
         remarks: dict[str, str] = {}
         for row, size in zip(table.positions, table.sizes, strict=True):
@@ -179,8 +156,14 @@ def joined_duplicate_size(files: Iterable[tuple[str, LogicFile]]) -> Iterator[tu
             yield path, defect._replace(subject=shown(size), fold=other)
 
 
-@rule("duplicate-uid", ERROR, "elsewhere")
-def duplicate_uid(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
+def _uids(member: Member) -> list[str]:
+    return sorted(uid for _, uid in member.facts.uids) if member.written_uids and member.facts else []
+
+
+@rule(
+    "duplicate-uid", ERROR, Grouping(lambda member: member.tree, reads=_uids, words=lambda member: member.written_uids)
+)
+def duplicate_uid(members: Sequence[Member]) -> Found:
     """Two solutions have the same SolutionUID.
 
     The id is meant to name one solution across releases, so a user who asks for it may get either kernel. This
@@ -190,8 +173,9 @@ def duplicate_uid(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
     Good: SolutionUID: 0uDemoSecond
     """
     first_with: dict[str, tuple[str, int]] = {}
-    for path, facts in members:
-        for position, uid in facts.uids:
+    for member in members:
+        path = member.path
+        for position, uid in member.facts.uids if member.facts else ():
             other, other_position = first_with.setdefault(uid, (path, position))
             if (other, other_position) != (path, position):
                 related = (Spot(("Solutions", other_position, "SolutionUID"), "first used here", file=other),)
@@ -203,9 +187,9 @@ def duplicate_uid(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
                 )
 
 
-def missing_overlay(members: Sequence[Member]) -> Iterator[tuple[str, Defect]]:
+def missing_overlay(members: Sequence[Member]) -> Found:
     """For `--require-gfx1250v0-overlay`."""
-    of_the_gpu = [member for member in members if member.facts.header.architecture == gfx_name(OVERLAY)]
-    if of_the_gpu and all(member.facts.header.schedule != OVERLAY for member in of_the_gpu):
+    of_the_gpu = [each for each in members if each.header and each.header.architecture == gfx_name(OVERLAY)]
+    if of_the_gpu and not any(each.header and each.header.schedule == OVERLAY for each in of_the_gpu):
         message = f"no file has the schedule name {OVERLAY}, so the overlay is missing"
         yield of_the_gpu[0].path, Defect(message, Spot(("ScheduleName",)), "restore the overlay's folder")

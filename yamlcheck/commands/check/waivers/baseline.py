@@ -1,114 +1,189 @@
 """Baselines: the findings that a team has accepted, known by what they are and not by their lines."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from operator import attrgetter
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
+from ....analysis.renames import Traits, paired
+from ....files import read_bytes
 from ....findings import Defect, counted
-from ....results import FileResult
+from ....logic.discovery import placed_identity
+from ....logic.packed_rows import each_row
+from ....rules import RULES
+from ....workspace.history import gone_among, is_within, tracked_around
 from ....workspace.job import Job
+from ....workspace.patterns import portable_path
 from ....workspace.user_files import UserFile
-from .baseline_file import Entry, read_entry
+from ....workspace.workspace import digest_of
+from .baseline_file import VERSION, read_record, write_records
 from .examined import ExaminedFile
-from .format_1 import Format1Ledger, holders_of
-from .ledger import Ledger, ledger_of, rule_of
-from .waiver_file import WaiverFile, split
+from .ledger import GONE, LOOSE, Findings, Record, findings_of, ledger_of
 
-PRUNE = "--prune-baseline drops what is stale, and nothing else"
+_PRUNE = "--prune-baseline drops what is stale, and nothing else"
+_ANYWHERE = "**/"  # starts the name of an entry of format 1 or 2 whose file is not known yet
 
 
 class Account:
-    """One checked file, and what a baseline accepts in it."""
+    """One checked file, and what a baseline accepts in it. `could_find` is asked about a finding's name."""
 
-    def __init__(self, name: str | None, entry: Entry, file: ExaminedFile, *, moved: bool = False) -> None:
-        self.name = name
-        self.entry = entry
+    def __init__(
+        self, record: Record, file: ExaminedFile, could_find: Callable[[Record, str], bool], *, moved: bool
+    ) -> None:
+        self.record = record
         self.file = file
-        self.moved = moved
-        self.ledger = ledger_of(entry.record, file, moved=moved)
-        self.format_1 = Format1Ledger(entry.format_1, file.result)
+        self.ledger = ledger_of(record, file, moved=moved)
         self.waived: list[Defect] = []
+        self._could_find = partial(could_find, record)
+        self._is_current = record.digest == file.digest and not moved
 
-    def waive(self, defects: Sequence[Defect], ledgers: Mapping[str, Ledger]) -> Sequence[Defect]:
-        waived, left = split(defects, [self.ledger.waived(defect, ledgers) for defect in defects])
-        if self.entry.format_1:
-            more, left = split(left, self.format_1.waived(left))
-            waived += more
-        self.waived = waived
-        return left
+    def stale(self) -> Findings:
+        unused = self.ledger.unused().items() if self.file.is_judged else ()
+        return {finding: holders for finding, holders in unused if self._could_find(finding.partition(" ")[2])}
 
-    def stale(self, unjudged: Collection[str]) -> dict[str, int]:
-        """Entries for the `unjudged` rules, which this run did not apply in full, are never stale."""
-        if not self.file.is_judged:
-            return {}
-        unused = [(rule_of(finding), finding, len(holders)) for finding, holders in self.ledger.unused().items()]
-        unused += [(finding.split(" ")[0], finding, len(holders)) for finding, holders in self.format_1.unused()]
-        return {finding: count for rule, finding, count in unused if rule not in unjudged}
+    def renewed(self, accepted: Sequence[Defect], gpus: Collection[str]) -> Record:
+        """What the record has waived, what is newly `accepted`, and what the run could not have found."""
+        old, file, stale = self.record, self.file, self.stale()
+        if self._is_current and not (accepted or stale or any(name.startswith(LOOSE) for name in old.findings)):
+            return old
+        findings = findings_of([*self.waived, *accepted], file)
+        if not file.is_judged:  # what it has once it can be read again is still accepted
+            kept = {name: each for name, each in old.findings.items() if not _is_of_reading(name)}
+            return old._replace(findings={**kept, **findings}) if kept else Record(file.digest, (), findings)
+        for finding, holders in self.ledger.unused().items():
+            findings[finding] += [holder for holder in holders if holder != GONE and finding not in stale]
+        purpose = " ".join(sorted({*old.purpose.split(), *gpus})) if file.result.kind == "config" else file.purpose
+        return Record(file.digest, file.marks, findings, purpose) if any(findings.values()) else Record()
 
 
-class Baseline(WaiverFile):
-    def __init__(self, path: str) -> None:
-        file = UserFile(path, "baseline.schema")
-        self.entries = {name: read_entry(stored) for name, stored in file.content["files"].items()}
-        self.home = os.path.dirname(os.path.abspath(path))
-        super().__init__(file, self.entries, PRUNE)
+class Baseline:
+    """An entry names its file by the path from the baseline's folder. Raises UsageError."""
 
-    def accounts(self, files: Mapping[Job, ExaminedFile]) -> dict[Job, Account]:
-        names = {job: self.name_of(job.path) for job in files}
-        strangers = {job: file for job, file in files.items() if names[job] is None and file.result.kind != "other"}
-        folders = {job.folder or os.path.dirname(job.path) for job in strangers}
-        moved = dict(self._renamed(strangers, self.missing(folders))) if strangers else {}
-        for job, name in moved.items():
-            names[job] = name
-            self.seen(name)
-        return {
-            job: Account(name, self.entries[name] if name else Entry(), files[job], moved=job in moved)
-            for job, name in names.items()
-        }
+    def __init__(self, path: str, *, is_new: bool = False) -> None:
+        self.path = path
+        self.accounts: dict[Job, Account] = {}
+        self._home = os.path.dirname(os.path.abspath(path))
+        self._file = None if is_new else UserFile(path, "baseline.schema")
+        content: dict[str, Any] = self._file.content if self._file else {"version": VERSION, "files": {}}
+        self._records = {name: read_record(stored, content["version"]) for name, stored in content["files"].items()}
+        self._has_one_root = content["version"] == VERSION
+        self._names: dict[Job, str] = {}
+        self._paths: dict[str, str] = {}  # of the entries whose files are known
+        self._gone: set[str] = set()
 
-    def is_for(self, name: str, path: str) -> bool:
-        """`Equality/a.yaml` beside the baseline does not stand for every `Equality/a.yaml` further down."""
-        own = os.path.normpath(os.path.join(self.home, name))
-        is_other_file = path.startswith(os.path.join(self.home, "")) and path != own and os.path.exists(own)
-        return not is_other_file or not self.entries[name].record.findings
-
-    def _renamed(self, files: Mapping[Job, ExaminedFile], gone: Sequence[str]) -> Iterator[tuple[Job, str]]:
-        """An entry whose file is gone passes to a file without one that has most of its solutions."""
-        candidates = sorted(
-            (-likeness, name, job.path, job)
-            for job, file in files.items()
-            for name in gone
-            if (likeness := _likeness(name, self.entries[name], file)) >= 0.5
+    def waive(
+        self,
+        files: Mapping[Job, ExaminedFile],
+        defects: dict[Job, Sequence[Defect]],
+        could_find: Callable[[Job, Record, str], bool],
+    ) -> None:
+        """Takes out of `defects` what is accepted."""
+        self._locate(files)
+        by_identity = {(placed_identity(path), os.path.basename(path)): name for name, path in self._paths.items()}
+        for job in files:
+            if name := by_identity.pop((placed_identity(job.path), os.path.basename(job.path)), None):
+                self._names[job] = name
+        strangers = {job.path: job for job in files if job not in self._names and defects[job]}
+        gone = gone_among(self._paths.values())
+        self._gone = {name for name in self._records if name not in self._paths or self._paths[name] in gone}
+        moves = paired(
+            {name: self._records[name].digest or name for name in sorted(self._gone)},
+            lambda name: _traits(self._records[name]),
+            {path: files[job].digest for path, job in strangers.items()},
+            lambda path: _traits(files[strangers[path]]),
         )
-        taken: set[object] = set()
-        for _, name, _, job in candidates:
-            if taken.isdisjoint((name, job)):
-                taken.update((name, job))
-                yield job, name
+        self._names |= {strangers[path]: name for path, name in moves.items()}
+        self._gone -= set(moves.values())
+        for job, file in files.items():
+            record = self._records[self._names[job]] if job in self._names else Record()
+            self.accounts[job] = Account(record, file, partial(could_find, job), moved=job.path in moves)
+        ledgers = {job.path: account.ledger for job, account in self.accounts.items()}
+        for job, account in self.accounts.items():
+            account.waived, defects[job] = account.ledger.split(list(each_row(defects[job])), ledgers)
 
-    def report_stale(self, account: Account, unjudged: Collection[str]) -> None:
-        if stale := account.stale(unjudged):
-            name, example = str(account.name), next(iter(stale))
-            listed = counted(sum(stale.values()), "finding")
-            self.report(f"the baseline lists {listed} that {name} no longer has, such as `{example}`", name, example)
+    def _locate(self, files: Collection[Job]) -> None:
+        """In formats 1 and 2, a name starts at the baseline's folder, or else at the top of the trees of some run."""
+        homes = [os.path.normpath(self._home), os.path.realpath(self._home)]
+        for name in self._records:
+            if not name.startswith(_ANYWHERE):
+                starts = homes if self._has_one_root else [*homes, *map(str, Path(self._home).parents)]
+                paths = [os.path.normpath(os.path.join(start, name)) for start in starts]
+                if path := next(filter(os.path.lexists, paths), paths[0] if self._has_one_root else None):
+                    self._paths[name] = path
+        if not (names := [name for name in self._records if name not in self._paths]):
+            return
+        by_base_name = defaultdict(list)
+        for path in dict.fromkeys(
+            [*(os.path.abspath(job.path) for job in files), *tracked_around([f"{self._home}/_"])]
+        ):
+            by_base_name[os.path.basename(path)].append(path)
+        taken = set(self._paths.values())
+        for name in sorted(names, key=len, reverse=True):
+            end = os.sep + os.path.normpath(name.removeprefix(_ANYWHERE))
+            paths = [path for path in by_base_name[os.path.basename(name)] if path.endswith(end) and path not in taken]
+            if paths[1:]:
+                paths.sort(key=lambda path: not _digest(path).startswith(self._records[name].digest))
+            if paths or os.path.exists(os.path.join(self._home, name.partition("/")[0])):
+                self._paths[name] = paths[0] if paths else self._home + end
+                taken.add(self._paths[name])
+
+    def deleted(self, folders: Collection[str]) -> list[str]:
+        """The names of the files that would have been checked if they were still there."""
+        starts = {spelt(folder) for folder in folders for spelt in (os.path.abspath, os.path.realpath)}
+        return sorted(name for name in self._gone if any(is_within(self._paths.get(name, ""), at) for at in starts))
+
+    def stale(self, folders: Collection[str]) -> Iterator[Defect]:
+        if self._file is None:
+            return
+        for job, name in self._names.items():
+            if stale := self.accounts[job].stale():
+                example = next(iter(stale)).removeprefix(f"{LOOSE} ")
+                listed = counted(sum(map(len, stale.values())), "finding")
+                message = f"the baseline lists {listed} that {name} no longer has, such as `{example}`"
+                yield self._file.defect(message, _PRUNE, name, example)
+        for name in self.deleted(folders):
+            yield self._file.defect(f"the waiver for {name} matches no file", _PRUNE, name)
+
+    def write(self, accepted: Mapping[Job, Sequence[Defect]], folders: Collection[str]) -> tuple[int, int]:
+        """Keeps all that the run did not look at. Returns how many findings it dropped and how many files it kept."""
+        deleted = self.deleted(folders)
+        dropped = [self._records[name].findings for name in deleted] + [each.stale() for each in self.accounts.values()]
+        unchecked = self._records.keys() - {*self._names.values(), *deleted}
+        records = {self._name_of_entry(name): self._records[name] for name in unchecked}
+        for job, account in self.accounts.items():
+            records[self._name(job.path, job.folder)] = account.renewed(accepted[job], job.gpus)
+        write_records(self.path, records)
+        self._file = None  # nothing in it is stale now
+        return sum(len(holders) for findings in dropped for holders in findings.values()), len(unchecked)
+
+    def _name_of_entry(self, name: str) -> str:
+        if name not in self._paths:
+            return _ANYWHERE + name.removeprefix(_ANYWHERE)
+        return name if self._has_one_root and not name.startswith(_ANYWHERE) else self._name(self._paths[name], None)
+
+    def _name(self, path: str, folder: str | None) -> str:
+        """The path and the baseline may be named through different links."""
+        if is_within(os.path.abspath(path), self._home):
+            return portable_path(path, self._home)
+        folder = folder or os.path.dirname(path) or os.curdir
+        real = os.path.join(os.path.realpath(folder), os.path.relpath(path, folder))
+        return portable_path(real, os.path.realpath(self._home))
 
 
-def accounts_of(results: Mapping[Job, FileResult], baseline: Baseline | None) -> dict[Job, Account]:
-    files = {job: ExaminedFile(job.path, result) for job, result in results.items()}
-    return baseline.accounts(files) if baseline else {job: Account(None, Entry(), file) for job, file in files.items()}
+def _is_of_reading(finding: str) -> bool:
+    rule = RULES.get(finding.split(" ")[1])
+    return rule is not None and rule.stage == "run"
 
 
-def _likeness(name: str, entry: Entry, file: ExaminedFile) -> float:
-    """The share of solutions in common. Among equals, the file whose path is more alike comes first."""
-    result, record = file.result, entry.record
-    share = 0.0
-    if record.findings and record.digest == file.digest:
-        share = 2.0
-    elif record.findings and record.purpose == file.purpose:
-        for mark in (attrgetter("name"), attrgetter("kernel")):
-            then, now = (set(map(mark, side)) - {""} for side in (record.marks, file.marks))
-            share = max(share, len(then & now) / max(len(then), len(now), 1))
-    elif entry.format_1 and os.path.abspath(os.path.dirname(file.path)).endswith(os.path.dirname(name) or os.sep):
-        listed = {identity for group in entry.format_1 for identity in holders_of(group)} - {""}
-        share = float(bool(listed) and listed.issubset(map(result.identity, range(result.solutions))))
-    return share + len(set(name.split("/")).intersection(os.path.abspath(file.path).split(os.sep))) / 1000
+def _traits(file: Record | ExaminedFile) -> Traits:
+    names, kernels = (frozenset(marks[at] for marks in file.marks) - {""} for at in (0, 2))
+    return Traits(file.purpose, (names, kernels))
+
+
+def _digest(path: str) -> str:
+    try:
+        return digest_of(read_bytes(path))
+    except OSError:
+        return ""

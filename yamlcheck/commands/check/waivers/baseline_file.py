@@ -4,62 +4,54 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
+from ....analysis.identity import Marks
 from ....files import writing_output
 from ....findings import WHOLE_FILE
-from .examined import Marks
-from .format_1 import Groups, holders_of
-from .ledger import Findings, Record
+from .ledger import Findings, Record, loosely
 
-VERSION = 2
+VERSION = 3
 
 
-class Entry(NamedTuple):
-    """All that is accepted in one file. Entries of format 1 stay as they are until their file is checked."""
-
-    record: Record = Record()
-    format_1: Groups = ()
-
-    @property
-    def size(self) -> int:
-        earlier = sum(len(group["findings"]) * len(holders_of(group)) for group in self.format_1)
-        return earlier + sum(map(len, self.record.findings.values()))
-
-
-def read_entry(stored: Groups | Mapping[str, Any]) -> Entry:
-    if not isinstance(stored, Mapping):
-        return Entry(format_1=stored)
+def read_record(stored: Any, version: int) -> Record:
+    """Of any format."""
+    stored = stored if isinstance(stored, Mapping) else {"format-1": stored}
     marks = [Marks(*text.split(".")) for text in stored.get("solutions", "").split()]
     findings: Findings = defaultdict(list)
     for group in stored.get("accepted", ()):
-        holders = list(_positions(group["in"], len(marks))) if "in" in group else [WHOLE_FILE]
+        holders = [*_positions(group.get("in", ""), len(marks)), *group.get("of", "").split()]
         for finding in group["findings"]:
-            findings[finding] += holders
-    return Entry(Record(stored.get("digest", ""), marks, findings, stored.get("for", "")), stored.get("format-1", ()))
+            if version < 3 and finding.startswith("warning unconfirmed"):  # the rule gives errors now
+                finding = finding.replace("warning", "error", 1)
+            findings[finding] += holders if group.keys() & {"in", "of"} else [WHOLE_FILE]
+    for group in stored.get("format-1", ()):
+        for finding in group["findings"]:
+            findings[loosely(finding)] += group.get("solutions", "").split() or [WHOLE_FILE]
+    return Record(stored.get("digest", ""), marks, findings, stored.get("for", ""))
 
 
-def write_entries(path: str, entries: Mapping[str, Entry]) -> None:
-    files = {name: stored for name in sorted(entries) if (stored := _stored(entries[name]))}
+def write_records(path: str, records: Mapping[str, Record]) -> None:
+    files = {name: _stored(record) for name, record in sorted(records.items()) if any(record.findings.values())}
     with writing_output(path) as file:
         file.write(json.dumps({"version": VERSION, "files": files}, indent=1).encode() + b"\n")
 
 
-def _stored(entry: Entry) -> dict[str, Any]:
+def _stored(record: Record) -> dict[str, Any]:
     """Findings that the same solutions share are written once, which keeps a million to a few megabytes."""
-    groups: dict[str, list[str]] = defaultdict(list)
-    for finding, holders in sorted(entry.record.findings.items()):
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for finding, holders in sorted(record.findings.items()):
         left = Counter(holders)
-        groups[""] += [finding] * left.pop(WHOLE_FILE, 0)
+        groups["", ""] += [finding] * left.pop(WHOLE_FILE, 0)
         for times in range(max(left.values(), default=0)):
-            groups[_ranges(sorted(at for at, count in left.items() if count > times))].append(finding)
-    accepted = [{"findings": names, **({"in": at} if at else {})} for at, names in sorted(groups.items()) if names]
-    record = entry.record
-    known_by = {"for": record.purpose, "digest": record.digest, "solutions": " ".join(map(".".join, record.marks))}
-    return {
-        **({"accepted": accepted, **known_by} if accepted else {}),
-        **({"format-1": entry.format_1} if entry.format_1 else {}),
-    }
+            own = [holder for holder, count in left.items() if count > times]
+            positions = sorted(at for at in own if isinstance(at, int))
+            groups[("in", _ranges(positions)) if positions else ("of", " ".join(map(str, own)))].append(finding)
+    accepted = [
+        {"findings": names, **({key: at} if key else {})} for (key, at), names in sorted(groups.items()) if names
+    ]
+    solutions = " ".join(map(".".join, record.marks))
+    return {"accepted": accepted, "for": record.purpose, "digest": record.digest, "solutions": solutions}
 
 
 def _ranges(positions: Sequence[int]) -> str:

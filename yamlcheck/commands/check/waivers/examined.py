@@ -1,14 +1,13 @@
 """What a finding and a solution are known by, so that neither lines nor wording nor positions matter."""
 
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....analysis.checkout_deriver import without_place
-from ....analysis.identity import default_settings, kernel_digest, kernels_of, plain_value
+from ....analysis.identity import Marks, checksum, default_settings, marks_of, plain_value
 from ....findings import EACH, ERROR, NOTE, WHOLE_FILE, Defect, KeyPath, Spot
 from ....logic.document import LogicFile, parse_logic
 from ....logic.place import surroundings_of
@@ -17,17 +16,16 @@ from ....schema.revisions import base_revision
 from ....yaml.errors import ReadError
 from ....yaml.text import read_source
 from ....yaml.values import RepeatedKeys
-from ..across_files import WHOLE_TREE_RULES
 
 _DIGEST_LENGTH = 16
+_WITHOUT_SUBJECT = ("joined-duplicate-size", "missing-gate-key", "sibling-devices", "sibling-range")
+# What these point at is not the mistake.
+_WITHOUT_VALUES = ("joined-duplicate-size", "duplicate-uid", "no-fallback")
 
 
-class Marks(NamedTuple):
-    """Checksums by which a solution is recognised. One that it lacks is empty."""
-
-    name: str
-    uid: str
-    kernel: str
+def loose_name(defect: Defect) -> str:
+    """What SARIF fingerprints and baselines of format 1 know a finding by."""
+    return " ".join(filter(None, (defect.rule, defect.key, "" if defect.rule in _WITHOUT_SUBJECT else defect.subject)))
 
 
 def name_of(defect: Defect) -> str:
@@ -56,29 +54,20 @@ class ExaminedFile:
     @cached_property
     def purpose(self) -> str:
         """`gfx942 80 Equality`. Files for other hardware often have the same solutions."""
-        logic = _parsed(self)
+        logic = parsed(self)
         parts = (logic.header.architecture, logic.header.cu_count, logic.library_type) if logic else ()
         return " ".join(str(part) for part in parts if part)
 
     @cached_property
     def marks(self) -> list[Marks]:
-        logic = _parsed(self)
-        return [
-            Marks(
-                _checksum(solution.get("SolutionNameMin") or solution.get("KernelNameMin")),
-                _checksum(solution.get("SolutionUID")),
-                kernel_digest(kernel)[:4].hex(),
-            )
-            for solution, kernel in (
-                zip(logic.solutions, kernels_of(logic, base_revision()), strict=True) if logic else ()
-            )
-        ]
+        logic = parsed(self)
+        return marks_of(logic) if logic else []
 
     def names(self, defect: Defect, holders: Sequence[int]) -> dict[str, Sequence[int]]:
         """The defect's name, with a checksum of the values that it points at -> the holders that have those."""
         name = name_of(defect)
-        is_all_in_the_name = defect.clash or defect.severity == NOTE or defect.rule in WHOLE_TREE_RULES
-        logic = None if is_all_in_the_name else _parsed(self)
+        is_all_in_the_name = defect.clash or defect.severity == NOTE or defect.rule in _WITHOUT_VALUES
+        logic = None if is_all_in_the_name else parsed(self)
         if logic is None:
             return {name: holders}
         place = tuple(surroundings_of(self.path).place[1:]) if defect.rule.startswith("folder-") else ()
@@ -88,21 +77,17 @@ class ExaminedFile:
         groups = defaultdict(list)
         for holder in holders:
             values = {repr(entry) for spot in spots if (entry := _entry_at(logic, spot, holder))}
-            checksum = _checksum([*sorted(values), *place, *figures])
-            groups[f"{name} #{checksum}" if checksum else name].append(holder)
+            summed = checksum([*sorted(values), *place, *figures])
+            groups[f"{name} #{summed}" if summed else name].append(holder)
         return dict(groups)
 
 
 @lru_cache(maxsize=1)  # a tree's files would not all fit in memory
-def _parsed(file: ExaminedFile) -> LogicFile | None:
+def parsed(file: ExaminedFile) -> LogicFile | None:
     try:
         return parse_logic(read_source(file.path), file.path) if file.result.kind == "logic" else None
     except ReadError:
         return None
-
-
-def _checksum(value: object) -> str:
-    return f"{zlib.crc32(ascii(value).encode()):08x}" if value else ""
 
 
 def _telling_spots(defect: Defect) -> Iterator[Spot]:

@@ -1,42 +1,49 @@
 """From what the rules found to what is reported: choices, waivers and folding."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ....analysis.consequences import without_consequences
 from ....findings import ERROR, NOTE, Defect, UsageError, counted
-from ....logic.packed_rows import each_row
+from ....logic.discovery import tree_of
 from ....results import INTERNAL_ERROR, FileReport, FileResult
+from ....rules import signed
 from ....upstream.checkout import listed
+from ....workspace.history import is_within
 from ....workspace.job import Job
-from ....workspace.selection import Selection
+from ....workspace.known_bugs import bundled_known_bugs
+from ....workspace.outputs import holds_a_baseline
 from ....workspace.settings import Settings
 from ....workspace.settings_file import Configs, RuleChoice
-from ..across_files import WHOLE_TREE_RULES, sees_its_whole_tree
-from .baseline import Account, Baseline, accounts_of
-from .baseline_writer import BaselineWriter, baseline_to_replace
-from .folding import finding_count, folded, with_repeats_folded
-from .known_bugs import KnownBugs, bundled_known_bugs
-from .ledger import Ledger
-from .waiver_file import STALE_WAIVER, WaiverFile, split
+from .baseline import Baseline
+from .examined import ExaminedFile
+from .folding import finding_count
+from .known_bugs import KnownBugWaivers
+from .ledger import Record
 
 Defects = dict[Job, Sequence[Defect]]
+STALE_WAIVER = "stale-waiver"
+_OF_THE_DERIVATION = ("rejected-solution", "derivation-crash", "register-overflow", "dead-row", "launch-size")
 
 
 class FindingFilter:
     """Reads the waiver files at once, so that a fault in one stops the run before it has taken time."""
 
-    def __init__(self, selection: Selection, settings: Settings, configs: Configs) -> None:
+    def __init__(self, jobs: Collection[Job], settings: Settings, configs: Configs) -> None:
         self.waived = 0
-        self._selection = selection
+        self._jobs = jobs
+        self._folders = {job.folder for job in jobs if job.folder}
         self._settings = settings
         self._configs = configs
         self._flags = {"select": settings.select, "ignore": settings.ignore}
-        self._known_bugs_path = {job: self._find_known_bugs(job) for job in selection.jobs}
-        self._known_bugs = {path: KnownBugs(path) for path in dict.fromkeys(self._known_bugs_path.values()) if path}
-        self._baseline_path = {job: self._find_baseline(job) for job in selection.jobs}
+        self._known_bugs_path = {job: self._find_known_bugs(job) for job in jobs}
+        self._known_bugs = {
+            path: KnownBugWaivers(path) for path in dict.fromkeys(self._known_bugs_path.values()) if path
+        }
+        self._baseline_path = {job: self._find_baseline(job) for job in jobs}
         self._baselines = self._open_baselines()
-        in_vain = settings.bundled_known_bugs and not self._known_bugs
+        in_vain = settings.bundled_known_bugs and jobs and not self._known_bugs
         self.notices = ["no checkout with a known_bugs.yaml was found, so it waives nothing"] if in_vain else []
 
     def _find_known_bugs(self, job: Job) -> str | None:
@@ -53,47 +60,64 @@ class FindingFilter:
                 return os.fspath(named)
         return self._configs.of(job.path).path("baseline")
 
-    def _open_baselines(self) -> dict[str, Baseline | None]:
-        """None for one that is still to be written."""
-        settings = self._settings
-        if (settings.write_baseline is not None or settings.prune_baseline) and (
-            settings.changed_since is not None or settings.new_since is not None or settings.shard
-        ):
-            raise UsageError("a baseline cannot be written or pruned with --changed-since, --new-since or --shard")
-        if settings.write_baseline is not None:
-            path = os.fspath(settings.write_baseline)
-            return {path: baseline_to_replace(path, [job.path for job in self._selection.jobs])}
+    def _open_baselines(self) -> list[Baseline]:
+        if self._settings.write_baseline is not None:
+            path = os.fspath(self._settings.write_baseline)
+            return [Baseline(path, is_new=not holds_a_baseline("--write-baseline", path))]
         paths = list(filter(None, dict.fromkeys(self._baseline_path.values())))
-        if settings.prune_baseline and self._selection.jobs and not paths:
+        if self._settings.prune_baseline and self._jobs and not paths:
             raise UsageError("--prune-baseline needs a baseline: name it with --baseline, or in the settings")
-        return {path: Baseline(path) for path in paths}
+        return list(map(Baseline, paths))
 
     def choice(self, path: str) -> RuleChoice:
         return self._configs.of(path).choice(path).under(self._flags)
 
-    def reports(
-        self, results: Mapping[Job, FileResult], found: Defects, earlier: Mapping[Job, Ledger] | None = None
-    ) -> list[FileReport]:
-        """With `earlier`, what the files had before a change is waived too."""
+    def shown(
+        self, results: Mapping[Job, FileResult], across: Mapping[str, Sequence[Defect]], *, is_whole: bool = False
+    ) -> Defects:
+        """What is to be reported, before folding. `is_whole` says that the run has left no file out."""
+        found: Defects = {
+            job: [*result.defects, *(across.get(job.path, ()) if result.facts else ())]
+            for job, result in results.items()
+        }
+        files = {job: ExaminedFile(job.path, result) for job, result in results.items()}
+        is_whole = is_whole and all(result.kind != "broken" for result in results.values())
         unwaived = dict(found)
-        for job, path in self._known_bugs_path.items():
-            if path:
-                unwaived[job] = self._known_bugs[path].waive(job.path, results[job], found[job])
-        for path, baseline in self._baselines.items():
-            covered = {job: result for job, result in results.items() if self._baseline_path[job] == path}
-            self._apply_baseline(path, baseline, accounts_of(covered, baseline), unwaived)
-        ledgers = {job.path: ledger for job, ledger in (earlier or {}).items()}
-        for job, ledger in (earlier or {}).items():
-            rows = list(each_row(unwaived[job]))
-            unwaived[job] = split(rows, [ledger.waived(defect, ledgers) for defect in rows])[1]
-        reports = []
+        for job, file in files.items():
+            if path := self._known_bugs_path.get(job):
+                unwaived[job] = self._known_bugs[path].waive(file, found[job])
+
+        def could_find(job: Job, record: Record, name: str) -> bool:
+            return self._could_find(job, results[job], record, name, is_whole=is_whole)
+
+        for baseline in self._baselines:
+            covered = {job: file for job, file in files.items() if self._baseline_path[job] == baseline.path}
+            baseline.waive(covered, unwaived, could_find)
+            if self._settings.write_baseline is not None or self._settings.prune_baseline:
+                self._write(baseline, unwaived)
         for job, result in results.items():
             if unwaived[job] is not found[job]:
                 before, after = (finding_count(self._shown(job, result, each[job])) for each in (found, unwaived))
                 self.waived += max(before - after, 0)
-            defects = folded(self._shown(job, result, unwaived[job], found[job]))
-            reports.append(FileReport(job.path, result, defects if earlier is None else with_repeats_folded(defects)))
-        return reports
+        return {job: self._shown(job, result, unwaived[job], found[job]) for job, result in results.items()}
+
+    def _could_find(self, job: Job, result: FileResult, record: Record, name: str, *, is_whole: bool) -> bool:
+        """Whether this run would have come upon a finding that a baseline lists, if the file still had it."""
+        settings, id = self._settings, name.partition(" ")[0]
+        if result.kind == "config":  # for which a record lists the GPUs of the runs that wrote it
+            if gpu := re.search(r" (gfx\S+)$", name):
+                return gpu[1] in job.gpus
+            return id != "config-unserved-size" or bool(job.gpus and set(record.purpose.split()).issubset(job.gpus))
+        if id in ("joined-duplicate-size", "duplicate-uid", "no-fallback"):
+            tree = tree_of(job.path) or os.path.abspath(job.path)
+            return bool(is_whole and job.folder and is_within(tree, os.path.abspath(job.folder)))
+        if id in _OF_THE_DERIVATION:
+            return not result.unconfirmed and not (settings.engine == "builtin" and "checkout-" in name)
+        return {
+            "engine-disagreement": settings.engine == "both",
+            "generation-failed": getattr(settings, "generate", False),
+            "folder-architecture": name != id or (settings.require_overlay and is_whole),
+        }.get(id, job.kernels is not None or not id.startswith("custom-kernel"))
 
     def _shown(
         self, job: Job, result: FileResult, defects: Sequence[Defect], found: Sequence[Defect] | None = None
@@ -108,44 +132,25 @@ class FindingFilter:
         defects = self._wanted(choice, result, defects)
         return list(map(choice.graded, defects)) if choice.severities else defects
 
-    def _apply_baseline(
-        self, path: str, baseline: Baseline | None, accounts: Mapping[Job, Account], defects: Defects
-    ) -> None:
-        """Takes out of `defects` what the baseline waives, and what it is to accept in this run."""
-        ledgers = {job.path: account.ledger for job, account in accounts.items()}
-        for job, account in accounts.items():
-            defects[job] = account.waive(list(each_row(defects[job])), ledgers)
-        if self._settings.write_baseline is not None or self._settings.prune_baseline:
-            self._write_baseline(BaselineWriter(path, baseline, accounts), accounts, defects)
-            self._baselines[path] = None  # nothing in it is stale now
-        elif baseline:
-            for job, account in accounts.items():
-                baseline.report_stale(account, self._unjudged(job))
-            if any(account.entry.format_1 and account.waived for account in accounts.values()):
-                self.notices.append(f"{path} is in format 1, which can waive too much; --prune-baseline converts it")
-
-    def _write_baseline(self, writer: BaselineWriter, accounts: Mapping[Job, Account], defects: Defects) -> None:
+    def _write(self, baseline: Baseline, defects: Defects) -> None:
+        """Takes out of `defects` what it newly accepts."""
         is_pruning = self._settings.write_baseline is None
+        accepted: Defects = {}
         written = 0
-        for job, account in accounts.items():
+        for job, account in baseline.accounts.items():
             result, choice = account.file.result, self.choice(job.path)
             wanted = () if is_pruning else self._wanted(choice, result, defects[job])
-            accepted = [d for d in wanted if choice.graded(d).severity != NOTE and d.rule != INTERNAL_ERROR]
-            writer.add(job, accepted, self._unjudged(job))
-            written += finding_count(self._shown(job, result, [*account.waived, *accepted]))
-            if accepted:
-                recorded = set(map(id, accepted))
+            accepted[job] = [d for d in wanted if choice.graded(d).severity != NOTE and d.rule != INTERNAL_ERROR]
+            written += finding_count(self._shown(job, result, [*account.waived, *accepted[job]]))
+            if recorded := set(map(id, accepted[job])):
                 defects[job] = [defect for defect in wanted if id(defect) not in recorded]
-        writer.write()
-        dropped = f"dropped {counted(writer.dropped, 'stale finding')}"
-        done = f"{dropped} from" if is_pruning else f"wrote {counted(written, 'finding')} to"
-        kept = f", and kept the entries of {counted(writer.kept, 'unchecked file')}" if writer.kept else ""
-        self.notices.append(f"{done} {writer.path}{kept}")
-        if writer.deleted:  # in a sparse checkout they may only be absent
-            self.notices.append(f"dropped the entries of files that were not found: {listed(writer.deleted, 3)}")
-
-    def _unjudged(self, job: Job) -> Collection[str]:
-        return () if sees_its_whole_tree(job) and not self._selection.excluded else WHOLE_TREE_RULES
+        dropped, kept = baseline.write(accepted, self._folders)
+        stale, findings = counted(dropped, "stale finding"), counted(written, "finding")
+        done = f"dropped {stale} from" if is_pruning else f"wrote {findings} to"
+        others = f", and kept the entries of {counted(kept, 'unchecked file')}" if kept else ""
+        self.notices.append(f"{done} {baseline.path}{others}")
+        if deleted := baseline.deleted(self._folders):
+            self.notices.append(f"dropped the entries of files that were not found: {listed(deleted, 3)}")
 
     def _wanted(self, choice: RuleChoice, result: FileResult, defects: Sequence[Defect]) -> Sequence[Defect]:
         if result.kind == "broken":  # no selected rule has seen the file, so it must not pass
@@ -160,17 +165,13 @@ class FindingFilter:
         return defects
 
     def waiver_reports(self) -> Iterator[FileReport]:
-        folders = sorted({job.folder for job in self._selection.jobs if job.folder})
-        waivers: list[WaiverFile] = [*self._known_bugs.values(), *filter(None, self._baselines.values())]
-        for waiver in waivers:
-            if folders:
-                waiver.report_missing_files(folders)
-            choice = self.choice(waiver.file.path)
+        files = [job.path for job in self._jobs]
+        found = {path: each.stale(self._folders, files) for path, each in self._known_bugs.items()}
+        for path, defects in (found | {each.path: each.stale(self._folders) for each in self._baselines}).items():
+            choice, stale = self.choice(path), [signed(STALE_WAIVER, defect) for defect in defects]
             if self._settings.strict_known_bugs:
-                stale = [defect._replace(severity=ERROR) for defect in waiver.stale]
-            elif choice.wants(STALE_WAIVER) and self._settings.new_since is None:
-                stale = list(map(choice.graded, waiver.stale))
+                stale = [defect._replace(severity=ERROR) for defect in stale]
             else:
-                stale = []
+                stale = list(map(choice.graded, stale)) if choice.wants(STALE_WAIVER) else []
             if stale:
-                yield FileReport(waiver.file.path, FileResult("other"), stale)
+                yield FileReport(path, FileResult("other"), stale)

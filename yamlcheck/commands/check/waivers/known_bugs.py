@@ -1,18 +1,14 @@
-"""Upstream's `known_bugs.yaml`, in both of its forms."""
+"""What an entry of upstream's `known_bugs.yaml` waives."""
 
 import os
-import posixpath
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 
 from ....findings import Defect, shown
-from ....logic.document import parse_logic
-from ....results import FileResult
-from ....workspace.user_files import UserFile
-from ....yaml.errors import ReadError
-from ....yaml.text import read_source
-from .waiver_file import WaiverFile, split
+from ....workspace.history import gone_among
+from ....workspace.known_bugs import KnownBugs
+from .examined import ExaminedFile, parsed
+from .ledger import split
 
 # What the gate tests for each solution, and so what an entry waives there.
 WAIVED_RULES = (
@@ -23,48 +19,34 @@ WAIVED_RULES = (
     "workgroup-size",
     "xcc-mapping",
 )
-_IN_A_PACKAGE = ("TensileLogic/known_bugs.yaml", "tensilelite_logic/known_bugs.yaml", "logic/known_bugs.yaml")
 
 
-def bundled_known_bugs(package: str | None) -> str | None:
-    candidates = (os.path.normpath(os.path.join(package, name)) for name in _IN_A_PACKAGE if package)
-    return next(filter(os.path.isfile, candidates), None)
-
-
-class KnownBugs(WaiverFile):
+class KnownBugWaivers(KnownBugs):
     def __init__(self, path: str) -> None:
-        file = UserFile(path, "known_bugs.schema")
-        self._entries = defaultdict(list)
-        for entry in file.content.get("skips") or ():
-            self._entries[posixpath.normpath(entry["path"].replace("\\", "/"))].append(entry)
-        super().__init__(file, self._entries, "remove the entry")
+        super().__init__(path)
+        self._stale: list[Defect] = []
 
-    def waive(self, path: str, result: FileResult, defects: Sequence[Defect]) -> Sequence[Defect]:
-        name = self.name_of(path)
-        if name is None or result.kind != "logic":
+    def waive(self, file: ExaminedFile, defects: Sequence[Defect]) -> Sequence[Defect]:
+        name = self.name_of(file.path)
+        if name is None or (logic := parsed(file)) is None:
             return defects
-        failing = {at for defect in result.defects if defect.rule in WAIVED_RULES for at in defect.solutions}
-        solutions = _solutions(path)
+        failing = {at for defect in file.result.defects if defect.rule in WAIVED_RULES for at in defect.solutions}
         waived: set[int] = set()
-        for entry in self._entries[name]:
-            field, key = (
-                ("solution_name", "SolutionNameMin")
-                if "solution_name" in entry
-                else ("solution_index", "SolutionIndex")
-            )
-            wanted = str(entry[field]).strip()
-            named = {at for at, solution in enumerate(solutions) if str(solution.get(key, at)) == wanted}
-            waived |= named
+        for skip in self.skips[name]:
+            waived |= (named := skip.among(logic.solutions))
             if named.isdisjoint(failing):
                 verdict = "is stale: the solution passes" if named else "matches no solution"
-                self.report(f"the waiver for {shown(wanted)} in {name} {verdict}", entry["path"], wanted)
+                message = f"the waiver for {shown(skip.wanted)} in {name} {verdict}"
+                self._stale.append(self.defect(message, "remove the entry", skip.path, skip.wanted))
         holders = (waived.intersection(defect.solutions) if defect.rule in WAIVED_RULES else () for defect in defects)
         return split(defects, holders)[1]
 
-
-def _solutions(path: str) -> list[dict[Any, Any]]:
-    try:
-        logic = parse_logic(read_source(path), path)
-    except ReadError:
-        return []
-    return logic.solutions if logic else []
+    def stale(self, folders: Collection[str], files: Iterable[str]) -> Iterator[Defect]:
+        """A file that exists but was not checked is no fault of its entry."""
+        yield from self._stale
+        starts = {above for each in (*folders, self.path) for above in Path(os.path.abspath(each), "_").parents}
+        names = set(self.skips).difference(map(self.name_of, files)) if folders else ()
+        places = {name: {os.path.normpath(start / name) for start in starts} for name in self.skips if name in names}
+        gone = gone_among(path for paths in places.values() for path in paths)
+        for name in (name for name, paths in places.items() if paths <= gone):
+            yield self.defect(f"the waiver for {name} matches no file", "remove the entry", name)

@@ -1,0 +1,153 @@
+"""`--new-since` and the hooks: what a full check finds now, and a full check of a git revision does not.
+
+Only those files are checked, on either side, whose findings can differ.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from ....analysis.member import Member
+from ....findings import Defect, UsageError
+from ....logic.packed_rows import each_row
+from ....results import INTERNAL_ERROR, FileReport, FileResult
+from ....rules.registry import Grouping
+from ....workspace.job import Job
+from ....workspace.workers import Progress
+from ....workspace.workspace import Workspace
+from ..across_files import TREE_RULES, Across, Library, by_folder
+from ..waivers.examined import ExaminedFile
+from ..waivers.finding_filter import Defects, FindingFilter
+from ..waivers.ledger import ledger_between
+from .change import Change
+from .old_side import OldSide
+from .scope import Scope
+
+
+class Comparison:
+    """`jobs` are to be checked first. Raises UsageError."""
+
+    def __init__(self, names: Sequence[str], workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.scope = scope = Scope(names, workspace)
+        self.history = scope.history
+        self._change = Change(self.history, workspace, scope.jobs)
+        self.jobs = [
+            job for job in scope.jobs if scope.is_named(job.path) and (scope.is_whole(job) or self._change.touches(job))
+        ]
+        self._old_across: Across = {}
+
+    @cached_property
+    def _old(self) -> OldSide:
+        return OldSide(self.scope.paths, self.scope.files, self._change, self._workspace)
+
+    def across_files(self, results: Mapping[Job, FileResult]) -> tuple[Across, list[Job]]:
+        """The defects in the groups that the change concerns, and the unchecked files in which those differ."""
+        if not results and not self.history.concerns_yaml():
+            return {}, []
+        self.scope.refuse_uncommitted_kernels(results)
+        library, old = Library(self.scope.jobs, self._workspace, self.history.uncommitted), self._old
+        library.learn(results)
+        folders = dict(self.scope.selection.found)
+        moved = [
+            (old.member(then) if then else None, library.member(now, folders.get(now)) if now else None)
+            for then, now in old.pairs
+            if not (then and now) or self._may_differ(then, now, library)
+        ]
+        found: Across = {}
+        reported: set[str] = set()
+        for rule, grouping in TREE_RULES:
+            probes = self._probes(grouping, moved, library)
+            groups = list(library.groups(grouping, self._by_present_folder(grouping, probes)))
+            named = (probe for probe in probes if self.scope.is_named(self.history.now(probe.path)))
+            near = library.groups(grouping, self._by_present_folder(grouping, named))
+            reported.update(member.path for group in near for member in group)
+            members = {member for group in groups for member in group}
+            if not grouping.on_disk:  # a file may be at odds with itself
+                alone = [member for member in library.selected if member.is_checked and member not in members]
+                groups += _regrouped(grouping, alone)
+                members.update(alone)
+            count = sum(map(len, found.values()))
+            library.run(rule, groups, found)
+            if sum(map(len, found.values())) > count:
+                olds = {old.paths.get(member.path) for member in members}.union(probe.path for probe in probes)
+                paths = [path for path in old.jobs if path in olds and (grouping.on_disk or old.is_selected(path))]
+                old.run(rule, _regrouped(grouping, list(map(old.member, paths))), self._old_across)
+        library.require_overlay(found)
+        old.require_overlay(self._old_across)
+        return found, [
+            job
+            for job in self.scope.jobs
+            if job not in results
+            and _names(found.get(job.path, ())) != _names(self._old_across.get(old.paths.get(job.path, ""), ()))
+            and (job.path in reported or self.scope.is_named(job.path))
+        ]
+
+    def _may_differ(self, then: str, now: str, library: Library) -> bool:
+        """Whether a file can be something else to other files than it was."""
+        job, old = library.jobs.get(now), self._old
+        if self.history.has_changed(now) or self.history.then(now) != then:
+            return True
+        if self._change.has_other_settings and old.is_selected(then) != bool(job):
+            return True
+        if job is None or not (self._change.has_other_settings or self._change.has_other_code(job)):
+            return False
+        return self._workspace.revision_key(job) != old.workspace.revision_key(old.job(then))
+
+    def _probes(
+        self, grouping: Grouping, moved: Iterable[tuple[Member | None, Member | None]], library: Library
+    ) -> list[Member]:
+        """The old and the present versions of the files around which a rule has to run."""
+        probes = [] if grouping.reads else [member for member in library.selected if member.is_checked]
+        for then, now in moved:
+            is_in_place = then and now and self.history.then(now.path) == then.path and self._old.is_selected(then.path)
+            if not (then and now and is_in_place and grouping.reads and grouping.reads(then) == grouping.reads(now)):
+                probes += filter(None, (then, now))
+        return probes
+
+    def _by_present_folder(self, grouping: Grouping, probes: Iterable[Member]) -> dict[str, list[Member]]:
+        folders: dict[str, list[Member]] = {}
+        for folder, members in by_folder(grouping, probes).items():
+            folders.setdefault(self.scope.as_named(self.history.now(folder)), []).extend(members)
+        return folders
+
+    def without_old(
+        self, results: Mapping[Job, FileResult], shown: Defects, stale: list[FileReport], progress: Progress | None
+    ) -> tuple[Defects, list[FileReport]]:
+        """Those of the defects, and of the reports on waiver files, that the old side does not show."""
+        wanted = [job for job in results if not self.scope.is_whole(job) and (shown[job] or stale or self._old_across)]
+        if not (wanted or stale):
+            return shown, stale
+        old, since = self._old, f"as of {self.scope.reference}"
+        olds = {job: then for job in wanted if (then := old.job_for(job))}
+        try:
+            before = old.results(olds, results, progress)
+        except UsageError as error:
+            raise UsageError(f"{self.scope.flag}: the code {since} cannot be run: {error}") from None
+        settings, configs = old.workspace.settings, old.workspace.configs
+        jobs = list(old.jobs.values()) if stale else []
+        try:
+            filter = FindingFilter([*before, *jobs], settings, configs)
+        except UsageError:  # a waiver file that the change adds or mends
+            filter = FindingFilter([], settings, configs)
+        was_shown = filter.shown(before, self._old_across)
+        ledgers = {}
+        for job, then in olds.items():
+            if fault := next((defect for defect in was_shown[then] if defect.rule == INTERNAL_ERROR), None):
+                raise RuntimeError(f"{job.path} {since}: {fault.message}")
+            files = ExaminedFile(then.path, before[then]), ExaminedFile(job.path, results[job])
+            ledgers[job.path] = ledger_between(files[0], list(each_row(was_shown[then])), files[1])
+        new = dict(shown)
+        for job in olds:
+            new[job] = ledgers[job.path].split(list(each_row(shown[job])), ledgers)[1]
+        was_stale = {defect.message for report in filter.waiver_reports() for defect in report.defects}
+        reports = (each._replace(defects=[d for d in each.defects if d.message not in was_stale]) for each in stale)
+        return new, [report for report in reports if report.defects]
+
+
+def _regrouped(grouping: Grouping, members: Sequence[Member]) -> Iterator[list[Member]]:
+    return (group for near in by_folder(grouping, members).values() for group in grouping.split(near, near))
+
+
+def _names(defects: Iterable[Defect]) -> Counter[tuple[str, str]]:
+    return Counter((defect.rule, defect.subject) for defect in defects)

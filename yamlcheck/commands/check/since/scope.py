@@ -1,0 +1,131 @@
+"""Which files a comparison is about, and which revision it goes back to.
+
+A hook asks git for both, since pre-commit names neither deleted files nor those that it excludes.
+"""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from ....findings import UsageError, counted
+from ....git import GitError, Repository
+from ....logic.discovery import LIBRARY, is_yaml, tree_of
+from ....logic.place import surroundings_of
+from ....results import FileResult
+from ....upstream.finding import package_around
+from ....workspace.history import History, is_within
+from ....workspace.job import Job
+from ....workspace.patterns import portable_path
+from ....workspace.workspace import Workspace
+
+# blas3 is rocBLAS, whose logic is classic Tensile's.
+_NOT_OURS = re.compile(r"/(?:blas3/Tensile|(?:Tensile|tensilelite)/Tests)/")
+
+
+class Scope:
+    """`paths` are the named ones and the trees around them, where their neighbours are. Raises UsageError."""
+
+    def __init__(self, names: Sequence[str], workspace: Workspace) -> None:
+        self._hook, self.reference = workspace.settings.hook, workspace.settings.new_since
+        self.flag = "--hook" if self._hook else "--new-since"
+        if missing := next((name for name in names if not os.path.lexists(name)), None):
+            raise UsageError(f"no such file or folder: {missing}")
+        # A source file of TensileLite stands for all the logic of its repository.
+        self._code = list(filter(_is_code, names))
+        named = [name for name in names if name not in self._code]
+        self._files = set(map(os.path.abspath, named))
+        if self._hook or self._code:
+            try:
+                repository = Repository(os.getcwd() if self._hook else os.path.dirname(os.path.abspath(self._code[0])))
+                named = [*_libraries_in(repository), *named]
+                if self.reference is None:
+                    self.reference = _reference_of_hook(repository, needs_one=self._hook == "new")
+            except GitError as error:
+                raise UsageError(f"{self.flag}: {error}") from None
+        self.history = history = History([*named, *self._code] or [os.curdir], self.reference, self.flag)
+        if self._hook:  # what is not added to git is no part of a commit
+            history.uncommitted, history.untracked = history.untracked - self._files, history.untracked & self._files
+        spellings = (os.path.abspath, history.spelt, os.path.realpath)
+        self._named = tuple({os.path.join(spelt(name), "") for name in named for spelt in spellings})
+        trees = {tree for name in named if (tree := self._tree_around(name)) and not self.is_named(tree)}
+        self.paths = [*named, *sorted(map(os.path.relpath, trees))]
+        self.selection = workspace.files(self.paths)
+        self.files = [file.path for file in self.selection.found if not self._is_uncommitted(file.path)]
+        self.jobs = [job for job in self.selection.jobs if not self._is_uncommitted(job.path)]
+
+    def _tree_around(self, name: str) -> str | None:
+        file = os.path.join(name, "_") if os.path.isdir(name) else name
+        folders = filter(None, (tree_of(file), surroundings_of(file).family))
+        return next((folder for folder in folders if self.history.top_of(self.history.spelt(folder))), None)
+
+    def _is_uncommitted(self, path: str) -> bool:
+        return bool(self.history.uncommitted) and os.path.abspath(path) in self.history.uncommitted
+
+    def is_named(self, path: str) -> bool:
+        return os.path.join(os.path.abspath(path), "").startswith(self._named)
+
+    def as_named(self, path: str) -> str:
+        """An absolute path as the run spells it, which may be through a link from outside the repository."""
+        for name in map(os.path.abspath, self.paths):
+            if is_within(path, spelt := self.history.spelt(name)):
+                return name + path.removeprefix(spelt)
+        return path
+
+    def is_edited(self, job: Job) -> bool:
+        return os.path.abspath(job.path) in self._files or self.history.has_changed(job.path)
+
+    def is_whole(self, job: Job) -> bool:
+        """Whether a file's old findings are reported too."""
+        return self._hook == "all" and (bool(self._code) or self.is_edited(job))
+
+    def refuse_uncommitted_kernels(self, results: Mapping[Job, FileResult]) -> None:
+        sources = {os.path.basename(path): path for path in self.history.uncommitted}
+        for job, result in results.items():
+            for path in filter(None, (sources.get(f"{name}.s") for name, _ in result.kernels)):
+                if job.kernels and is_within(path, os.path.realpath(job.kernels)):
+                    raise UsageError(f"{job.path} needs {portable_path(path, os.curdir)}, which is not added to git")
+
+    @property
+    def notices(self) -> list[str]:
+        but = ", but in the files that you commit" * (self._hook == "all")
+        told = f"only what is new since {self.reference} is reported{but}; older findings count as waived"
+        unseen = sum(is_yaml(path) and bool(self.history.library_of(path)) for path in self.history.unseen)
+        return [
+            told if self.reference else "git has no earlier commit to compare with, so every finding counts as new",
+            *[f"the sparse checkout lacks {counted(unseen, 'changed file')}, which went unchecked"] * bool(unseen),
+        ]
+
+
+def _is_code(name: str) -> bool:
+    if is_yaml(name) or not os.path.isfile(name):
+        return False
+    package = package_around(os.path.dirname(os.path.abspath(name)), {})
+    return bool(package and is_within(os.path.realpath(name), os.path.realpath(package)))
+
+
+def _libraries_in(repository: Repository) -> list[str]:
+    """The folders of logic that git tracks and has checked out."""
+    top = repository.line("rev-parse", "--show-toplevel")
+    rows = (row.partition("\t") for row in repository.names("ls-files", "--stage", "--full-name", "--", top))
+    # A link or a submodule may hold logic too.
+    names = (f"/{name}/" for fields, _, name in rows if is_yaml(name) or not fields.startswith("100"))
+    folders = {top + found[0] for name in names if (found := LIBRARY.match(name)) and not _NOT_OURS.search(name)}
+    return sorted((os.path.relpath(folder) for folder in folders if os.path.isdir(folder)), reverse=True)
+
+
+def _reference_of_hook(repository: Repository, *, needs_one: bool) -> str | None:
+    """None if there is nothing to compare with, so that everything counts as new."""
+    if start := os.environ.get("PRE_COMMIT_FROM_REF"):
+        end = os.environ.get("PRE_COMMIT_TO_REF") or "HEAD"
+        try:
+            repository.run("merge-base", "--is-ancestor", "--end-of-options", end, "HEAD")
+        except GitError:
+            raise GitError(f"the work tree is what gets checked, and it is not at {end}; check that out") from None
+        return start
+    differing = partial(repository.names, "diff", "--name-only", "--no-renames", "--ignore-submodules=dirty")
+    if not repository.commit("HEAD") or differing("--cached") or differing():
+        return "HEAD"
+    # On a clean tree, as in CI, the last commit is the change.
+    parents = repository.parents()
+    return "HEAD^" if parents and (needs_one or repository.commit(parents[0])) else None
