@@ -30,7 +30,7 @@ def as_list(sections):
 
 def diff_of(cli, *arguments):
     ran = cli("diff", "--format", "json", *arguments)
-    assert (ran.code, ran.err) == (0, "")
+    assert (ran.code, ran.err) == (0, ""), ran.err
     return json.loads(ran.out)
 
 

@@ -1,18 +1,17 @@
 """`yamlcheck derive`."""
 
-import sys
+from collections import defaultdict
 from enum import Enum
 from typing import Annotated
 
 from typer import Option
 
 from ..findings import UsageError
-from ..report.inert import inert
 from ..report.json_format import write_derived_json
 from ..report.terminal import Terminal
 from ..workspace.settings import Settings
 from . import options
-from .output import standard_output
+from .output import standard_output, tell
 
 
 class Format(str, Enum):
@@ -24,7 +23,8 @@ def derive(
     paths: options.Paths,
     format: Annotated[Format, Option(help="With json, each solution is one line.")] = Format.text,
     solution: Annotated[
-        int | None, Option(metavar="N", help="Show only the solution at this position, counting from 0.")
+        list[int] | None,
+        Option(metavar="N", help="Show only this solution, counting from 0. Repeat it to compare several."),
     ] = None,
     kernel: Annotated[
         str | None, Option(metavar="NAME", help="Show only the solutions of the kernel that a profiler calls NAME.")
@@ -53,7 +53,7 @@ def derive(
     The exit code is 1 if a build would reject a solution or crash on it, or if a file cannot be read.
     """
     from ..commands.derive.solutions import derive_all, parse_edits
-    from ..commands.derive.text import print_derived
+    from ..commands.derive.text import print_derived, print_side_by_side
 
     settings = Settings(
         config=config,
@@ -65,17 +65,21 @@ def derive(
         engine_timeout=engine_timeout,
         experimental=experimental,
     )
-    failed, derived = False, None
+    failed, derived, compared = False, None, defaultdict(list)
     with standard_output() as stream:
         terminal = Terminal(stream)
-        for derived in derive_all(paths, settings, solution, parse_edits(edits or ()), kernel):
+        for derived in derive_all(paths, settings, solution or (), parse_edits(edits or ()), kernel):
             failed = failed or isinstance(derived, str) or derived.outcome in ("rejected", "crashed")
             if isinstance(derived, str):
-                print(inert(f"yamlcheck: {derived}"), file=sys.stderr)
+                tell(derived)
             elif format is Format.json:
                 write_derived_json(derived, stream)
+            elif len(set(solution or ())) > 1 and not edits:
+                compared[derived.path].append(derived)
             else:
                 print_derived(derived, terminal, whole_state=everything)
+        for solutions in compared.values():
+            print_side_by_side(solutions, terminal, whole_state=everything)
     if derived is None:
         raise UsageError("there is no solution to derive")
     return int(failed)

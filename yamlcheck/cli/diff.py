@@ -1,17 +1,15 @@
 """`yamlcheck diff`."""
 
 import os
-import sys
 from enum import Enum
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ..findings import UsageError
-from ..report.inert import inert
 from ..workspace.settings import Settings
 from . import options
-from .output import standard_output
+from .output import standard_output, tell
 
 
 class Format(str, Enum):
@@ -30,6 +28,13 @@ def diff(
     since: Annotated[
         str | None, Option(metavar="REF", help="Show what has changed since your branch forked from this git revision.")
     ] = None,
+    merging: Annotated[
+        bool, Option("--merging", help="Show what merging the second file, a tuner's, into the first would do.")
+    ] = False,
+    bench_log: options.BenchLog = None,
+    architecture: options.LookupArchitecture = None,
+    cu_count: options.CuCount = None,
+    chip_id: options.ChipId = None,
     format: Annotated[Format, Option(help="Use markdown for a pull request, or json for every detail.")] = Format.text,
     everything: Annotated[bool, Option("--all", help="List every file, kernel and size.")] = False,
     exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if there is a difference.")] = False,
@@ -42,25 +47,26 @@ def diff(
     """Show what a change did to kernels and sizes. The exit code is 2 if a file cannot be compared."""
     from ..commands.diff.json_format import write_json
     from ..commands.diff.markdown import write_markdown
-    from ..commands.diff.pairs import diff_paths, diff_since
+    from ..commands.diff.run import Workload, diff_paths, diff_since
     from ..commands.diff.text import write_text
+    from ..workspace.workspace import Workspace
 
-    settings = Settings(
-        jobs=jobs,
-        config=config,
-        revision=revision,
-        tensile_root=tensile_root,
-        custom_kernels=custom_kernels,
-        experimental=True,
+    workspace = Workspace(
+        Settings(jobs=jobs, config=config, revision=revision, tensile_root=tensile_root, custom_kernels=custom_kernels)
     )
-    if since is not None:
-        comparison = diff_since(since, paths or [os.curdir], settings)
-    elif paths and len(paths) == 2:
-        comparison = diff_paths(paths[0], paths[1], settings)
+    if not bench_log and (architecture or cu_count or chip_id):
+        raise UsageError("--architecture, --cu-count and --chip-id name the GPU of a --bench-log")
+    workload = Workload(bench_log, architecture, cu_count, chip_id, tell) if bench_log else None
+    if since is not None and not merging:
+        comparison = diff_since(since, paths or [os.curdir], workspace, workload)
+    elif since is None and paths and len(paths) == 2:
+        comparison = diff_paths(paths[0], paths[1], workspace, workload, merging=merging)
     else:
-        raise UsageError("diff takes two files, two folders, or --since REF")
+        raise UsageError(
+            "--merging takes two files" if merging else "diff takes two files, two folders, or --since REF"
+        )
     for problem in comparison.problems:
-        print(inert(f"yamlcheck: cannot compare {problem.path}: {problem.message}"), file=sys.stderr)
+        tell(f"cannot compare {problem.path}: {problem.message}")
     with standard_output() as stream:
         if format is Format.json:
             write_json(comparison, stream)
@@ -68,4 +74,4 @@ def diff(
             (write_text if format is Format.text else write_markdown)(comparison, stream, everything=everything)
     if comparison.problems:
         return 3 if any(problem.is_our_fault for problem in comparison.problems) else 2
-    return int(exit_code and bool(comparison.files))
+    return int(exit_code and bool(comparison.files or comparison.search.shifts))

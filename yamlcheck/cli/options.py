@@ -49,3 +49,13 @@ Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Use this many processes. The default is one for each core.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Check every file afresh, and save no results for the next run.")]
+BenchLog = Annotated[
+    str | None, Option(metavar="FILE", help="Look up the hipblaslt-bench commands of this log. - is standard input.")
+]
+LookupArchitecture = Annotated[
+    str | None, Option(metavar="GPU", help="The GPU, such as gfx942, if the files are for several.")
+]
+CuCount = Annotated[
+    int | None, Option(metavar="N", min=1, help="The number of compute units, if the GPU is not the full chip.")
+]
+ChipId = Annotated[str | None, Option(metavar="ID", help="The chip id of a gfx950, such as 75a3.")]

@@ -99,3 +99,7 @@ def progress_bar(title: str = "checking", least: int = BYTES_WORTH_A_BAR) -> Ite
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+def tell(notice: str) -> None:
+    print(inert(f"yamlcheck: {notice}"), file=sys.stderr)

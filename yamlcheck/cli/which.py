@@ -1,6 +1,5 @@
 """`yamlcheck which` and `yamlcheck coverage`."""
 
-import sys
 from enum import Enum
 from typing import Annotated
 
@@ -9,19 +8,18 @@ from typer import Option
 from ..commands.coverage import output as coverage_output
 from ..commands.coverage.table import coverage_of
 from ..commands.which.answers import print_answers, write_answers_json
+from ..commands.which.since import libraries_of
 from ..findings import UsageError, either
 from ..lookup import questions
 from ..lookup.files import Entry
 from ..lookup.hardware import architecture_named
-from ..lookup.library import Library
 from ..lookup.logs import logged_calls
-from ..report.inert import inert
 from ..report.terminal import Terminal
-from ..workspace.catalogue import Catalogue, Reader, Version, build_fault, built_files, catalogue_of
+from ..workspace.catalogue import Catalogue, Version, catalogue_of
 from ..workspace.settings import Settings
 from ..workspace.workspace import Workspace
 from . import options
-from .output import standard_output
+from .output import standard_output, tell
 
 
 class AnswerFormat(str, Enum):
@@ -43,19 +41,16 @@ def which(
     bench: Annotated[
         list[str] | None, Option(metavar="COMMAND", help="A hipblaslt-bench command line, in quotes.")
     ] = None,
-    bench_log: Annotated[
-        str | None, Option(metavar="FILE", help="A log of such command lines, or - for standard input.")
-    ] = None,
+    bench_log: options.BenchLog = None,
     like: Annotated[
         str | None, Option(metavar="FILE", help="Take the GPU, and the problem type for --size, from this logic file.")
     ] = None,
-    architecture: Annotated[
-        str | None, Option(metavar="GPU", help="The GPU, such as gfx942, if the files are for several.")
+    architecture: options.LookupArchitecture = None,
+    cu_count: options.CuCount = None,
+    chip_id: options.ChipId = None,
+    since: Annotated[
+        str | None, Option(metavar="REF", help="Also show the kernel as of this git revision, and what changed it.")
     ] = None,
-    cu_count: Annotated[
-        int | None, Option(metavar="N", min=1, help="The number of compute units, if the GPU is not the full chip.")
-    ] = None,
-    chip_id: Annotated[str | None, Option(metavar="ID", help="The chip id of a gfx950, such as 75a3.")] = None,
     format: Annotated[AnswerFormat, Option(help="With json, each answer is one line.")] = AnswerFormat.text,
     everything: Annotated[
         bool, Option("--all", help="Show every row that the runtime tries in vain, and every call of a log.")
@@ -78,28 +73,27 @@ def which(
         experimental=experimental,
     )
     workspace = Workspace(settings)
-    versions = list(built_files(paths, workspace, _tell))
-    catalogue = catalogue_of(versions, workspace, _tell)
+    catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1
     example = _one_file(like, workspace) if like else None
     device = questions.chosen_device(catalogue.hardware.values(), example, architecture, cu_count, chip_id)
-    entries = catalogue.entries(device)
     if bench_log:
-        calls = logged_calls(bench_log, device, _tell)
+        calls = logged_calls(bench_log, device, tell)
     elif bench:
         calls = [(questions.bench_call(command, device), 1) for command in bench]
     else:
-        examples = [example] if example else entries or catalogue.entries()
+        examples = [example] if example else catalogue.entries(device) or catalogue.entries()
         if catalogue.broken and not examples:
             return 1
         calls = [(call, 1) for call in questions.sized_calls(sizes, examples)]
-    library = Library(entries, device, Reader(workspace).open, build_fault(catalogue.broken, device, versions))
-    with standard_output() as stream:
+    with libraries_of(catalogue, device, paths, since) as libraries, standard_output() as stream:
         if format is AnswerFormat.json:
-            all_served = write_answers_json(library, calls, stream)
+            all_served = write_answers_json(libraries, calls, stream)
         else:
-            all_served = print_answers(library, calls, Terminal(stream), is_log=bool(bench_log), everything=everything)
+            all_served = print_answers(
+                libraries, calls, Terminal(stream), is_log=bool(bench_log), everything=everything
+            )
     return int(bool(catalogue.broken) or not all_served)
 
 
@@ -115,7 +109,7 @@ def coverage(
 ) -> int:
     """Show which problem types each GPU has logic for, and which it lacks."""
     workspace = Workspace(Settings(config=config, tensile_root=tensile_root, experimental=experimental))
-    catalogue = catalogue_of(built_files(paths, workspace, _tell), workspace, _tell)
+    catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1
     gpus = questions.architectures_of(catalogue.hardware.values())
@@ -134,11 +128,7 @@ def coverage(
 
 
 def _one_file(path: str, workspace: Workspace) -> Entry:
-    entries = Catalogue((Version(job) for job in workspace.files([path]).jobs), workspace, _tell).entries()
+    entries = Catalogue((Version(job) for job in workspace.files([path]).jobs), workspace, tell).entries()
     if len(entries) != 1:
         raise UsageError(f"--like takes one readable logic file, which {path} is not")
     return entries[0]
-
-
-def _tell(notice: str) -> None:
-    print(inert(f"yamlcheck: {notice}"), file=sys.stderr)

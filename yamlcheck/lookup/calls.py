@@ -1,11 +1,11 @@
 """A question to the library, and its answer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from ..logic.table import Size
-from .files import OpenFile
+from .files import Kernel, OpenFile
 from .predicates import Strides
 from .problems import Gemm
 
@@ -38,6 +38,10 @@ class Row(NamedTuple):
     size: Size
     solution: int
 
+    @property
+    def kernel(self) -> Kernel:
+        return self.file.kernels[self.solution]
+
 
 class PassedOver(NamedTuple):
     row: Row
@@ -54,6 +58,8 @@ class Step(NamedTuple):
     winners: tuple[Row, ...] = ()  # several if chance decides
     unknown: bool = False
     ranked: bool = False  # some solution surely wins, but a model picks it
+    # Axes and bounds, past which a size may come to other rows. It is worked out when it is read, and only once.
+    cuts: Iterable[tuple[int, int]] = ()
 
     @property
     def ends_the_search(self) -> bool:

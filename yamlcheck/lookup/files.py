@@ -2,7 +2,7 @@
 
 import math
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ from .predicates import Predicates, Refusal, Strides
 from .problems import Gemm
 
 MAX_WORKSPACE = 128 * 2**20
+
+Kernel = frozenset[tuple[str, Any]]
 
 
 class Entry(NamedTuple):
@@ -42,14 +44,16 @@ class OpenFile:
         revision: Revision,
         derive: Callable[[int], Derived],
         custom_kernels: Mapping[int, str],
+        kernels: Callable[[], Sequence[Kernel]],
     ) -> None:
         self.entry = entry
         self.logic = logic
         self.table = table_of(logic)
         self._problem = problem
-        self._revision = revision
+        self.revision = revision
         self._derive = derive
         self._custom_kernels = custom_kernels
+        self._kernels = kernels
         self._solutions: dict[int, Solution] = {}
 
     @cached_property
@@ -66,8 +70,13 @@ class OpenFile:
             at = range(len(self.logic.solutions))[position]
             stored = ChainMap(self.logic.solutions[at], self.logic.defaults)
             custom = self._custom_kernels.get(at)
-            self._solutions[position] = Solution(self._derive(at), stored, custom, self._problem, self._revision)
+            self._solutions[position] = Solution(self._derive(at), stored, custom, self._problem, self.revision)
         return self._solutions[position]
+
+    @cached_property
+    def kernels(self) -> Sequence[Kernel]:
+        """What each solution is, for comparing it with those of other files."""
+        return self._kernels()
 
     def speed(self, row: int) -> float:
         """A grid stores none."""
@@ -96,6 +105,11 @@ class Solution:
     @cached_property
     def predicates(self) -> Predicates:
         return Predicates(self.state, self._problem, self._revision)
+
+    @property
+    def tile_area(self) -> int:
+        """Of a solution that has accepted a size, and so has a tile."""
+        return int(self.state["MacroTile0"] * self.state["MacroTile1"])
 
     def size_refusal(self, size: Size, strides: Strides, *, has_beta: bool) -> Refusal | None:
         refusal = self.predicates.refusal(size, strides) or self._intensity_refusal(size, has_beta)

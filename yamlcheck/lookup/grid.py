@@ -1,12 +1,22 @@
 """The search of a GridBased table. It rounds M, N and the batch up, in that order; only K goes by distance."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..logic.table import Size
 
 Accepts = Callable[[int], bool]
+
+
+class _Group(NamedTuple):
+    """The rows with one M, N and batch, and the end of their cell: the rows with that M and N."""
+
+    start: int
+    end: int
+    cell_end: int
 
 
 class GridWalk(NamedTuple):
@@ -17,14 +27,6 @@ class GridWalk(NamedTuple):
     folded: Size | None  # the size that was looked up, if the batch went into M or N
     left_its_cell: bool
     reads_past_end: bool = False
-
-
-class _Group(NamedTuple):
-    """The rows with one M, N and batch, and the end of their cell: the rows with that M and N."""
-
-    start: int
-    end: int
-    cell_end: int
 
 
 class Grid:
@@ -75,6 +77,31 @@ class Grid:
         if found is None:
             found = first_accepting(reversed(range(group.start)))
         return GridWalk(found, list(refused), folded, left_its_cell)
+
+    def cuts(self, size: Size, walk: GridWalk, solutions: Sequence[object]) -> Iterator[tuple[int, int]]:
+        """Each axis and bound past which `size` would be rounded otherwise, or be nearer to another solution's K."""
+        sizes = self._sizes
+        ends = [self._group(size, 0).start] if sizes else []
+        for at in ends + [walk.found] * (walk.found is not None):
+            for axis in range(3):
+                for bound in self.reach(at or 0, axis):
+                    yield axis, bound
+                    if walk.folded and axis < 2 and walk.folded[axis] != size[axis]:
+                        yield axis, bound // size[2]
+        if walk.found is not None:
+            point, refused = sizes[walk.found], set(walk.refused)
+            group = range(bisect_left(sizes, point[:3]), bisect_left(sizes, (*point[:3], math.inf)))
+            for one, other in pairwise(at for at in group if at not in refused):
+                if solutions[one] != solutions[other]:
+                    yield 3, (sizes[one][3] + sizes[other][3] - 1) // 2
+
+    def reach(self, at: int, axis: int) -> tuple[int, int]:
+        """The lengths that are rounded to a row's lie above the first number, up to the second. 0 is an open end."""
+        sizes, within, length = self._sizes, self._sizes[at][:axis], self._sizes[at][axis]
+        below, above = bisect_left(sizes, (*within, length)) - 1, bisect_left(sizes, (*within, length + 1))
+        is_first = below < 0 or sizes[below][:axis] != within
+        is_last = above == len(sizes) or sizes[above][:axis] != within
+        return 0 if is_first else sizes[below][axis], 0 if is_last else length
 
     def _group(self, size: Size, start: int) -> _Group:
         sizes, end = self._sizes, len(self._sizes)

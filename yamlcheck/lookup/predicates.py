@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from ..derive import Problem
 from ..logic.table import SIZE_NAMES, Size
@@ -43,6 +44,16 @@ class Refusal(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.predicate} fails, as {self.reason}"
+
+
+class Demand(NamedTuple):
+    axis: int
+    relation: Literal["%", ">", "<="]  # a multiple of, above, or at most
+    number: int
+
+    def holds(self, size: Size) -> bool:
+        length = size[self.axis]
+        return length % self.number == 0 if self.relation == "%" else (length > self.number) == (self.relation == ">")
 
 
 class Predicates:
@@ -87,6 +98,21 @@ class Predicates:
         ):
             return None
         return next(self._other_refusals(size, strides), None)
+
+    @cached_property
+    def demands(self) -> list[Demand]:
+        """The tests that look at one length alone."""
+        demands = [Demand(axis, "%", step) for (axis, *_), step in zip(MULTIPLES, self.multiples, strict=True)]
+        demands += [
+            Demand(axis, ">", low - 1) for axis, low in ((0, self.lowest[0]), (1, self.lowest[1]), (3, self.lowest_k))
+        ]
+        equal, above, below = (_pins(self.s.get(f"AssertSize{name}"), len(SIZE_NAMES)) for name in _COMPARISONS)
+        equal += _pins({2: self.s.get("BatchSizeEqual")}, len(SIZE_NAMES))
+        for axis, length in equal:
+            demands += Demand(axis, ">", length - 1), Demand(axis, "<=", length)
+        demands += [Demand(axis, ">", bound) for axis, bound in above]
+        demands += [Demand(axis, "<=", bound - 1) for axis, bound in below]
+        return [demand for demand in demands if demand[1:] not in (("%", 1), (">", 0), (">", -1))]
 
     def _other_refusals(self, size: Size, strides: Strides) -> Iterator[Refusal]:
         yield from self.of_small_sizes(size)

@@ -96,6 +96,10 @@ class Gemm(NamedTuple):
             BiasDataTypeList=(), UseBeta=False, SupportUserArgs=self.GroupedGemm and self.SupportUserArgs
         )
 
+    def as_plain_call(self) -> "Gemm":
+        """One that uses none of the optional features."""
+        return Gemm(*self[:_FIRST_OPTIONAL])  # type: ignore[arg-type]
+
 
 _FIRST_OPTIONAL = Gemm._fields.index("UseBias")
 _NOT_COMPARED = ("ComputeDataType",)

@@ -1,7 +1,7 @@
 """The search of one table: the rows of the files that a build joins."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import filterfalse, groupby, islice, repeat
@@ -10,7 +10,7 @@ from ..findings import counted, shown
 from ..logic.table import Size
 from .calls import Call, PassedOver, Row, Step
 from .files import OpenFile
-from .grid import Grid
+from .grid import Grid, GridWalk
 from .hardware import Device
 from .predicates import UNTESTABLE
 from .problems import differences, told
@@ -60,7 +60,7 @@ class JoinedTable:
     def __init__(self, files: Sequence[OpenFile]) -> None:
         self._files = files
         self._type = files[0].entry.library_type
-        self._kind = files[0].table.kind
+        self.kind = files[0].table.kind
         self._paths = tuple(file.entry.path for file in files)
         rows = [
             (size, -file.speed(position), number, position, solution)
@@ -70,38 +70,43 @@ class JoinedTable:
             )
         ]
         self._rows = sorted(rows)
-        self._sizes = [row[0] for row in self._rows]
+        self.sizes = [row[0] for row in self._rows]
+        self._solutions = [(number, solution) for _, _, number, _, solution in self._rows]
+        self.grid = Grid(self.sizes)
 
     def search(self, size: Size, judge: Judge) -> Step:
         searches = {"exact": self._exact, "ranges": self._ranges, "grid": self._grid, "nearest": self._nearest}
         try:
-            return searches.get(self._kind or "", self._ranked)(size, judge)
+            return searches.get(self.kind or "", self._ranked)(size, judge)
         except Unknowable as cause:
             return self._step(str(cause))._replace(unknown=True)
 
     @cached_property
     def _logarithms(self) -> list[list[float]]:
-        return [list(map(math.log1p, size)) for size in self._sizes if self._kind != "ranges"]
+        return [list(map(math.log1p, size)) for size in self.sizes if self.kind != "ranges"]
 
     def nearest_row(self, size: Size) -> tuple[float, Row] | None:
         """By the ratios of the lengths, with its distance. A range is no tuned size."""
         distances = list(map(math.dist, repeat(list(map(math.log1p, size))), self._logarithms))
-        return (least := min(distances), self._row(distances.index(least))) if distances else None
+        return (least := min(distances), self.row(distances.index(least))) if distances else None
 
-    def _row(self, at: int) -> Row:
+    def row(self, at: int) -> Row:
         size, _, number, position, solution = self._rows[at]
         return Row(self._files[number], position, size, solution)
+
+    def rows_of(self, size: Size) -> list[Row]:
+        return list(map(self.row, range(bisect_left(self.sizes, size), bisect_right(self.sizes, size))))
 
     def _refusal(self, at: int, judge: Judge) -> str | None:
         return judge.refusal(self._files[self._rows[at][2]], self._rows[at][4])
 
     def _step(self, told: str, passed_over: Iterable[PassedOver] = (), winners: Iterable[int] = ()) -> Step:
-        rows = [self._row(at) for at in winners]
+        rows = [self.row(at) for at in winners]
         distinct = {(row.file, row.solution): row for row in reversed(rows)}
         return Step(self._type, self._paths, told, tuple(passed_over), tuple(reversed(distinct.values())))
 
     def _passed_over(self, rows: Iterable[int], judge: Judge) -> list[PassedOver]:
-        return [PassedOver(self._row(at), reason) for at in rows if (reason := self._refusal(at, judge))]
+        return [PassedOver(self.row(at), reason) for at in rows if (reason := self._refusal(at, judge))]
 
     def _equals(self, at: int) -> range:
         """The rows that the sort leaves in no defined order with this one."""
@@ -119,23 +124,29 @@ class JoinedTable:
         return self._step(f"{found}, but its solution refuses", refused)
 
     def _exact(self, size: Size, judge: Judge) -> Step:
-        at = bisect_left(self._sizes, size)
-        if self._sizes[at : at + 1] != [size]:
+        at = bisect_left(self.sizes, size)
+        if self.sizes[at : at + 1] != [size]:
             return self._step("has no row of this size")
         return self._only_try(at, "has this size", judge)
 
     def _ranges(self, size: Size, judge: Judge) -> Step:
-        for at, bounds in enumerate(self._sizes):
+        cuts = ((index // 2, bound - 1 + index % 2) for bounds in self.sizes for index, bound in enumerate(bounds))
+        for at, bounds in enumerate(self.sizes):
             if all(
                 bounds[2 * i] <= x and (x <= bounds[2 * i + 1] or bounds[2 * i + 1] == -1) for i, x in enumerate(size)
             ):
-                return self._only_try(at, "has a range that holds this size", judge)
-        return self._step("has no range that holds this size")
+                return self._only_try(at, "has a range that holds this size", judge)._replace(
+                    cuts=islice(cuts, 8 * at + 8)
+                )
+        return self._step("has no range that holds this size")._replace(cuts=cuts)
 
     def _grid(self, size: Size, judge: Judge) -> Step:
         if any(file.logic.sections.get("UseKdTree") for file in self._files):
             raise Unknowable("the file asks for the k-d tree search, which yamlcheck does not follow")
-        walk = Grid(self._sizes).walk(size, lambda at: not self._refusal(at, judge))
+        walk = self.grid.walk(size, lambda at: not self._refusal(at, judge))
+        return self._walked(size, walk, judge)._replace(cuts=self.grid.cuts(size, walk, self._solutions))
+
+    def _walked(self, size: Size, walk: GridWalk, judge: Judge) -> Step:
         refused = self._passed_over(walk.refused, judge)
         folds = f"folds the batch, to {shown(walk.folded)}, and " if walk.folded else ""
         if walk.reads_past_end:
@@ -143,7 +154,7 @@ class JoinedTable:
             return self._step(told, refused)._replace(unknown=True)
         if walk.found is None:
             return self._step("has no row whose solution accepts", refused)
-        point = self._sizes[walk.found]
+        point = self.sizes[walk.found]
         way = (
             "walks on to" if walk.left_its_cell else "has the point" if point == (walk.folded or size) else "rounds to"
         )
@@ -160,7 +171,7 @@ class JoinedTable:
             rows = [at for _, _, at in equals]
             refused += self._passed_over(rows, judge)
             if winners := [at for at in rows if not self._refusal(at, judge)]:
-                return self._step(f"has the nearest point {shown(self._sizes[winners[0]])}", refused, winners)
+                return self._step(f"has the nearest point {shown(self.sizes[winners[0]])}", refused, winners)
         return self._step("has no row whose solution accepts", refused)
 
     def _ranked(self, size: Size, judge: Judge) -> Step:

@@ -37,10 +37,14 @@ def parse_edits(assignments: Sequence[str]) -> dict[str, Any]:
 
 
 def derive_all(
-    paths: Iterable[StrPath], settings: Settings, only: int | None, edits: Mapping[str, Any], kernel: str | None = None
+    paths: Iterable[StrPath],
+    settings: Settings,
+    only: Sequence[int],
+    edits: Mapping[str, Any],
+    kernel: str | None = None,
 ) -> Iterator[DerivedSolution | str]:
     """A string says why a file could not be read."""
-    if kernel is not None and only is not None:
+    if kernel is not None and only:
         raise UsageError("--kernel and --solution exclude each other")
     workspace, longest = Workspace(settings), 0
     selection = workspace.files(paths)
@@ -58,7 +62,7 @@ def derive_all(
             _check_keys(file, edits)
             saw_a_file, longest = True, max(longest, len(file.logic.solutions))
             every = range(len(file.logic.solutions)) if named is None else named[job]
-            positions = [at for at in every if only in (None, at)]
+            positions = [at for at in dict.fromkeys(only) or every if at in every]
             try:
                 if edits and positions:
                     yield from _tried(job.path, file, WhatIf(file, workspace.revision(job), positions, edits), edits)
@@ -69,8 +73,10 @@ def derive_all(
     has_folder = not selection.found or any(file.folder for file in selection.found)
     if has_folder and not saw_a_file and len(selection.jobs) == len(selection.found):
         raise UsageError("no logic file was found")
-    if only is not None and not 0 <= only < longest and not has_unreadable:
-        raise UsageError(f"there is no solution {only} among {counted(longest, 'solution')}; positions count from 0")
+    if (strays := [at for at in only if not 0 <= at < longest]) and not has_unreadable:
+        raise UsageError(
+            f"there is no solution {strays[0]} among {counted(longest, 'solution')}; positions count from 0"
+        )
 
 
 def _check_keys(file: CheckedFile, edits: Mapping[str, Any]) -> None:

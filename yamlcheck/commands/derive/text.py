@@ -9,6 +9,7 @@ from typing import Any
 from ...findings import shown
 from ...report.terminal import Line, Piece, Terminal
 from ...results import DerivedSolution, Registers, Trial
+from ...schema.revisions import base_revision, latest_revision
 
 BAR_WIDTH = 52
 _MARGIN = " " * 11
@@ -49,6 +50,36 @@ def print_derived(derived: DerivedSolution, terminal: Terminal, *, whole_state: 
     if whole_state:
         terminal.print_lines([f"  {key}: {shown(state[key], 200)}"] for key in sorted(state, key=str))
     terminal.print()
+
+
+def print_side_by_side(solutions: Sequence[DerivedSolution], terminal: Terminal, *, whole_state: bool) -> None:
+    """Solutions of one file: their main figures, and the parameters in which they differ."""
+    first = solutions[0]
+    terminal.print(f"{first.path} ({first.gpu}, revision {first.revision})")
+    columns = [{**each.stored, **each.state} for each in solutions]
+    chosen = {*base_revision().parameters, *latest_revision().parameters, "MIWaveTile", "MIWaveGroup"}
+    keys = sorted({key for column in columns for key in column if whole_state or key in chosen}, key=str)
+    figures = [_figures(each) for each in solutions]
+    rows = [(name, *(each.get(name, "") for each in figures)) for name in max(figures, key=len)]
+    values = ((key, [column.get(key) for column in columns]) for key in keys)
+    differing = [(str(key), *map(shown, row)) for key, row in values if row.count(row[0]) < len(row)]
+    terminal.print_table(("", *(f"solution {each.solution}" for each in solutions)), [*rows, (), *differing])
+    terminal.print_wrapped("" if differing else "Their parameters are the same.")
+    for each in solutions:
+        terminal.print_wrapped(each.message or "", (f"solution {each.solution}: ", "bold red"))
+    terminal.print()
+
+
+def _figures(derived: DerivedSolution) -> dict[str, str]:
+    state = {key: shown(value) for key, value in derived.state.items()} if derived.outcome == "accepted" else {}
+    figures = {
+        "outcome": derived.outcome,
+        "tile": "MacroTile0" in state and f"{state['MacroTile0']} x {state.get('MacroTile1')}",
+        "threads": state.get("NumThreads"),
+        "LDS bytes": state.get("LdsNumBytes"),
+        "VGPRs": derived.registers and f"at least {derived.registers.needed}",
+    }
+    return {name: figure for name, figure in figures.items() if figure}
 
 
 def _rows(derived: DerivedSolution) -> Iterator[Line]:

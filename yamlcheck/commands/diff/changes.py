@@ -1,17 +1,13 @@
 """The result of a comparison. It holds plain values only, so that a worker can send it."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
+from ...analysis.differences import Difference
 from ...logic.table import Size
+from ...lookup.shifts import Cause
 
 Status = Literal["added", "removed", "renamed", "changed"]
-
-
-class Difference(NamedTuple):
-    key: str
-    before: Any  # None where the key is absent and has no default
-    after: Any
 
 
 class Solution(NamedTuple):
@@ -22,11 +18,21 @@ class Solution(NamedTuple):
 
 
 class Twins(NamedTuple):
-    """A removed kernel, and an added one that is nearly the same."""
+    """A kernel, and the one that it was edited into or that took over its sizes."""
 
     before: Solution
     after: Solution
     differences: tuple[Difference, ...]
+    sizes: Sequence[Size] = ()
+
+
+class KernelEdit(NamedTuple):
+    """Of a hand-written kernel's .s file."""
+
+    name: str
+    config: Sequence[Difference]
+    code: str  # added, removed, changed or unchanged
+    sizes: Sequence[Size]  # whose rows it serves
 
 
 class Row(NamedTuple):
@@ -74,6 +80,8 @@ class FileChange(NamedTuple):
     added_kernels: Sequence[Solution]
     removed_kernels: Sequence[Solution]
     twins: Sequence[Twins]
+    moves: Sequence[Twins]  # the moved sizes, by pair of kernels
+    kernel_edits: Sequence[KernelEdit]
     added_sizes: Sequence[SizeChange]
     removed_sizes: Sequence[SizeChange]
     moved_sizes: Sequence[SizeChange]
@@ -91,8 +99,53 @@ class FileChange(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        others = self.header or self.problem_type or self.retimed_sizes
+        others = self.header or self.problem_type or self.retimed_sizes or self.twins
         return bool(self.status in ("added", "removed") or any(self.counts) or others)
+
+
+class Served(NamedTuple):
+    """What `which` answers. Only `outcome` is set unless it names one kernel."""
+
+    outcome: str
+    path: str | None = None
+    row: int | None = None
+    solution: Solution | None = None
+
+
+class Place(NamedTuple):
+    size: Size
+    bounds: Size  # those of a range that holds the sizes for which `size` speaks
+    calls: int = 1
+
+
+# The worst first.
+ALARMS = ("no kernel", "undefined", "much smaller tile", "another kernel", "first kernel")
+
+
+class Shift(NamedTuple):
+    """The sizes that go from one kernel to another. All else is told of the first of `places`."""
+
+    alarm: str
+    problem: str
+    gpu: str
+    before: Served
+    after: Served
+    differences: Sequence[Difference]
+    causes: Sequence[Cause]
+    places: Sequence[Place]
+
+    @property
+    def calls(self) -> int:
+        return sum(place.calls for place in self.places)
+
+
+class Search(NamedTuple):
+    """The sizes that were looked up on both sides. Those with a row of their own are not counted."""
+
+    tried: int = 0
+    moved: int = 0
+    undecided: Mapping[str, int] = {}  # for each reason, the sizes whose kernel is known on neither side
+    shifts: Sequence[Shift] = ()
 
 
 class Problem(NamedTuple):
@@ -107,6 +160,18 @@ class Comparison(NamedTuple):
     files: Sequence[FileChange]
     equivalent: Sequence[FileChange]  # renamed or rewritten, with no change in meaning
     problems: Sequence[Problem]
+    search: Search = Search()
+    calls: int | None = None  # those of a log, if the search was for them
+    is_merge: bool = False
+
+    @property
+    def replaced(self) -> dict[str, list[SizeChange]]:
+        """The moved sizes, by what their stored speeds say of the new kernel."""
+        moved = [change for file in self.files for change in file.moved_sizes]
+        signs = {"faster": 1, "slower": -1, "undetermined": 0}
+        return {
+            name: [each for each in moved if (each.gain > 0) - (each.gain < 0) == sign] for name, sign in signs.items()
+        }
 
     @property
     def counts(self) -> Counts:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from ...analysis.checked_file import CheckedFile
-from ...analysis.identity import Kernel, kernel_digest, kernels_of, plain_value, problem_of
+from ...analysis.identity import Kernel, kernel_digest, plain_value, problem_of
 from ...logic.table import Size, table_faults, table_of
 from ...schema.library import LIBRARY_TYPES, SECTIONS
 from .changes import Row, Solution
@@ -19,15 +19,15 @@ _HEADER = (*(name for name in SECTIONS if name not in _BODY), "CUCount", "Librar
 
 
 class Contents:
-    def __init__(self, file: CheckedFile) -> None:
+    def __init__(self, file: CheckedFile, kernels: list[Kernel]) -> None:
         logic = file.logic
-        self._file = file
+        self.file = file
         self._described: dict[int, Solution] = {}
         self.library_type = logic.library_type if logic.library_type in LIBRARY_TYPES else "unknown"
         self.problem_type = problem_of(logic, file.revision)
         self.header = _header(logic.sections)
         self.joined_table: Hashable = logic.header, logic.library_type, frozenset(self.problem_type.items())
-        self.kernels = kernels_of(logic, file.revision)
+        self.kernels = kernels
         self.positions: dict[Kernel, int] = {}
         for position, kernel in enumerate(self.kernels):
             self.positions.setdefault(kernel, position)
@@ -50,7 +50,7 @@ class Contents:
 
     def solution(self, position: int) -> Solution:
         if position not in self._described:
-            self._described[position] = self._describe(position)
+            self._described[position] = described(self.file, position)
         return self._described[position]
 
     def _rank(self, choice: _Choice) -> tuple[float, bytes]:
@@ -66,14 +66,14 @@ class Contents:
         count = len(self.kernels)
         return written % count if -count <= written < count else None
 
-    def _describe(self, position: int) -> Solution:
-        file = self._file
-        shape = [file.value(position, key) for key in _SHAPE]
-        if not all(map(_is_length, shape)):
-            shape = list(map(file.derive_with(position, {}).state.get, _SHAPE))
-        rows, columns, depth = (int(value) if _is_length(value) else None for value in shape)
-        name = file.value(position, "SolutionNameMin") or file.value(position, "KernelNameMin")
-        return Solution(position, str(name) if name else None, (rows, columns) if rows and columns else None, depth)
+
+def described(file: CheckedFile, position: int) -> Solution:
+    shape = [file.value(position, key) for key in _SHAPE]
+    if not all(map(_is_length, shape)) or position in file.configs:
+        shape = list(map(file.derive_with(position, {}).state.get, _SHAPE))
+    rows, columns, depth = (int(value) if _is_length(value) else None for value in shape)
+    name = file.value(position, "SolutionNameMin") or file.value(position, "KernelNameMin")
+    return Solution(position, str(name) if name else None, (rows, columns) if rows and columns else None, depth)
 
 
 def _header(sections: dict[str, Any]) -> dict[str, Any]:

@@ -6,27 +6,52 @@ from typing import TextIO
 
 from ...findings import counted
 from ...report.terminal import Terminal, wrap
-from .changes import Comparison, FileChange
-from .wording import LEGEND, common_folder, counts_line, details, losses, status_of, totals, worst_first
+from .changes import ALARMS, Comparison, FileChange
+from .wording import (
+    LEGEND,
+    common_folder,
+    counts_line,
+    details,
+    losses,
+    shift_lines,
+    shifts_title,
+    status_of,
+    totals,
+    worst_first,
+)
 
 MOST_FILES = 10
 MOST_FILES_IN_DETAIL = 5
 DETAIL_LINES = 14  # on kernels, and again on sizes, shared among the files
+MOST_SHIFTS = 4
 _NUMERIC = ("speed", "gain", "solution")
 _KEPT_TOGETHER = re.compile(r"\S+ (?:\[[^]]*]|\S+) -> (?:\[[^]]*]|\S+)|\[[^]]*]|\d+ \(\S+\)")
 
 
 def write_text(comparison: Comparison, stream: TextIO, *, everything: bool) -> None:
     page = _Page(stream)
-    files = worst_first(comparison.files, None if everything else MOST_FILES)
+    shifts = comparison.search.shifts[: None if everything else MOST_SHIFTS]
+    share = 3 if len(shifts) > 1 else 1 + len(shifts)  # the files make room for them
+    files = worst_first(comparison.files, None if everything else MOST_FILES // share)
     folder = common_folder(files)
     if folder:
         page.terminal.print_lines([[f"In {folder}"], []])
-    most = DETAIL_LINES // len(files) if 0 < len(files) <= MOST_FILES_IN_DETAIL else 0
+    most = DETAIL_LINES // share // len(files) if 0 < len(files) <= MOST_FILES_IN_DETAIL else 0
     cut = [page.file(file, folder, None if everything else most) for file in files]
     if hidden := len(comparison.files) - len(files):
         page.terminal.print_lines([[f"... and {counted(hidden, 'more file')}"], []])
-    if page.has_shapes:
+    if shifts:
+        page.say(shifts_title(comparison), style="bold")
+        for shift in shifts:
+            headline, *rest = shift_lines(shift, folder, has_log=comparison.calls is not None, everything=everything)
+            page.say(headline, 2, "bold red" if shift.alarm in ALARMS[:3] else "none")
+            for line in rest:
+                page.say(line, 4)
+        if more := len(comparison.search.shifts) - len(shifts):
+            page.say(f"... and {counted(more, 'more kernel pair')}", 2, "dim")
+        cut.append(bool(more))
+        page.terminal.print()
+    if page.has_shapes or shifts:
         page.say(LEGEND, style="dim")
     if hidden or any(cut):
         page.say("Add --all to list everything.", style="dim")
@@ -43,7 +68,9 @@ class _Page:
     def say(self, text: str, indent: int = 0, style: str = "none") -> None:
         # Neither a list nor a parameter with its two values is split.
         glued = _KEPT_TOGETHER.sub(lambda found: found[0].replace(" ", "\xa0"), text)
-        self.terminal.print_lines(wrap([(" " * indent + glued, style)], self.width, "  " * indent) if text else ())
+        self.terminal.print_lines(
+            wrap([(" " * indent + glued, style)], self.width, " " * (indent and indent + 2)) if text else ()
+        )
 
     def file(self, file: FileChange, folder: str, most: int | None) -> bool:
         """True if something was left out."""

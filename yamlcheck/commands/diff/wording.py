@@ -2,14 +2,23 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, repeat, takewhile, zip_longest
 from typing import NamedTuple
 
-from ...findings import counted, shown
-from .changes import Comparison, Counts, Difference, FileChange, Row, SizeChange, Solution
+from ...analysis.differences import SOURCE, listed
+from ...findings import both, counted, shown
+from ...logic.table import Size
+from .changes import ALARMS, Comparison, Counts, FileChange, Row, Served, Shift, SizeChange, Solution
 
 _HEADINGS = ("size", "[M, N, batch, K]", "before", "speed", "after", "speed", "gain", "solution")
+_MOST_DIFFERENCES = 4
+_WITHOUT_A_KERNEL = {
+    "nothing": "no kernel",
+    "predicted": "a model's choice",
+    "tie": "a tie",
+    "unknown": "an undefined result",
+}
 LEGEND = "A kernel is shown as its tile and DepthU, such as 128x128x64."
 
 
@@ -24,13 +33,17 @@ class Details(NamedTuple):
 
 def details(file: FileChange, most: int | None) -> Details:
     """About `most` lines on kernels, and as many on sizes."""
-    settings = [_difference(difference) for difference in file.header]
-    settings += [f"ProblemType {_difference(difference)}" for difference in file.problem_type]
-    kernels = list(_kernel_lines(file, most))
+    settings = list(map(str, file.header))
+    settings += [f"ProblemType {difference}" for difference in file.problem_type]
+    kernels, moves = list(_kernel_lines(file, most)), list(_move_lines(file, most))
     sizes, sizes_left = _size_table(file, most)
-    kernels_left = sum(count for _, count in kernels[len(kernels[:most]) :])
-    left = [counted(count, f"more {noun}") for count, noun in ((kernels_left, "kernel"), (sizes_left, "size")) if count]
-    return Details(settings, [line for line, _ in kernels[:most]], sizes, f"... and {' and '.join(left)}" * bool(left))
+    most_moves = most and min(len(moves), max(most // 2, 1))
+    most_kernels = most and max(most - (most_moves or 0), 1)
+    kernels_left = sum(count for _, count in kernels[len(kernels[:most_kernels]) :])
+    counts = (kernels_left, "kernel"), (len(moves) - len(moves[:most_moves]), "kernel pair"), (sizes_left, "size")
+    left = [counted(count, f"more {noun}") for count, noun in counts if count]
+    lines = [*(line for line, _ in kernels[:most_kernels]), *moves[:most_moves]]
+    return Details(settings, lines, sizes, f"... and {both(left)}" if left else "")
 
 
 def _size_table(file: FileChange, most: int | None) -> tuple[list[tuple[str, ...]], int]:
@@ -50,12 +63,15 @@ def _size_table(file: FileChange, most: int | None) -> tuple[list[tuple[str, ...
 
 def _kernel_lines(file: FileChange, most: int | None) -> Iterator[tuple[str, int]]:
     """Each line with the number of kernels that it tells of. Twins that differ in the same way share one."""
+    for name, config, code, sizes in file.kernel_edits:
+        edits = f"its config has {listed(config, most and _MOST_DIFFERENCES)}; " * bool(config)
+        yield f"hand-written kernel {name}: {edits}its code is {code}; it serves {_sizes(sizes, most)}", 1
     alike = defaultdict(list)
     for twins in file.twins:
-        alike[twins.differences].append(twins.after)
+        if edited := tuple(each for each in twins.differences if each.key != SOURCE):
+            alike[edited].append(twins.after)
     for differences, solutions in sorted(alike.items(), key=lambda group: (-len(group[1]), len(group[0]))):
-        edits = ", ".join(map(_difference, differences))
-        yield f"edited {_listed(solutions, most)}: {edits}", len(solutions)
+        yield f"edited {_listed(solutions, most)}: {listed(differences)}", len(solutions)
     for verb, solutions_of_side, paired in (
         ("added", file.added_kernels, {twins.after for twins in file.twins}),
         ("removed", file.removed_kernels, {twins.before for twins in file.twins}),
@@ -72,9 +88,44 @@ def _listed(solutions: Sequence[Solution], most: int | None) -> str:
     return f"solution{'s' * (len(solutions) > 1)} {names}"
 
 
-def _difference(difference: Difference) -> str:
-    before, after = ("none" if value is None else shown(value) for value in difference[1:])
-    return f"{shown(difference.key)} {before} -> {after}"
+def _move_lines(file: FileChange, most: int | None) -> Iterator[str]:
+    """The line on an edited kernel already says how it differs."""
+    edited = {twins[:2] for twins in file.twins}
+    for before, after, differences, sizes in file.moves:
+        if (before, after) not in edited:
+            pair = f"solution {before.position} ({_shape(before)}) to {after.position} ({_shape(after)})"
+            yield f"from {pair}, {_sizes(sizes, most)}: {listed(differences, most and _MOST_DIFFERENCES)}"
+
+
+def _sizes(sizes: Sequence[Size], most: int | None) -> str:
+    examples = ", ".join(map(_size, sizes[: most and 1]))
+    if len(sizes) < 2:
+        return examples or "no row"
+    return f"{counted(len(sizes), 'size')} {'such as' if most else 'which are'} {examples}"
+
+
+def shift_lines(shift: Shift, folder: str, *, has_log: bool, everything: bool) -> list[str]:
+    """A headline, and the lines below it."""
+    places = shift.places
+    goes = f"{_size(places[0].size)} goes from {_kernel(shift.before)} to {_kernel(shift.after)}"
+    if has_log:
+        extent = f"{counted(shift.calls, 'call')} of {counted(len(places), 'size')}"
+    else:
+        columns = zip(*(place.bounds for place in places), strict=True)
+        bounds = tuple(-1 if -1 in each else (max if at % 2 else min)(each) for at, each in enumerate(columns))
+        extent = f"{counted(len(places), 'region')} within {_size(bounds)}"
+    causes = (str(cause._replace(path=cause.path.removeprefix(folder))) for cause in shift.causes)
+    lines = [f"{shift.alarm}: {goes}", f"{shift.problem} on {shift.gpu}; {extent}"]
+    lines += [f"because {' and '.join(causes)}"] if shift.causes else []
+    return [*lines, *filter(None, [listed(shift.differences, None if everything else _MOST_DIFFERENCES)])]
+
+
+def shifts_title(comparison: Comparison) -> str:
+    return "Sizes without a row of their own" if comparison.calls is None else "Calls of the log"
+
+
+def _kernel(served: Served) -> str:
+    return _shape(served.solution) if served.solution else _WITHOUT_A_KERNEL[served.outcome]
 
 
 def _shape(solution: Solution | None) -> str:
@@ -86,12 +137,11 @@ def _shape(solution: Solution | None) -> str:
 def _size_row(label: str, change: SizeChange) -> tuple[str, ...]:
     solution = change.after and change.after.solution
     position = str(solution.position) if solution else ""
-    return label, _size(change), *_served(change.before), *_served(change.after), _percent(change.gain), position
+    return label, _size(change.size), *_served(change.before), *_served(change.after), _percent(change.gain), position
 
 
-def _size(change: SizeChange) -> str:
+def _size(size: Size) -> str:
     """A range is shown as 1-256 for each dimension, with nothing where it is open."""
-    size = change.size
     if len(size) == 4:
         return shown(size)
     bounds = (["" if bound == -1 else str(bound) for bound in pair] for pair in zip(size[::2], size[1::2], strict=True))
@@ -111,10 +161,10 @@ def losses(file: FileChange) -> list[str]:
     lines = [f"the Equality table became {replaced_by}, so no size is matched exactly"] if replaced_by else []
     if sizes:
         example = "such as " * (len(sizes) > 1)
-        lines.append(f"{counted(len(sizes), 'tuned size')} removed, {example}{_size(sizes[0])}")
+        lines.append(f"{counted(len(sizes), 'tuned size')} removed, {example}{_size(sizes[0].size)}")
     if slower:
         most = "at most " * (len(slower) > 1)
-        fall = f"by {most}{_percent(slower[0].gain)[1:]} at {_size(slower[0])}"
+        fall = f"by {most}{_percent(slower[0].gain)[1:]} at {_size(slower[0].size)}"
         lines.append(f"the stored speed of {counted(len(slower), 'size')} fell, {fall}")
     if file.status == "removed" and not file.removed_sizes and file.removed_kernels:
         lines.append(f"the {file.library_type} library is gone")
@@ -131,14 +181,17 @@ def _parts(*counts: tuple[str, int]) -> str:
     return ", ".join(f"{count:,} {verb}" for verb, count in counts if count)
 
 
-def totals(comparison: Comparison) -> list[str]:
+def totals(comparison: Comparison, quoted: Callable[[str], str] = str) -> list[str]:
     """The closing sentences. The first is the headline."""
-    files, equivalent, problems = comparison
-    lines = [f"{counted(len(files), 'file')} changed." if files else "No difference."]
+    files, equivalent, problems, search, *_ = comparison
+    verb = "would change" if comparison.is_merge else "changed"
+    lines = [f"{counted(len(files), 'file')} {verb}." if files or search.shifts else "No difference."]
     if problems and not files:
         lines = ["No difference in what could be compared."]
     if counts := counts_line(comparison.counts):
         lines.append(f"In all, {counts}.")
+    lines += _merge_totals(comparison) if comparison.is_merge else ()
+    lines += _search_totals(comparison, quoted)
     if losing := sum(bool(losses(file)) for file in files):
         lines.append(f"Tuning is lost in {counted(losing, 'file')}.")
     for status, how in ("renamed", "only renamed"), ("changed", "edited, with no change in meaning"):
@@ -147,6 +200,30 @@ def totals(comparison: Comparison) -> list[str]:
     if problems:
         lines.append(f"{counted(len({problem.path for problem in problems}), 'file')} could not be compared in full.")
     return lines
+
+
+def _merge_totals(comparison: Comparison) -> Iterator[str]:
+    faster, slower, undetermined = map(len, comparison.replaced.values())
+    others = f" For {undetermined:,} more, the stored speeds do not tell." * bool(undetermined)
+    gained = counted(comparison.counts.sizes_added, "size")
+    yield f"The merge gains {gained}, and gives {faster:,} a faster kernel and {slower:,} a slower one.{others}"
+    if slower:
+        yield "Upstream's script takes the slower kernels too, unless it is given --force_merge false."
+
+
+def _search_totals(comparison: Comparison, quoted: Callable[[str], str]) -> Iterator[str]:
+    tried, moved, undecided, shifts = comparison.search
+    if comparison.calls is not None:
+        calls = sum(shift.calls for shift in shifts)
+        share = f"{calls:,} of {counted(comparison.calls, 'call')} ({calls / comparison.calls:.1%})"
+        yield f"Another kernel, or none, for {share}."
+    elif tried:
+        yield f"Another kernel, or none, for {moved:,} of {counted(tried, 'untuned size')} tried."
+    alarming = ((alarm, sum(shift.calls for shift in shifts if shift.alarm == alarm)) for alarm in ALARMS[:3])
+    if alarms := [f"{alarm} for {count:,}" for alarm, count in alarming if count]:
+        yield f"Look at these first: {', '.join(alarms)}."
+    for reason, count in list(undecided.items())[:2]:
+        yield f"For {counted(count, 'size')} the kernel is known on neither side: {quoted(reason)}."
 
 
 def worst_first(files: Sequence[FileChange], most: int | None) -> list[FileChange]:

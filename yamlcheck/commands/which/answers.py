@@ -3,16 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
+from ...analysis.differences import between_answers, listed
 from ...findings import counted, shown
 from ...lookup.calls import Answer, Call, Calls, Outcome, Row, Step, totals_of
 from ...lookup.hardware import Device
 from ...lookup.library import Library
 from ...report.inert import inert_json
 from ...report.terminal import Terminal
+from .since import Libraries, Then
 
 MOST_ROWS = 3
+MOST_DIFFERENCES = 8
 MOST_PROBLEMS = 20
 _MOST_ROWS_KEPT = 20  # an answer with more takes longer to write than to work out again
 _LABEL_WIDTH = 13
@@ -27,6 +30,18 @@ _OUTCOMES: dict[Outcome, str] = {
     "nothing": "find no kernel",
 }
 _SHOWN_KEYS = ("DepthU", "MatrixInstruction", "MIWaveTile", "WorkGroup", "GlobalSplitU", "StreamK", "WorkGroupMapping")
+
+
+class _Counted(NamedTuple):
+    """A distinct call, with how often it was made."""
+
+    answer: Answer
+    then: Then | None
+    calls: int
+
+    @property
+    def has_moved(self) -> bool:
+        return bool(self.then and self.then.has_moved)
 
 
 def _tile(row: Row) -> str:
@@ -49,23 +64,23 @@ def _problem(answer: Answer) -> str:
     return f"{answer.call.gemm.transposes} {answer.call.gemm.name}"
 
 
-def print_answers(library: Library, calls: Calls, terminal: Terminal, *, is_log: bool, everything: bool) -> bool:
+def print_answers(libraries: Libraries, calls: Calls, terminal: Terminal, *, is_log: bool, everything: bool) -> bool:
     """True if every call gets a kernel."""
     totals = totals_of(calls)
     answers = []
     for number, (call, count) in enumerate(totals.items(), 1):
-        answer = library.ask(call)
+        answer, then = libraries.ask(call)
         if everything or not is_log:
-            _print_answer(answer, library, terminal, everything=everything)
+            _print_answer(answer, then, libraries.now, terminal, everything=everything)
             if is_log or number < len(totals):
                 terminal.print()
-        answers.append((answer._replace(steps=()), count))  # the steps can hold every row of a table
+        answers.append(_Counted(answer._replace(steps=()), then, count))  # the steps can hold every row of a table
     if is_log:
-        _print_summary(answers, library.device, terminal, with_table=not everything)
-    return all(answer.has_kernel for answer, _ in answers)
+        _print_summary(answers, libraries.now.device, terminal, with_table=not everything)
+    return all(each.answer.has_kernel for each in answers)
 
 
-def _print_answer(answer: Answer, library: Library, terminal: Terminal, *, everything: bool) -> None:
+def _print_answer(answer: Answer, then: Then | None, library: Library, terminal: Terminal, *, everything: bool) -> None:
     def labelled(label: str, text: str, style: str = "bold") -> None:
         terminal.print_wrapped(text, (f"  {label} ".ljust(_LABEL_WIDTH), style))
 
@@ -79,14 +94,25 @@ def _print_answer(answer: Answer, library: Library, terminal: Terminal, *, every
     if row := library.nearest_tuned(answer):
         labelled("nearest", f"the nearest tuned size is {shown(row.size)}, with tile {_tile(row)}")
         terminal.print(_INDENT, f"{row.file.entry.path}:{row.file.line(row.position)}")
-    for row in answer.winners:
-        name = row.file.solution(row.solution).name or "without a stored name"
-        labelled("kernel" if answer.chosen else "perhaps", name, "bold green")
-        terminal.print(_INDENT, f"{row.file.entry.path}:{row.file.line(row.position)}")
+
+    def print_kernel(label: str, row: Row, style: str) -> None:
+        labelled(label, row.file.solution(row.solution).name or "without a stored name", style)
+        terminal.print(_INDENT, f"{row.file.entry.version.label}:{row.file.line(row.position)}")
         # No-break spaces keep each key beside its value.
         values = [f"{key} {shown(value)}" for key, value in _parameters(row).items() if key in _SHOWN_KEYS]
         facts = f"row {row.position}", f"solution {row.solution}", f"tile {_tile(row)}", *values
         terminal.print_wrapped(", ".join(fact.replace(" ", "\xa0") for fact in facts), (_INDENT, "bold"))
+
+    for row in answer.winners:
+        print_kernel("kernel" if answer.chosen else "perhaps", row, "bold green")
+    if then and not then.has_moved:
+        labelled("before", "the same")
+    elif then:
+        labelled("before", then.answer.undecided or "", "bold yellow")
+        for row in then.answer.winners:
+            print_kernel("before", row, "bold yellow")
+        labelled("differs", listed(between_answers(then.answer, answer), None if everything else MOST_DIFFERENCES))
+        labelled("because", " and ".join(map(str, then.causes)))
     for note in answer.notes:
         labelled("note", note)
 
@@ -105,56 +131,61 @@ def _print_rows(step: Step, most: int | None, terminal: Terminal) -> None:
         terminal.print_wrapped(f"and {counted(len(step.passed_over) - most, 'more row')}, which --all shows", bullet)
 
 
-def _print_summary(
-    answers: Sequence[tuple[Answer, int]], device: Device, terminal: Terminal, *, with_table: bool
-) -> None:
-    """Each distinct call comes once, with how often it was made."""
-    total = sum(count for _, count in answers)
+def _print_summary(answers: Sequence[_Counted], device: Device, terminal: Terminal, *, with_table: bool) -> None:
+    total = sum(each.calls for each in answers)
     terminal.print((f"{counted(total, 'call')} on {device}, {len(answers):,} of them distinct", "bold"))
     calls: Counter[Outcome] = Counter()
-    for answer, count in answers:
+    for answer, _, count in answers:
         calls[answer.outcome] += count
-    for outcome, told in _OUTCOMES.items():
-        if calls[outcome] or outcome in ("tuned", "grid", "nothing"):
-            share = calls[outcome] / max(total, 1)
-            terminal.print(f"  {calls[outcome]:>{len(f'{total:,}')},} {share:>6.1%}  {told}")
+    shares = [
+        (calls[kind], told) for kind, told in _OUTCOMES.items() if calls[kind] or kind in ("tuned", "grid", "nothing")
+    ]
+    if answers[0].then:
+        shares.append((sum(each.calls for each in answers if each.has_moved), "had another kernel before, or none"))
+    for count, told in shares:
+        terminal.print(f"  {count:>{len(f'{total:,}')},} {count / total:>6.1%}  {told}")
     if with_table:
         _print_commonest(answers, terminal)
 
 
-def _print_commonest(answers: Sequence[tuple[Answer, int]], terminal: Terminal) -> None:
-    """Calls without a kernel come first."""
-    ranked = sorted(answers, key=lambda pair: (pair[0].has_kernel, -pair[1]))
-    rows = [
-        (
-            f"{count:,}",
-            ",".join(map(str, answer.call.size)),
-            answer.outcome,
-            _tile(answer.chosen) if answer.chosen else "",
-            _problem(answer),
-        )
-        for answer, count in ranked[:MOST_PROBLEMS]
-    ]
+def _print_commonest(answers: Sequence[_Counted], terminal: Terminal) -> None:
+    """Calls whose kernel has changed come first, and then those without one."""
+    ranked = sorted(answers, key=lambda each: (not each.has_moved, each.answer.has_kernel, -each.calls))
+    rows, causes = [], {}
+    for answer, then, count in ranked[:MOST_PROBLEMS]:
+        size, tile = ",".join(map(str, answer.call.size)), _tile(answer.chosen) if answer.chosen else ""
+        if then and then.has_moved:
+            tile = f"{_tile(then.answer.chosen) if then.answer.chosen else then.answer.outcome} -> {tile or 'none'}"
+            causes[size] = " and ".join(map(str, then.causes))
+        rows.append((f"{count:,}", size, answer.outcome, tile, _problem(answer)))
     terminal.print()
     terminal.print_table(("calls", "M,N,batch,K", "result", "tile", "problem"), rows, numeric=("calls",))
     terminal.print()
+    for size, cause in causes.items():
+        terminal.print_lines(terminal.flowed([(f"{size}:", "bold"), f" {cause}"]))
     rest = (
         f"{counted(len(ranked) - MOST_PROBLEMS, 'more distinct call')} did not fit. " if ranked[MOST_PROBLEMS:] else ""
     )
     terminal.print_wrapped(f"{rest}--all shows the way that each call takes, and its kernel.")
 
 
+def _winner_json(row: Row) -> dict[str, Any]:
+    name, library_type = row.file.solution(row.solution).name, row.file.entry.library_type
+    return {**_row_json(row), "name": name, "library_type": library_type, "parameters": _parameters(row)}
+
+
+def _since_json(answer: Answer, then: Then) -> dict[str, Any]:
+    return {
+        "before": then.answer.chosen and _winner_json(then.answer.chosen),
+        "outcome_before": then.answer.outcome,
+        "moved": then.has_moved,
+        "differences": [each._asdict() for each in between_answers(then.answer, answer)] if then.has_moved else [],
+        "causes": [cause._asdict() for cause in then.causes],
+    }
+
+
 def _answer_json(answer: Answer, library: Library) -> dict[str, Any]:
-    nearest = library.nearest_tuned(answer)
-    winners = [
-        {
-            **_row_json(row),
-            "name": row.file.solution(row.solution).name,
-            "library_type": row.file.entry.library_type,
-            "parameters": _parameters(row),
-        }
-        for row in answer.winners
-    ]
+    winners, nearest = list(map(_winner_json, answer.winners)), library.nearest_tuned(answer)
     return {
         "size": answer.call.size,
         "problem": answer.call.gemm.name,
@@ -178,15 +209,15 @@ def _row_json(row: Row) -> dict[str, Any]:
     return {"path": row.file.entry.path, "row": row.position, "line": line, "size": row.size, "solution": row.solution}
 
 
-def write_answers_json(library: Library, calls: Calls, stream: TextIO) -> bool:
+def write_answers_json(libraries: Libraries, calls: Calls, stream: TextIO) -> bool:
     """True if every call gets a kernel."""
     all_served = True
     kept: dict[Call, dict[str, Any]] = {}
     for call, count in calls:
         if (fields := kept.get(call)) is None:
-            answer = library.ask(call)
+            answer, then = libraries.ask(call)
             all_served &= answer.has_kernel
-            fields = _answer_json(answer, library)
+            fields = _answer_json(answer, libraries.now) | (_since_json(answer, then) if then else {})
             if len(fields["passed_over"]) <= _MOST_ROWS_KEPT:
                 kept[call] = fields
         stream.write(inert_json(json.dumps({**fields, "calls": count})) + "\n")

@@ -1,0 +1,225 @@
+"""What `yamlcheck diff` compares: two files, two trees, the work tree and a git revision, or a file and its merge."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ...analysis.differences import differences, listed
+from ...findings import UsageError, counted
+from ...logic.discovery import library_of, tree_of, yaml_files
+from ...logic.document import LogicFile
+from ...logic.header import read_header
+from ...lookup.hardware import Device
+from ...lookup.library import Library
+from ...lookup.logs import logged_calls
+from ...lookup.questions import chosen_device
+from ...schema.tables import table
+from ...workspace.catalogue import Catalogue, Reader, Version, all_files
+from ...workspace.history import History, is_within
+from ...workspace.sides import Pair, Sides, sides_of_folders, sides_since
+from ...workspace.workers import Failed
+from ...workspace.workspace import Workspace
+from ...yaml.errors import ReadError
+from .changes import Comparison, FileChange, Problem, Search
+from .compare import compare, gathered
+from .contents import Contents
+from .search import joined, search_log, search_regions, touched
+
+
+class Workload(NamedTuple):
+    """The flags that name a log and its GPU."""
+
+    log: str
+    architecture: str | None
+    cu_count: int | None
+    chip_id: str | None
+    tell: Callable[[str], None]
+
+
+def diff_paths(old: str, new: str, workspace: Workspace, workload: Workload | None, *, merging: bool) -> Comparison:
+    for path in old, new:
+        if not os.path.lexists(path):
+            raise UsageError(f"no such file or folder: {path}")
+    if os.path.isdir(old) != os.path.isdir(new) or old == new == os.devnull:
+        raise UsageError(f"give two files or two folders to compare, not {old} and {new}")
+    if os.path.isdir(old):
+        if merging:
+            raise UsageError("--merging takes two files: the library's, and then the tuner's")
+        sides = sides_of_folders(old, new, workspace)
+        return _Comparer(sides, workspace, workload).run(sides.pairs, [old, new])
+    # git difftool names the null device for an absent side.
+    before, after = (None if path == os.devnull else Version(workspace.job(path)) for path in (old, new))
+    sides = Sides()
+    sides.add(before, _merged(before, after, workspace) if merging and before and after else after)
+    return _Comparer(sides, workspace, workload, named=True).run(sides.pairs, [])._replace(is_merge=merging)
+
+
+def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, workload: Workload | None) -> Comparison:
+    """A path may be one that the change has deleted. The search goes through the whole tree around it."""
+    trees = [tree for path in paths if (tree := tree_of(path if os.path.isfile(path) else os.path.join(path, "_")))]
+    scope = [*paths, *(tree if os.path.isabs(paths[0]) else os.path.relpath(tree) for tree in trees)]
+    with History(scope, reference, "--since") as history:
+        sides = sides_since(history, scope, all_files(filter(os.path.lexists, scope), workspace), workspace)
+        for path in paths:
+            if not (os.path.lexists(path) or os.path.lexists(history.then(path))):
+                raise UsageError(f"no such file or folder, now or at {reference}: {path}")
+        named = list(map(history.spelt, paths))
+        arrivals = {Path(pair.new.path).stem for pair in sides.pairs if pair.new and not pair.old}
+        pairs = [
+            pair
+            for pair in sides.pairs
+            if any(is_within(history.spelt(each.path), top) for each in pair[:2] if each for top in named)
+            # A file that came into the build is added, and leaves nothing behind.
+            if pair.new or pair.newest.is_built or Path(pair.newest.path).stem not in arrivals
+        ]
+        return _Comparer(sides, workspace, workload).run(pairs, list(filter(os.path.isdir, paths)))
+
+
+def _merged(library: Version, tuned: Version, workspace: Workspace) -> Version:
+    """As by upstream's script: the tuner's row wins even if it is slower, and kernels without a row are dropped."""
+    reader = Reader(workspace)
+    try:
+        sides = [_contents(version, reader, must_be_logic=True) for version in (library._replace(later=tuned), tuned)]
+    except _Unreadable as error:
+        raise UsageError(f"--merging: {error.problem.path}: {error.problem.message}") from None
+    base, added = filter(None, sides)
+    keys = "ArchitectureName", "LibraryType"
+    kinds = ({**side.problem_type, **{key: side.header[key] for key in keys}} for side in (base, added))
+    if fault := listed(differences(next(kinds), next(kinds), {}), 3) or next(iter(base.faults + added.faults), None):
+        raise UsageError(f"--merging: {tuned.path} cannot be merged into {library.path}: {fault}")
+    rows = {size: (side, side.row(size)) for side in (base, added) for size in side.rows}
+    if not rows or not all(row.solution for _, row in rows.values()):
+        raise UsageError("--merging needs tables of sizes in which every row points at a solution")
+    picks = {size: (side is added, row.solution.position) for size, (side, row) in rows.items() if row.solution}
+    positions = {pick: position for position, pick in enumerate(sorted(set(picks.values())))}
+    logics = base.file.logic, added.file.logic
+    sections = {
+        **logics[0].sections,
+        "DefaultSolution": None,
+        "Solutions": [logics[side].defaults | logics[side].solutions[at] for side, at in positions],
+        "IndexOrder": list(range(8)) if base.library_type == "Range" else table("library")["index_order"],
+        "ExactLogic": [[list(size), [positions[picks[size]], row.speed or 0]] for size, (_, row) in rows.items()],
+    }
+    return library._replace(logic=LogicFile("", sections, None, has_byte_order_mark=False))
+
+
+_Outcome = tuple[list[FileChange], list[Problem], dict[Hashable, Search]]
+
+
+class _Comparer:
+    """Files that one call can reach are compared in one process, which then searches them without reading again."""
+
+    def __init__(self, sides: Sides, workspace: Workspace, workload: Workload | None, *, named: bool = False) -> None:
+        self._sides = sides
+        self._workspace = workspace
+        self._workload = workload
+        self._named = named  # by the user, so both must be logic
+
+    def run(self, pairs: Sequence[Pair], folders: Sequence[str]) -> Comparison:
+        changed, groups = Catalogue((pair.newest for pair in pairs), self._workspace), defaultdict(list)
+        for pair in pairs:
+            entry = changed.entry(pair.newest)
+            groups[(entry.hardware.architecture, entry.gemm.as_plain_call()) if entry else pair].append(pair)
+        tasks = sorted(groups.values(), key=lambda group: -sum(pair.newest.job.size for pair in group))
+        files, problems, searches = [], [], dict[Hashable, Search]()
+        for group, outcome in self._workspace.map(self, tasks, sum(pair.newest.job.size for pair in pairs)):
+            if isinstance(outcome, Failed):
+                message = f"yamlcheck failed on this file: {outcome.cause}"
+                problems += [Problem(pair.newest.path, message, is_our_fault=True) for pair in group]
+            else:
+                files += outcome[0]
+                problems += outcome[1]
+                searches |= outcome[2]
+        if folders and not files and not problems and not any(map(_holds_logic, folders)):
+            raise UsageError(f"no logic file was found in {' or '.join(folders)}")
+        comparison = gathered(files, problems)
+        if self._workload is None:
+            return comparison._replace(search=joined(searches.values()))
+        log, architecture, cu_count, chip_id, tell = self._workload
+        candidates = changed if changed.hardware and not architecture else self._catalogue
+        device = chosen_device(candidates.hardware.values(), None, architecture, cu_count, chip_id)
+        calls, reader = logged_calls(log, device, tell), Reader(self._workspace)
+        search = search_log(*self._libraries(device, reader), calls, reader)
+        return comparison._replace(search=joined([search]), calls=sum(count for _, count in calls))
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        """Of the libraries in which something changed. A repository's other YAML can take long to read."""
+        libraries = {_library_of(each) for pair in self._sides.pairs for each in pair[:2] if each}
+        versions = sorted(self._sides.before | self._sides.after, key=lambda version: version.job.path)
+        return Catalogue(
+            (each for each in versions if not libraries or _library_of(each) in libraries), self._workspace
+        )
+
+    def _libraries(self, device: Device, reader: Reader) -> tuple[Library, Library]:
+        old, new = (self._catalogue.library(device, reader, side) for side in (self._sides.before, self._sides.after))
+        return old, new
+
+    def __call__(self, pairs: list[Pair]) -> _Outcome:
+        reader, files, problems, searched = Reader(self._workspace), [], [], []
+        for pair in pairs:
+            try:
+                old, new = (_contents(version, reader, must_be_logic=self._named) for version in pair[:2])
+            except _Unreadable as error:
+                problems.append(error.problem)
+                continue
+            if old or new:
+                files.append(change := compare(pair, old, new))
+                problems += *_skipped(pair.old, old), *_skipped(pair.new, new)
+                # An Equality row that comes or changes affects no other size.
+                if change.library_type != "Equality" or change.removed_sizes or change.header or change.problem_type:
+                    searched.append(pair)
+        searches: dict[Hashable, Search] = {}
+        if searched and not self._workload:
+            versions = zip(*(pair[:2] for pair in searched), strict=True)
+            olds, news = (list(filter(None, map(self._catalogue.entry, filter(None, side)))) for side in versions)
+            for device, call in touched(olds, news):
+                old_library, new_library = self._libraries(device, reader)
+                # Calls that take the same way on both sides are told of once.
+                way = (
+                    device,
+                    *(
+                        tuple(each.path for table in side.tables(call) for each in table)
+                        for side in (old_library, new_library)
+                    ),
+                )
+                if way not in searches:
+                    searches[way] = search_regions(old_library, new_library, call, reader)
+        return files, problems, searches
+
+
+def _library_of(version: Version) -> str | None:
+    return library_of(os.path.abspath(version.path), "")
+
+
+def _holds_logic(folder: str) -> bool:
+    try:
+        return any(map(read_header, yaml_files(folder)))
+    except ReadError:
+        return True
+
+
+class _Unreadable(Exception):
+    def __init__(self, version: Version, message: str) -> None:
+        self.problem = Problem(version.label, message)
+
+
+def _contents(version: Version | None, reader: Reader, *, must_be_logic: bool) -> Contents | None:
+    if version is None:
+        return None
+    try:
+        file = reader.file(version)
+    except ReadError as error:
+        raise _Unreadable(version, f"line {error.at.line or 1}: {error.message}") from None
+    if file is None and must_be_logic:
+        raise _Unreadable(version, "it is not a logic file")
+    return Contents(file, reader.kernels(version)) if file else None
+
+
+def _skipped(version: Version | None, contents: Contents | None) -> Iterator[Problem]:
+    if version and contents and contents.faults:
+        first, *others = contents.faults
+        yield Problem(version.label, first + f" (and {counted(len(others), 'more error')} in its table)" * bool(others))
