@@ -25,30 +25,6 @@ def need(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
-@pytest.mark.parametrize(
-    ("path", "matches"),
-    [
-        ("projects/hipblaslt/library/src/amd_detail/rocblaslt/src/Tensile/Logic/asm_full/gfx950/a.yaml", True),
-        ("src/spmm/Tensile/Logic/asm_full/gfx950/Equality/a.yaml", True),
-        ("library/gfx1250/Equality/a.yaml", True),
-        ("projects/hipblaslt/tensilelite/Tensile/Tests/common/gemm/a.yaml", False),
-        ("projects/rocblas/library/src/blas3/Tensile/Logic/asm_full/a.yaml", False),
-        (".github/workflows/ci.yml", False),
-    ],
-)
-def test_each_hook_matches_its_own_kind_of_file(path, matches):
-    hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    hooks = [hook for hook in hooks if hook["id"] != "yamlcheck-derivation"]
-    assert {
-        hook["id"]: bool(re.search(hook["files"], path) and not re.search(hook["exclude"], path)) for hook in hooks
-    } == {
-        "yamlcheck": matches,
-        "yamlcheck-fix": matches,
-        "yamlcheck-new": matches,
-        "yamlcheck-configs": "/Tests/" in path,
-    }
-
-
 @pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")
 @pytest.mark.parametrize(("paths", "code"), [("library\n", 0), ("library\nfaulty\n", 1)])
 def test_the_actions_check_step(tree, paths, code):

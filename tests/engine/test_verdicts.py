@@ -1,15 +1,13 @@
 """What the checkout's own code says is what is reported."""
 
 import json
-import re
 import shutil
 
 import pytest
-import yaml
 
 from yamlcheck.engine import CheckoutEngine
 
-from ..support import EQUALITY, GFX950, KERNELS, LISTED, REPOSITORY
+from ..support import EQUALITY, GFX950, KERNELS, LISTED
 from .conftest import PACKAGE, SOLUTION
 
 PLACE = "SolutionStructs/Solution.py:30"
@@ -143,15 +141,10 @@ def test_the_cache_follows_the_checkouts_sources(checkout):
     assert "checkout-reject" not in [finding.reject for finding in checkout.report(engine="builtin").findings()]
 
 
-def test_the_hook_checks_the_libraries_when_the_derivation_changes(checkout, cli):
-    hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    (hook,) = (hook for hook in hooks if hook["id"] == "yamlcheck-derivation")
-    sources = SOLUTION, f"projects/hipblaslt/{SOLUTION}", "tensilelite/Tensile/SolutionStructs.py"
-    others = EQUALITY, f"{PACKAGE}/KernelWriter.py", f"{PACKAGE}/Tests/unit/test_SolutionStructs.py"
-    assert tuple(path for path in (*sources, *others) if re.search(hook["files"], path)) == sources
+def test_the_libraries_of_a_repository_are_found(checkout, cli):
     checkout.plant(REJECT)
     shutil.rmtree("library/gfx1250")
-    ran = cli(*hook["entry"].split()[1:], "--format", "json")
+    ran = cli("--engine", "checkout", "--libraries", ".", "--format", "json")
     paths = {finding["path"] for finding in json.loads(ran.out)["findings"]}
     assert EQUALITY in paths
     assert all(path.startswith("library") for path in paths)

@@ -8,7 +8,7 @@ import pytest
 
 from yamlcheck.commands.drop import plan as drop
 
-from ..support import GFX950
+from ..support import FIXTURES, GFX950
 from .support import NEW, as_list, dumped, load
 
 
@@ -132,3 +132,57 @@ def test_mode_and_links_are_kept(tree, cli):
     assert cli("drop", "link.yaml", "--solution", 0, "--rows-to", 1).code == 0
     assert (Path("link.yaml").is_symlink(), os.stat(GFX950).st_mode & 0o777) == (True, 0o640)
     assert len(load(GFX950)["Solutions"]) == 1
+
+
+def test_a_file_whose_indices_are_in_doubt_is_left_alone(tree, cli):
+    document = load(NEW)
+    del document["Solutions"][1]  # by hand, so that the rows of solution 2 now select solution 3
+    document["ExactLogic"] = [row for row in document["ExactLogic"] if row[1][0] < 3]
+    before = tree.text(tree.write("a.yaml", dumped(document)))
+    ran = cli("drop", "a.yaml", "--unused")
+    assert (ran.code, "solution 1 has the SolutionIndex 2" in ran.err, tree.text("a.yaml")) == (2, True, before)
+
+
+BUGS = """version: 1
+skips:
+  # the first
+  - {path: a.yaml, solution_index: 0}
+  - path: a.yaml
+    solution_index: 1
+  - path: a.yaml
+    solution_index: 3  # why
+  - {path: b.yaml, solution_index: 3}
+"""
+FOLLOWED = BUGS.replace("  - path: a.yaml\n    solution_index: 1\n", "").replace("3  #", "2  #")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("source", ["flag", "settings", "checkout"])
+def test_known_bugs_stay_with_their_solutions(tree, cli, source, end):
+    shutil.copy(NEW, "a.yaml")
+    if source == "checkout":
+        shutil.copytree(FIXTURES / "checkout/tensilelite", "tensilelite")
+    bugs = tree.write("tensilelite/tensilelite/TensileLogic/known_bugs.yaml", BUGS.replace("\n", end))
+    tree.write(".yamlcheck.yaml", f"known-bugs: {bugs}" * (source == "settings"))
+    arguments = ("drop", "a.yaml", "--unused", *["--known-bugs", bugs] * (source == "flag"))
+    assert "+    solution_index: 2  # why" in cli(*arguments, "--diff").out
+    assert f"Updated {bugs}" in cli(*arguments).out
+    assert tree.text(bugs) == FOLLOWED.replace("\n", end)
+
+
+@pytest.mark.parametrize(
+    "skips", ["\n- path: a.yaml\n  solution_index: 1\n", " [{path: a.yaml, solution_index: '1'}]\n"]
+)
+def test_the_last_known_bug_leaves_an_empty_list(tree, cli, skips):
+    shutil.copy(NEW, "a.yaml")
+    assert (
+        cli("drop", "a.yaml", "--unused", "--known-bugs", tree.write("k.yaml", f"skips:{skips}version: 1\n")).code == 0
+    )
+    assert tree.text("k.yaml") == "skips: []\nversion: 1\n"
+
+
+def test_nothing_is_dropped_if_the_known_bugs_cannot_follow(tree, cli):
+    shutil.copy(NEW, "a.yaml")
+    os.link(tree.write("k.yaml", BUGS), "twin.yaml")
+    assert cli("drop", "a.yaml", "--unused", "--known-bugs", "k.yaml").code == 2
+    assert (tree.text("a.yaml"), tree.text("k.yaml")) == (tree.text(NEW), BUGS)

@@ -32,6 +32,9 @@ def drop(
         int | None,
         Option(metavar="N", help="Point the rows of the dropped solutions at solution N, as numbered before the drop."),
     ] = None,
+    known_bugs: Annotated[
+        str | None, Option(metavar="FILE", help="Renumber this known_bugs.yaml too, besides the checkout's.")
+    ] = None,
     diff: Annotated[bool, Option("--diff", help="Print the edit as a patch, and change nothing.")] = False,
 ) -> int:
     """Remove solutions from a file, and renumber the others and the rows that point at them."""
@@ -40,7 +43,8 @@ def drop(
     if not solutions and not unused:
         raise UsageError("say what to drop, with --solution N or --unused")
     try:
-        dropped = drop_from(file, set(solutions or ()), unused=unused, rows_to=rows_to, write=not diff)
+        positions = set(solutions or ())
+        dropped = drop_from(file, positions, unused=unused, rows_to=rows_to, known_bugs=known_bugs, write=not diff)
     except ReadError as error:
         print(inert(f"yamlcheck: {file}:{error.at.line or 1}: {error.message}"), file=sys.stderr)
         return 1
@@ -67,5 +71,6 @@ def _account(dropped: "Dropped", rows_to: int | None, *, is_preview: bool) -> It
     if plan.redirected and rows_to is not None:
         target = f"solution {rows_to}, whose new position is {plan.kept.index(rows_to)}"
         yield f"{gives} {counted(len(plan.redirected), 'row')} to {target}."
+    yield from (f"{'Would update' if is_preview else 'Updated'} {path}." for path in dropped.known_bugs)
     if LIBRARY_TYPES.get(dropped.library_type):
         yield f"Every {'other ' * bool(plan.redirected)}size keeps its kernel."

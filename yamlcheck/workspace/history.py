@@ -294,7 +294,8 @@ def _nearest_with_git(path: str) -> str:
 
 
 def _ask_for_top(folder: str) -> str:
-    return os.path.realpath(Repository(folder).line("rev-parse", "--show-toplevel"))
+    is_top = os.path.lexists(os.path.join(folder, ".git"))
+    return folder if is_top else os.path.realpath(Repository(folder).line("rev-parse", "--show-toplevel"))
 
 
 def _base(repository: Repository, reference: str, exactly: bool) -> str | None:

@@ -1,4 +1,4 @@
-"""Text edits that take solutions out of a file's list, whichever way the list is written."""
+"""Text edits that take items out of a file's list, whichever way the list is written."""
 
 import itertools
 import re
@@ -33,44 +33,47 @@ def row_solution_span(locator: Locator, row: int) -> Span:
     return plain.span(1) if plain else value_span(locator, *path, 0)
 
 
-def removals(locator: Locator, positions: Sequence[int], count: int) -> Iterator[Edit]:
-    """`positions` are sorted, and leave at least one of the `count` solutions."""
-    is_flow = locator.text[value_span(locator, "Solutions")[0]] == "["
+def removals(locator: Locator, section: str, positions: Sequence[int], count: int) -> Iterator[Edit]:
+    """`positions` are sorted, and leave at least one of the `count` items."""
+    is_flow = locator.text[value_span(locator, section)[0]] == "["
     for _, neighbours in itertools.groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0]):
         run = [position for _, position in neighbours]
-        yield from _from_flow(locator, run[0], run[-1], count) if is_flow else _from_block(locator, run)
+        if is_flow:
+            yield from _from_flow(locator, section, run[0], run[-1], count)
+        else:
+            yield from _from_block(locator, section, run)
 
 
-def _from_flow(locator: Locator, first: int, last: int, count: int) -> Iterator[Edit]:
-    """Each solution goes with the comma after it, or at the end of the list with the one before it."""
+def _from_flow(locator: Locator, section: str, first: int, last: int, count: int) -> Iterator[Edit]:
+    """Each item goes with the comma after it, or at the end of the list with the one before it."""
     before, after, edge = (first, last + 1, 0) if last + 1 < count else (first - 1, last, 1)
-    yield (value_span(locator, "Solutions", before)[edge], value_span(locator, "Solutions", after)[edge]), ""
+    yield (value_span(locator, section, before)[edge], value_span(locator, section, after)[edge]), ""
 
 
-def _from_block(locator: Locator, run: Sequence[int]) -> Iterator[Edit]:
+def _from_block(locator: Locator, section: str, run: Sequence[int]) -> Iterator[Edit]:
     text = locator.text
     for position in run:
-        line_start, dash = _dash_of(locator, position)
+        line_start, dash = _dash_of(locator, section, position)
         yield (line_start, _end_of_item(text, dash, dash - line_start)), ""
         # In the list layout, the first solution's line also holds the dash of the whole list.
         if (lead := text[line_start:dash]).strip():
-            yield _dash_of(locator, run[-1] + 1), lead
+            yield _dash_of(locator, section, run[-1] + 1), lead
 
 
-def _dash_of(locator: Locator, position: int) -> Span:
-    """The offsets of the line that begins a solution, and of its dash."""
-    text, end = locator.text, value_span(locator, "Solutions", position)[0]
+def _dash_of(locator: Locator, section: str, position: int) -> Span:
+    """The offsets of the line that begins an item, and of its dash."""
+    text, end = locator.text, value_span(locator, section, position)[0]
     while True:
         line_start = text.rfind("\n", 0, end) + 1
         if found := _ENDS_IN_DASH.fullmatch(text, line_start, end):
             return found.span(1)
         if not line_start:
-            raise LookupError(f"solution {position} has no dash")
+            raise LookupError(f"item {position} has no dash")
         end = line_start - 1
 
 
 def _end_of_item(text: str, dash: int, indent: int) -> int:
-    """After the last line that is indented below the dash. A comment between two solutions stays."""
+    """After the last line that is indented below the dash. A comment between two items stays."""
     following = re.compile(rf"\n {{0,{indent}}}[^ #\n]|\Z").search(text, dash)
     assert following
     inner = [found.end() for found in re.compile(rf"\n {{{indent + 1},}}\S.*").finditer(text, dash, following.start())]

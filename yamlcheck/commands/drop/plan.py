@@ -54,6 +54,12 @@ def _written_rows(logic: LogicFile) -> dict[int, int]:
     faults = table_faults(logic)
     rows = dict(zip(table.positions, table.solutions, strict=True))
     faults += [f"row {row} points at solution {at}" for row, at in rows.items() if not -count <= at < count]
+    indices = (solution.get("SolutionIndex", at) for at, solution in enumerate(logic.solutions))
+    faults += [
+        f"solution {at} has the SolutionIndex {shown(index)}, so the rows may not select what they were meant to"
+        for at, index in enumerate(indices)
+        if index != at and (rows or _ranked(logic))
+    ]
     if faults:
         raise UsageError(f"mend the file first, with the help of `yamlcheck check`: {faults[0]}")
     return rows
@@ -81,13 +87,15 @@ def _orphaning(logic: LogicFile, rows: Sequence[int], users: dict[int, int]) -> 
 def apply_drop(source: bytes, logic: LogicFile, plan: Plan, path: str) -> tuple[bytes, set[int]]:
     """The new bytes, and the lines (from 0) that are gone. Raises RuntimeError unless the result is as planned."""
     locator = Locator(path, logic.text, logic.is_shaped)
-    edits = sorted((*removals(locator, plan.dropped, len(logic.solutions)), *_renumbering(locator, logic, plan)))
+    edits = sorted(
+        (*removals(locator, "Solutions", plan.dropped, len(logic.solutions)), *_renumbering(locator, logic, plan))
+    )
     edited, _ = splice(source, edits)
     after = parse_logic(edited, path)
     # Compared as text, in which `true` is not 1 and NaN equals itself.
     if after is None or repr(after.sections) != repr(_expected(logic, plan)):
         raise RuntimeError(f"dropping from {path} would change more than was asked, so it is left as it was")
-    return edited, _lines_removed(logic.text, edits)
+    return edited, lines_removed(logic.text, edits)
 
 
 def _renumbering(locator: Locator, logic: LogicFile, plan: Plan) -> Iterator[Edit]:
@@ -118,7 +126,7 @@ def _expected(logic: LogicFile, plan: Plan) -> dict[str, Any]:
     return sections
 
 
-def _lines_removed(text: str, edits: Sequence[Edit]) -> set[int]:
+def lines_removed(text: str, edits: Sequence[Edit]) -> set[int]:
     lines: set[int] = set()
     line = counted_to = 0
     for (start, end), _ in edits:

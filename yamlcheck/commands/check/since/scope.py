@@ -77,7 +77,7 @@ class Scope:
 
     def is_whole(self, job: Job) -> bool:
         """Whether a file's old findings are reported too."""
-        return self._hook == "all" and (bool(self._code) or self.is_edited(job))
+        return bool(self._hook and self._code) or (self._hook == "all" and self.is_edited(job))
 
     def refuse_uncommitted_kernels(self, results: Mapping[Job, FileResult]) -> None:
         sources = {os.path.basename(path): path for path in self.history.uncommitted}
