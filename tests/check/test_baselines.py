@@ -13,7 +13,8 @@ import yaml
 from yamlcheck import UsageError
 
 from ..fuzzing import WRONG_VALUES, Dumper, random_path
-from ..support import EQUALITY, FAULTY, FIXTURES, GFX950, GRID, RANGE
+from ..support import EQUALITY, FAULTY, FIXTURES, GFX950, GRID, KERNELS, RANGE
+from .test_selection import git
 
 B = "b.json"
 ADD = "  GlobalSplitU: 1\n"
@@ -240,3 +241,49 @@ def test_rewriting_names_the_files_whose_entries_it_drops(tree):
     tree.report(".", write_baseline="b.json")
     os.remove(FAULTY)
     assert tree.report(".", write_baseline="b.json").notices[-1].endswith(f"not found: {FAULTY}")
+
+
+@pytest.fixture
+def two_libraries(tree):
+    os.mkdir("ci")
+    os.renames("faulty", "a/library")
+    shutil.copytree("library", "b/library")
+    tree.edit(f"b/{EQUALITY}", "Valid: true", "Valid: false")
+    git("init")
+    git("add", ".")
+    return tree
+
+
+def test_two_libraries_share_a_baseline_and_a_copy_gets_nothing(two_libraries):
+    tree = two_libraries
+    for library in ("a/library", "b/library"):
+        tree.report(library, write_baseline="ci/b.json")
+    before = tree.text("ci/b.json")
+    assert tree.found("b/library", baseline="ci/b.json") == []
+    tree.report("b/library", baseline="ci/b.json", prune_baseline=True)
+    assert tree.text("ci/b.json") == before
+    shutil.copytree("a", "c")
+    assert tree.report("a", "c", baseline="ci/b.json").summary[2:7:4] == (5, 5)
+    assert tree.report("c", baseline="ci/b.json").summary.errors == 5
+
+
+def test_pruning_keeps_the_findings_on_configs_that_the_run_did_not_judge(tree):
+    config = shutil.copy(FIXTURES / "tuning/wasteful.yaml", "tune.yaml")
+    tree.report(config, architecture="gfx942", write_baseline=B)
+    before = tree.text(B)
+    assert "config-dead-value" in before
+    for architecture in (None, "gfx950"):
+        assert tree.findings(config, architecture=architecture, baseline=B, select=["stale-waiver"]) == []
+        tree.report(config, architecture=architecture, baseline=B, prune_baseline=True)
+        assert tree.text(B) == before
+    shutil.copy(FIXTURES / "tuning/sound.yaml", config)
+    tree.report(config, architecture="gfx942", baseline=B, prune_baseline=True)
+    assert json.loads(tree.text(B))["files"] == {}
+
+
+def test_pruning_keeps_what_needs_a_kernel_folder(tree):
+    tree.edit(EQUALITY, ADD, f"{ADD}  CustomKernelName: Custom_Gone\n")
+    tree.report(write_baseline=B, custom_kernels=KERNELS)
+    tree.report(baseline=B, prune_baseline=True)
+    tree.write(EQUALITY, tree.text(EQUALITY) + "# edited\n")
+    assert tree.found(baseline=B, custom_kernels=KERNELS) == []

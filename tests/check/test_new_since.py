@@ -1,5 +1,6 @@
 """`--new-since` reports what a change has brought, and nothing else."""
 
+import json
 import os
 import random
 import shutil
@@ -69,6 +70,77 @@ def test_a_move_into_a_wrong_folder_or_out_of_experimental_is_new(tree):
     moved = tree.move(LISTED, "gfx1250/GridBased")
     assert new(tree, "library") == [("folder-library-type", moved, None)]
     assert len(new(tree, tree.move(hidden, "aquavanjaram/gfx942_38cu/Equality"))) == 5
+
+
+@pytest.mark.parametrize("named", ["library", "."])
+@pytest.mark.parametrize("old", ["drafts/gemm.yaml", f"drafts/{FAULTY}", "{folder}/gemm.yml"])
+def test_a_file_is_old_only_if_a_build_read_it(tree, cli, old, named):
+    folder = "library/aquavanjaram/gfx942_38cu/Equality"
+    old = tree.write(old.format(folder=folder), tree.text(FAULTY))
+    shutil.rmtree("faulty")
+    commit_all()
+    os.makedirs(folder, exist_ok=True)
+    git("mv", old, path := f"{folder}/gemm.yaml")
+    assert [os.path.normpath(file) for _, file, _ in new(tree, named)] == [path] * 5
+    files = json.loads(cli("diff", "--since", "HEAD", named, "--format", "json").out)["files"]
+    assert [file["kernels"]["added"] for file in files if file["path"].endswith(path)] == [2]
+
+
+def test_a_library_that_moves_as_a_whole_keeps_its_old_findings(tree):
+    tree.move(FAULTY, "aquavanjaram/gfx942_38cu/Equality")
+    commit_all()
+    os.renames("library", "projects/hipblaslt/library")
+    assert new(tree, "projects") == []
+
+
+@pytest.mark.parametrize(("link", "target"), [("Equality/a.yaml", f"../../../../{EQUALITY}"), ("GridBased", None)])
+def test_a_new_link_to_another_gpus_file_is_new(tree, cli, link, target):
+    commit_all()
+    os.symlink(target or os.path.abspath(os.path.dirname(GRID)), f"library/gfx950/gfx950/{link}")
+    assert "folder-architecture" in [rule for rule, *_ in new(tree, "library")]
+    assert cli("diff", "--since", "HEAD", "library", "--exit-code").code == 1
+
+
+def test_a_new_equality_file_needs_a_fallback(tree):
+    commit_all()
+    path = tree.write(EQUALITY.replace("Bljk", "Bjlk"), tree.text(EQUALITY).replace("0uDemo", "0uMore"))
+    tree.edit(path, "TransposeB: false", "TransposeB: true")
+    assert new(tree, "library", select=["no-fallback"]) == new(tree, path, select=["no-fallback"]) != []
+
+
+def test_a_deleted_grid_leaves_its_equality_file_without_a_fallback(tree):
+    tree.write(GRID.replace("Bljk", "Bjlk"), tree.text(GRID).replace("TransposeB: false", "TransposeB: true"))
+    commit_all()
+    os.unlink(GRID)
+    assert new(tree, "library") == [("no-fallback", EQUALITY, None)]
+
+
+def test_each_side_has_its_own_settings_and_waivers(tree):
+    tree.write("ci/bugs.yaml", f"skips: [{{path: {FAULTY}, solution_index: 0}}]")
+    tree.write(".yamlcheck.yaml", "known-bugs: ci/bugs.yaml\nignore: [dead-row]")
+    commit_all()
+    tree.write("ci/bugs.yaml", f"skips: [{{path: {FAULTY}, solution_index: 1}}]")
+    assert [rule for rule, *_ in new(tree)] == ["xcc-mapping", "stale-waiver"]
+    git("commit", "-am", "waive another")
+    tree.write(".yamlcheck.yaml", "known-bugs: ci/bugs.yaml")
+    assert [rule for rule, *_ in new(tree)] == ["dead-row"]
+
+
+@pytest.mark.parametrize("settings", ["ignore: [", "baseline: gone.json"])
+def test_a_change_may_mend_the_settings(tree, settings):
+    tree.write(".yamlcheck.yaml", settings)
+    commit_all()
+    tree.write(".yamlcheck.yaml", "")
+    assert new(tree) == []
+
+
+def test_the_repository_may_be_named_through_a_link(tree, tmp_path_factory):
+    commit_all()
+    os.symlink(os.getcwd(), link := tmp_path_factory.mktemp("outside") / "link")
+    tree.edit(GRID, "TransposeB: false", "TransposeB: true")
+    tree.edit(FAULTY, "Valid: true", "Valid: false")
+    found = new(tree, link / "library", link / "faulty", select=["no-fallback", "stored-invalid", "xcc-mapping"])
+    assert sorted(found) == [("no-fallback", f"{link}/{EQUALITY}", None), ("stored-invalid", f"{link}/{FAULTY}", 0)]
 
 
 def test_repeats_fold_and_the_other_fault_comes_first(tree, cli):

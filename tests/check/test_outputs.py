@@ -87,3 +87,19 @@ def test_derive_needs_a_solution(tree, cli):
     document = yaml.safe_load(tree.text(EQUALITY)) | {"Solutions": [], "ExactLogic": []}
     for path in (tree.write("none.yaml", yaml.dump(document)), tree.write("other.yaml", "a: 1")):
         assert cli("derive", path)[::2] == (2, "yamlcheck: there is no solution to derive\n")
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda content: json.dumps({"$schema": "baseline.schema.json", **content}),
+        lambda content: yaml.dump(content),
+        lambda content: "# accepted\n" + yaml.dump(content, default_flow_style=True),
+    ],
+)
+def test_a_report_does_not_replace_the_baseline_in_use_however_it_is_saved(tree, cli, saved, named):
+    tree.report("faulty", write_baseline="b.json")
+    before = tree.text(tree.write("b.json", saved(json.loads(tree.text("b.json")))))
+    tree.write(".yamlcheck.yaml", "" if named else "baseline: b.json")
+    assert (cli("faulty", "-o", "b.json", *["--baseline", "b.json"] * named).code, tree.text("b.json")) == (2, before)
