@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from yamlcheck.cli import run
+from yamlcheck.engine.confinement import Unconfinable, confinement
 
 from .support import SHARED, Tree
 
@@ -22,6 +23,15 @@ def cache_folder(tmp_path_factory, monkeypatch):
 def tree(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Tree()
+
+
+@pytest.fixture
+def confinable(tmp_path):
+    try:
+        with confinement([], str(tmp_path)):
+            return
+    except Unconfinable as error:
+        pytest.skip(f"a checkout's code cannot be confined here: {error}")
 
 
 class Ran(NamedTuple):

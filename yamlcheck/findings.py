@@ -127,8 +127,9 @@ class UsageError(Exception):
 class WorkerLost(Exception):
     """A checkout's code has ended its process, or has made no progress within the time limit."""
 
-    def __init__(self, message: str, timed_out: bool = False) -> None:
+    def __init__(self, message: str, last_words: str = "", timed_out: bool = False) -> None:
         super().__init__(message)
+        self.last_words = last_words
         self.timed_out = timed_out
 
 

@@ -46,6 +46,9 @@ class FileResult(NamedTuple):
     revision: str = ""
     kernels: tuple[tuple[str, str], ...] = ()  # the name and digest of each custom kernel consulted
     digest: str = ""
+    by_checkout: int = 0  # solutions that the checkout's own code has judged
+    excuses: tuple[tuple[str, int], ...] = ()  # why it has no verdict on others, and on how many
+    sources: tuple[tuple[str, str], ...] | None = ()  # see `Judge.sources`
 
     @property
     def solutions(self) -> int:
@@ -169,6 +172,12 @@ class Report:
             **{name: self._tallies.get(name, 0) for name in ("waived", "fixed", "skipped", "excluded")},
         )
 
+    @property
+    def judged(self) -> dict[str, int]:
+        """How many solutions each judge has given its verdict on."""
+        by_checkout = sum(file.result.by_checkout for file in self.files)
+        return {"checkout": by_checkout, "builtin": self.summary.solutions - by_checkout - self.summary.unconfirmed}
+
     @cached_property
     def mismatches(self) -> list[Mismatch]:
         """Those that break the load first, then the commonest."""
@@ -250,3 +259,5 @@ class DerivedSolution(NamedTuple):
     derivation: str = ""  # `outcome`, before any rule had a say
     registers: Registers | None = None
     trial: Trial | None = None
+    judge: str = "builtin"  # or "checkout"
+    excuse: str = ""  # why the checkout's own code did not judge

@@ -5,15 +5,11 @@ import shutil
 
 import pytest
 
-from yamlcheck.engine import CheckoutEngine
+from yamlcheck.engine.derivation import Derivation
+from yamlcheck.engine.session import Options, Session
 
-from ..support import EQUALITY, GFX950, KERNELS, LISTED
-from .conftest import PACKAGE, SOLUTION
-
-PLACE = "SolutionStructs/Solution.py:30"
-REJECT = 'reject(state, isLoud, "too shallow")'
-REJECTED = ("rejected-solution", 1, f"the checkout rejects it at {PLACE}: too shallow")
-TOO_DEEP = ("DepthU: 64", "DepthU: 256")
+from ..support import EQUALITY, GFX950, KERNELS, LISTED, REPOSITORY
+from .conftest import PACKAGE, PLACE, REJECT, REJECTED, SOLUTION, TOO_DEEP
 
 
 def test_a_new_reject_is_found_at_the_key_that_it_tests(checkout):
@@ -25,6 +21,7 @@ def test_a_new_reject_is_found_at_the_key_that_it_tests(checkout):
     assert finding.suggestions == (("DepthU", 16), ("DepthU", 64))
     assert report.exit_code == 1
     assert "stand-in for rocisa" in report.notices[-1]
+    assert report.judged == {"checkout": 2, "builtin": 0}
 
 
 def test_every_solution_is_listed_though_a_build_stops_at_the_first(checkout):
@@ -66,11 +63,7 @@ def test_our_explanation_is_given_for_the_same_cause_alone(checkout):
         ("raise SystemExit(0)", "derivation-crash", f"fails at {PLACE}: it exits with 0"),
         ('state["Valid"] = False', "rejected-solution", f"clears Valid at {PLACE} (silent"),
         ('reject(state, "no flag")', "rejected-solution", f"rejects it at {PLACE}: no flag"),
-        ('gpu.asmCaps.get("HasNew", False)', "unconfirmed", "asks for HasNew in the asmCaps of gfx942"),
-        ('"HasMFMA" in gpu.archCaps', "unconfirmed", "asks for HasMFMA in the archCaps of gfx942"),
-        ("import absent", "unconfirmed", "a module that its interpreter lacks: No module named 'absent'"),
         ("from . import Absent", "derivation-crash", f"fails at {PLACE}: ImportError"),
-        ("SBarrier.latency() > 4", "unconfirmed", "asks for the value of rocisa.instruction.SBarrier.latency"),
     ],
 )
 def test_other_ends_of_a_derivation(checkout, statement, rule, message):
@@ -82,7 +75,7 @@ def test_other_ends_of_a_derivation(checkout, statement, rule, message):
 
 def test_upstreams_message_is_inert(checkout, cli):
     checkout.plant(r'reject(state, isLoud, "\x1b[2J\n::error::##[x]")')
-    out = cli(EQUALITY, "--engine", "checkout").out
+    out = cli(EQUALITY).out
     assert r"\x1b[2J ::error::#\x23[x]" in out
 
 
@@ -103,9 +96,13 @@ def test_faults_of_the_whole_file_are_reported_once(checkout):
     ((rule, solution, message),) = checkout.found(GFX950)
     assert (rule, solution) == ("derivation-crash", None)
     assert message.startswith("the file does not load: the checkout fails at LibraryIO.py:19: IndexError")
-    checkout.tree.edit(f"{PACKAGE}/LibraryIO.py", "yaml.safe_load", "yaml.misspelt")
-    assert [message[:61] for _, _, message in checkout.found(GFX950)] == [
-        "the file does not load: the checkout fails at LibraryIO.py:10"
+    checkout.tree.edit(
+        f"{PACKAGE}/LibraryIO.py",
+        'data["ProblemType"], ',
+        'data["ProblemType"], "": {"gfx942": 0}[data["ArchitectureName"]], ',
+    )
+    assert [(solution, message[:61]) for _, solution, message in checkout.found(GFX950)] == [
+        (None, "the file does not load: the checkout fails at LibraryIO.py:16")
     ]
 
 
@@ -125,20 +122,13 @@ def test_a_stride_that_the_derivation_itself_clears_is_not_disallowed(checkout):
 
 def test_derive_takes_edits(checkout, cli):
     checkout.plant(REJECT)
-    ran = cli("derive", EQUALITY, "--engine", "checkout", "--format", "json")
+    ran = cli("derive", EQUALITY, "--format", "json")
     assert [json.loads(line)["outcome"] for line in ran.out.splitlines()] == ["accepted", "rejected"]
     assert ran.code == 1
-    ran = cli("derive", EQUALITY, "--engine", "checkout", "--format", "json", "--solution", 1, "--set", "DepthU=16")
+    ran = cli("derive", EQUALITY, "--format", "json", "--solution", 1, "--set", "DepthU=16")
     state = json.loads(ran.out)["state"]
     assert (ran.code, state["DepthU"], state["MacroTile0"]) == (0, 16, 64)
     assert "NumThreads" not in state
-
-
-def test_the_cache_follows_the_checkouts_sources(checkout):
-    assert checkout.found() == []
-    checkout.plant(REJECT)
-    assert checkout.found() == checkout.found() == [REJECTED]
-    assert "checkout-reject" not in [finding.reject for finding in checkout.report(engine="builtin").findings()]
 
 
 def test_the_libraries_of_a_repository_are_found(checkout, cli):
@@ -163,7 +153,7 @@ def test_a_baseline_outlives_moved_lines_but_not_another_reject(checkout):
 
 def test_the_old_layout(old_checkout):
     def found(path, **settings):
-        findings = old_checkout.findings(path, engine="checkout", **settings)
+        findings = old_checkout.findings(path, **settings)
         return [(f.rule, f.solution, f.message) for f in findings if "the checkout" in f.message]
 
     shallow = "the checkout rejects it at SolutionStructs.py:20: too shallow: 32"
@@ -181,8 +171,8 @@ def test_candidates_are_made_as_the_tuner_makes_them(checkout):
     checkout.plant(REJECT)
     shape = {"MatrixInstruction": [16, 16, 16, 1], "MIWaveGroup": [2, 2], "MIWaveTile": [1, 2]}
     candidates = [{**shape, "DepthU": 64}, {**shape, "DepthU": 32}, {**shape, "DepthU": 32, "NoReject": True}, shape]
-    with CheckoutEngine(PACKAGE) as engine:
-        verdicts = list(engine.tune({"DataType": 4}, "gfx942", candidates))
+    derivation = Derivation(Session(PACKAGE, Options(), None), has_late_library_type=False, insists=True)
+    verdicts = derivation.tune({"DataType": 4}, "gfx942", candidates)
     assert [(verdict.outcome, verdict.name) for verdict in verdicts] == [
         ("accepted", "MT32x64x64"),
         ("rejected", ""),

@@ -1,36 +1,17 @@
 """When the checkout's code runs, and what comes of its failures."""
 
-import os
-import shlex
-import signal
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import msgpack
 import pytest
-import yaml
 
 from yamlcheck import UsageError
-from yamlcheck.engine import sources_digest
 
-from ..support import COMMAND, EQUALITY, GFX950, GRID
-from .conftest import PACKAGE, SOLUTION
-
-
-def test_no_code_runs_without_the_flag(checkout, cli, monkeypatch):
-    proof = Path("ran").resolve()
-    for source in Path(PACKAGE).rglob("*.py"):
-        source.write_text(f"{source.read_text()}\nopen({str(proof)!r}, 'w').close()\n")
-    monkeypatch.setenv("YAMLCHECK_ENGINE", "checkout")
-    cli(EQUALITY, "--fix")
-    cli("derive", EQUALITY)
-    assert cli(EQUALITY, "--engine-python", sys.executable).code == 2
-    checkout.tree.write(".yamlcheck.yaml", "engine: checkout\n")
-    assert cli(EQUALITY).code == 2
-    assert not proof.exists()
-    os.remove(".yamlcheck.yaml")
-    assert cli(EQUALITY, "--engine", "checkout").code == 0
-    assert proof.exists()
+from ..support import EQUALITY, GFX950, GRID
+from .conftest import PACKAGE, PLACE, REJECT, REJECTED, SOLUTION, TOO_DEEP
 
 
 def test_nothing_is_written_in_the_checkout(checkout):
@@ -46,59 +27,79 @@ def test_nothing_is_written_in_the_checkout(checkout):
         (SOLUTION, "def broken(:", "SyntaxError: .* \\(SolutionStructs/Solution.py:1\\)"),
         (SOLUTION, "import absent", "No module named 'absent' \\(SolutionStructs/Solution.py:1\\)"),
         (SOLUTION, "raise SystemExit(0)", "it exits with 0"),
-        (SOLUTION, "import os; os._exit(0)", "exited with status 0 while importing"),
-        (SOLUTION, "import time; time.sleep(60)", "time limit of 1 s while importing"),
+        (SOLUTION, "import os; os._exit(0)", "ended its process with status 0"),
+        (SOLUTION, "import time; time.sleep(60)", "time limit of 1 s at SolutionStructs/Solution.py:1"),
         (f"{PACKAGE}/__init__.py", "raise OSError('unfinished')", "OSError: unfinished \\(__init__.py:1\\)"),
-        (f"{PACKAGE}/LibraryIO.py", "def read(name, novel): pass", "read takes `novel`"),
+        (f"{PACKAGE}/LibraryIO.py", "def parseLibraryLogicData(data, name, novel): pass", "takes `novel`"),
     ],
 )
-def test_a_checkout_that_cannot_be_imported_is_bad_usage(checkout, file, text, cause):
+def test_a_checkout_that_cannot_be_imported_leaves_the_model_to_judge(checkout, file, text, cause):
     checkout.tree.write(file, text)
-    with pytest.raises(UsageError, match=f"cannot import the checkout at .*{cause}"):
-        checkout.report(engine_timeout=1 if "sleep" in text else None)
+    checkout.tree.edit(EQUALITY, *TOO_DEEP)
+    timeout = 1 if "sleep" in text else None
+    report = checkout.report(engine_timeout=timeout)
+    assert [finding.reject for finding in report.findings()] == ["lds-limit"]
+    assert report.judged == {"checkout": 0, "builtin": 2}
+    assert re.search(f"cannot be imported: .*{cause}.*--engine-python", report.notices[-1])
+    with pytest.raises(UsageError, match=f"cannot be imported: .*{cause}"):
+        checkout.report(engine="checkout", engine_timeout=timeout)
 
 
 @pytest.mark.parametrize(
     ("statement", "end"),
     [
-        ('__import__("os")._exit(0)', "exited with status 0 while deriving solution 1"),
-        ('__import__("os").kill(__import__("os").getpid(), 9)', "while deriving solution 1"),
-        ('__import__("time").sleep(60)', "limit of 3 s while deriving solution 1, at SolutionStructs/Solution.py:30"),
+        ('__import__("os")._exit(0)', "ended its process with status 0"),
+        ('__import__("os").kill(__import__("os").getpid(), 9)', "was killed"),
+        ('__import__("time").sleep(60)', f"passed the time limit of 2 s at {PLACE}"),
+        ('__import__("os").write(4, bytes([0, 0, 0, 1, 0xC1]))', "sent something that is no answer"),
+        ('[__import__("os").write(4, bytes([255]) * 2**20) for _ in range(99)]', "sent something that is no answer"),
     ],
 )
-def test_a_lost_worker_names_its_file_and_loses_no_other(checkout, statement, end):
-    checkout.plant(statement, 'state["DepthU"] == 32 and state["ISA"] == (9, 4, 2)')
-    timeout = 3 if "sleep" in statement else None
-    report = checkout.report(EQUALITY, GFX950, engine_timeout=timeout, select=["wrong-type"])
+def test_a_lost_worker_costs_one_verdict(checkout, statement, end):
+    checkout.plant(statement, 'state["DepthU"] == 64 and state["ISA"] == (9, 4, 2)')
+    timeout = 2 if "sleep" in statement else None
+    report = checkout.report(EQUALITY, engine_timeout=timeout)
+    assert (report.exit_code, report.judged) == (0, {"checkout": 1, "builtin": 1})
+    assert end in report.notices[-1]
+    report = checkout.report(EQUALITY, GFX950, engine="checkout", engine_timeout=timeout, select=["wrong-type"])
     (finding,) = report.findings()
     assert (finding.rule, finding.location.path, report.exit_code) == ("internal-error", EQUALITY, 3)
     assert end in finding.message
     assert report.summary.solutions > 0
 
 
-def test_a_run_that_is_ended_leaves_no_scratch_folder(checkout):
-    os.mkdir("scratch")
-    os.mkfifo("alive")  # the worker holds it open until it ends
-    os.mkfifo("busy")  # while we hold it open, the worker is in a call that no signal cuts short
-    wait = f"trap '' TERM; cat {shlex.quote(os.path.abspath('busy'))}"
-    checkout.plant(f'alive = open({os.path.abspath("alive")!r}, "w"); __import__("os").system({wait!r})')
-    command = [*COMMAND, EQUALITY, "--engine", "checkout"]
-    environment = {**os.environ, "TMPDIR": os.path.abspath("scratch")}
-    with (
-        subprocess.Popen(command, env=environment, start_new_session=True) as run,
-        open("alive") as alive,
-        open("busy", "w"),
-    ):
-        assert os.listdir("scratch")
-        os.killpg(run.pid, signal.SIGTERM)
-        alive.read()
-    assert os.listdir("scratch") == []
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"outcome": "fine"},
+        {"outcome": "rejected", "message": ["text"]},
+        {"outcome": "rejected", "file": "../../secret.py"},
+        {"outcome": "accepted", "changed": {1: 2}},
+        {"outcome": "accepted", "novel": 1},
+        ["accepted"],
+    ],
+)
+def test_a_forged_answer_is_no_verdict(checkout, fields):
+    body = msgpack.packb(("answer", fields))
+    checkout.plant(f'__import__("os").write(4, {len(body).to_bytes(4, "big") + body!r})', 'state["DepthU"] == 64')
+    report = checkout.report()
+    assert report.judged == {"checkout": 1, "builtin": 1}
+    assert "sent something that is no answer" in report.notices[-1]
 
 
-def test_a_link_back_into_the_package_is_not_followed(checkout):
-    before = sources_digest(PACKAGE)
-    os.symlink("..", f"{PACKAGE}/Common/up")
-    assert sources_digest(PACKAGE) == before
+def test_settings_choose_between_auto_and_the_model_alone(checkout, cli):
+    checkout.plant(REJECT)
+    checkout.tree.write(".yamlcheck.yaml", "engine: builtin\n")
+    assert (cli(EQUALITY).code, cli(EQUALITY, "--engine", "auto").code) == (0, 1)
+    assert "2 solutions by the built-in model" in cli(EQUALITY).out
+    checkout.tree.write(".yamlcheck.yaml", "engine: checkout\n")
+    assert cli(EQUALITY).code == 2
+
+
+def test_a_named_revision_is_judged_by_its_model(checkout):
+    checkout.plant(REJECT)
+    assert checkout.report(revision="2026-07").judged == {"checkout": 0, "builtin": 2}
+    assert checkout.found(revision="2026-07", engine="checkout") == [REJECTED]
 
 
 def test_several_jobs_give_the_same_report(checkout, monkeypatch):
@@ -109,16 +110,12 @@ def test_several_jobs_give_the_same_report(checkout, monkeypatch):
     assert len(alone) > 3
 
 
-def test_another_interpreter_needs_only_pyyaml_and_lends_its_rocisa(checkout, cli):
+def test_another_interpreter_needs_no_package_and_lends_its_rocisa(checkout, cli):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
-    command = EQUALITY, "--engine", "checkout", "--engine-python", "bare/bin/python"
-    ran = cli(*command)
-    assert ran.code == 2
-    assert "needs PyYAML" in ran.err
+    command = EQUALITY, "--engine-python", "bare/bin/python"
     (site,) = Path("bare/lib").glob("*/site-packages")
-    (site / "yaml").symlink_to(Path(yaml.__file__).parent)
     checkout.plant('reject(state, isLoud, "slow")', "SBarrier.latency == 4")
-    assert "not derived" in cli(*command).out
+    assert "asks for the value of rocisa.instruction.SBarrier.latency" in " ".join(cli(*command).out.split())
     names = "Float Double ComplexFloat ComplexDouble Half Int8x4 Int32 BFloat16"
     checkout.tree.write(site / "rocisa/__init__.py", "")
     checkout.tree.write(site / "rocisa/enum.py", f"import enum\nDataTypeEnum = enum.Enum('E', '{names}', start=0)")
@@ -132,7 +129,7 @@ def test_another_interpreter_needs_only_pyyaml_and_lends_its_rocisa(checkout, cl
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--engine", "upstream"], "--engine takes builtin, checkout or both"),
+        (["--engine", "upstream"], "--engine takes auto, builtin, checkout or both"),
         (["--engine", "checkout", "--engine-timeout", "0"], "--engine-timeout takes seconds"),
         (["--engine", "checkout", "--engine-python", "absent"], "there is no program absent"),
         (["--engine", "checkout", "--engine-python", "true"], "true does not run as Python"),

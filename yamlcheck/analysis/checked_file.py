@@ -12,11 +12,10 @@ from ..logic.document import LogicFile
 from ..logic.kernels import KernelFolder
 from ..logic.place import Place
 from ..schema.revisions import Revision, revision_from_evidence
-from .checkout_deriver import CheckoutDeriver
 from .columns import ABSENT, Columns
 from .entries import unusual_entries
+from .judge import BUILT_IN, Judge, without_doubt
 from .kernel_configs import as_laid_over, config_fault
-from .vouching import vouched
 
 _ANY_KEY: Final = object()
 _MOST_DERIVERS: Final = 256
@@ -60,7 +59,13 @@ class CheckedFile:
     """`revision` is None where the file's own keys must tell."""
 
     def __init__(
-        self, logic: LogicFile, name: str, place: Place, revision: Revision | None, kernels: KernelFolder | None
+        self,
+        logic: LogicFile,
+        name: str,
+        place: Place,
+        revision: Revision | None,
+        kernels: KernelFolder | None,
+        judge: Judge = BUILT_IN,
     ) -> None:
         self.logic = logic
         self.name = name
@@ -68,7 +73,7 @@ class CheckedFile:
         self.kernels = kernels
         self.revision = revision or revision_from_evidence(chain(logic.entries, logic.problem_type.items()))
         self.deriver = _deriver_for(logic, self.revision)
-        self.checkout: CheckoutDeriver | None = None  # if set, it derives in place of `deriver`
+        self.judge = judge
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem
         self._blame: dict[tuple[str, Any], set[int | None]] = defaultdict(set)
@@ -105,13 +110,12 @@ class CheckedFile:
 
     @cached_property
     def derived(self) -> list[Derived]:
-        if self.checkout:
-            return self.checkout.derive_all()
-        configs = map(self.configs.get, range(len(self.logic.solutions)))
-        return list(map(self._derive, self.logic.solutions, configs))
+        return self.judge.derive_all(self)
 
-    def _derive(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None) -> Derived:
-        return vouched(self.deriver.derive(solution, kernel), self.revision, self.logic.problem_type)
+    @property
+    def undoubting(self) -> Deriver:
+        """The model, to explain a verdict of the checkout's or to be held against it."""
+        return _deriver_for(self.logic, without_doubt(self.revision))
 
     @cached_property
     def generated(self) -> list[tuple[int, Mapping[str, Any]]]:
@@ -124,9 +128,7 @@ class CheckedFile:
         ]
 
     def derive_with(self, position: int, edits: Mapping[str, Any]) -> Derived:
-        if self.checkout:
-            return self.checkout.derive_with(position, edits)
-        return self._derive({**self.logic.solutions[position], **edits}, self.configs.get(position))
+        return self.judge.derive_with(self, position, edits)
 
     @cached_property
     def unusual(self) -> list[tuple[Any, Any]]:

@@ -84,7 +84,7 @@ def check(
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
-    engine: options.Engine = "builtin",
+    engine: options.Engine = None,
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
     libraries: Annotated[

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ..analysis.judge import STOOD_IN
 from ..findings import UsageError
 from ..report.json_format import write_derived_json
 from ..report.terminal import Terminal
@@ -43,14 +44,14 @@ def derive(
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
-    engine: options.Engine = "builtin",
+    engine: options.Engine = None,
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
     config: options.ConfigFile = None,
 ) -> int:
     """Show the values that a build derives from a solution, such as its tile and its use of LDS.
 
-    The exit code is 1 if a build would reject a solution or crash on it, or if a file cannot be read.
+    The exit code is 1 if a build would not accept a solution, if nobody can tell, or if a file cannot be read.
     """
     from ..commands.derive.solutions import derive_all, parse_edits
     from ..commands.derive.text import print_derived, print_side_by_side
@@ -65,11 +66,12 @@ def derive(
         engine_timeout=engine_timeout,
         experimental=experimental,
     )
-    failed, derived, compared = False, None, defaultdict(list)
+    failed, derived, excuse, compared = False, None, "", defaultdict(list)
     with standard_output() as stream:
         terminal = Terminal(stream)
         for derived in derive_all(paths, settings, solution or (), parse_edits(edits or ()), kernel):
-            failed = failed or isinstance(derived, str) or derived.outcome in ("rejected", "crashed")
+            failed = failed or isinstance(derived, str) or derived.has_failed
+            excuse = excuse or ("" if isinstance(derived, str) else derived.excuse)
             if isinstance(derived, str):
                 tell(derived)
             elif format is Format.json:
@@ -80,6 +82,8 @@ def derive(
                 print_derived(derived, terminal, whole_state=everything)
         for solutions in compared.values():
             print_side_by_side(solutions, terminal, whole_state=everything)
+    if excuse:
+        tell(f"{STOOD_IN} {excuse}")
     if derived is None:
         raise UsageError("there is no solution to derive")
     return int(failed)

@@ -22,11 +22,12 @@ CustomKernels = Annotated[
     str | None, Option(metavar="DIR", help="Where the hand-written kernels are, if they are not in the checkout.")
 ]
 Engine = Annotated[
-    str,
+    str | None,
     Option(
-        metavar="builtin|checkout|both",
-        help="Choose whose code derives the solutions: yamlcheck's own (builtin), or the Python code of the checkout, "
-        "which is then executed (checkout). The value both runs the two and also reports where they disagree.",
+        metavar="auto|builtin|checkout|both",
+        help="Who derives the solutions. With auto, the default, it is the checkout's own code wherever that can run "
+        "confined, and otherwise the built-in model. With checkout, that code runs even unconfined. With both, check "
+        "and derive also report where the two disagree.",
     ),
 ]
 EnginePython = Annotated[
@@ -36,7 +37,7 @@ EngineTimeout = Annotated[
     float | None,
     Option(
         metavar="SECONDS",
-        help="Give up on a file if the checkout's code takes longer than this on one solution. The default is 30.",
+        help="The time that the checkout's code gets for one solution. The default is 30, and 300 for a kernel.",
     ),
 ]
 ConfigFile = Annotated[

@@ -41,9 +41,7 @@ def sweep(
     revision: options.Revision = None,
     tensile_root: options.TensileRoot = None,
     custom_kernels: options.CustomKernels = None,
-    engine: Annotated[
-        str, Option(metavar="builtin|checkout", help="Derive with yamlcheck's own code, or execute the checkout's.")
-    ] = "builtin",
+    engine: options.Engine = None,
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
     config: options.ConfigFile = None,

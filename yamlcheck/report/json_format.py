@@ -15,7 +15,12 @@ _encode = json.JSONEncoder(check_circular=False, default=str).encode
 def write_json(report: Report, stream: TextIO) -> None:
     head = {
         "version": VERSION,
-        "summary": {**report.summary._asdict(), "revisions": report.revisions, "notices": report.notices},
+        "summary": {
+            **report.summary._asdict(),
+            "judged": report.judged,
+            "revisions": report.revisions,
+            "notices": report.notices,
+        },
         "mismatches": [row._asdict() for row in report.mismatches],
     }
     stream.write(inert_json(_encode(head))[:-1] + ', "findings": [')
@@ -63,6 +68,7 @@ def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:
         "reason": derived.reason,
         "message": derived.message,
         "revision": derived.revision,
+        "judge": derived.judge,
         "state": derived.state,
         "registers": derived.registers and derived.registers._asdict(),
     }

@@ -28,7 +28,10 @@ def totals(report: Report) -> str:
 
 
 def context(report: Report) -> list[str]:
-    return [*(f"revision: {revision}" for revision in report.revisions), *report.notices]
+    names = {"checkout": "the checkout's own code", "builtin": "the built-in model"}
+    judges = [f"{counted(count, 'solution')} by {names[judge]}" for judge, count in report.judged.items() if count]
+    judged = [f"judged: {', '.join(judges)}"] if judges else []
+    return [*(f"revision: {revision}" for revision in report.revisions), *judged, *report.notices]
 
 
 def total_findings(report: Report) -> int:

@@ -9,7 +9,6 @@ from .registry import RULES, rules_of, signed
 # In the order of the reference page.
 _FAMILIES = (
     "file.reading",
-    "file.checkout",
     "file.types",
     "file.launch",
     "file.header",

@@ -31,7 +31,6 @@ class Build(NamedTuple):
     type_letters: tuple[str, ...] = ()  # by number
     wire: Mapping[str, Mapping[str, str]] | None = None
     listed_parameters: frozenset[str] | None = None  # the keys of its own validParameters
-    edited_rejects: frozenset[str] = frozenset()  # ids of the model's rejects that it has dropped or changed
 
     def has(self, feature: Feature | None) -> bool:
         return feature not in self.lacks

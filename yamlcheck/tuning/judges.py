@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from ..analysis.checkout_deriver import CRASH, REJECT, UNANSWERED, account_of, is_the_cause, without_doubt
+from ..analysis.judge import CRASH, REJECT, Judge, vouched, without_doubt
 from ..analysis.matrix_units import missing_instruction
-from ..analysis.vouching import vouched
 from ..derive import Derived, Deriver, Failure
 from ..findings import shown
 from ..schema.gpus import GPU_BY_ISA
@@ -16,7 +15,8 @@ from .problem_type import deriver_for
 from .values import INSTRUCTION
 
 if TYPE_CHECKING:
-    from ..engine import CheckoutEngine, Verdict
+    from ..analysis.checkout_judge import CheckoutJudge
+    from ..engine.derivation import Verdict
 
 NO_INSTRUCTION = "matrix-instruction"
 # With the parameters, these make up the name by which the tuner drops duplicates.
@@ -53,11 +53,15 @@ class Survivor(NamedTuple):
     deriver: Deriver
 
 
-class Judge(Protocol):
-    def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]: ...
+def jury_for(judge: Judge, problem_type: Mapping[str, Any], gpu: str, revision: Revision) -> "Jury":
+    if judge.is_the_checkouts:
+        return _CheckoutJury(problem_type, gpu, revision, cast("CheckoutJudge", judge))
+    return Jury(problem_type, gpu, revision)
 
 
-class BuiltInJudge:
+class Jury:
+    """Judges the candidates of one problem type, by the built-in model."""
+
     def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision) -> None:
         self._problem_type = problem_type
         self._derivers = {gpu: deriver_for(problem_type, gpu, revision)}
@@ -135,31 +139,27 @@ def written_keys(loss: Loss) -> list[str]:
     return list(dict.fromkeys(key for each in keys for key in each))
 
 
-class CheckoutJudge:
+class _CheckoutJury(Jury):
     """A reject has the built-in derivation's id if that finds the same cause, and else one with the checkout's line."""
 
-    def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision, engine: "CheckoutEngine") -> None:
-        self._problem_type = problem_type
-        self._engine = engine
-        self._deriver = deriver_for(problem_type, gpu, without_doubt(revision))
+    def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision, judge: "CheckoutJudge") -> None:
+        super().__init__(problem_type, gpu, revision)
+        self._checkout = judge
+        self._undoubting = deriver_for(problem_type, gpu, without_doubt(revision))
 
     def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]:
-        verdicts = self._engine.tune(self._problem_type, self._deriver.architecture, candidates)
+        verdicts = self._checkout.derivation.tune(self._problem_type, self._own.architecture, candidates)
         for candidate, verdict in zip(candidates, verdicts, strict=True):
             if verdict.outcome == "accepted":
-                yield Survivor(verdict.name, verdict.state, self._deriver)
+                yield Survivor(verdict.name, verdict.changed, self._undoubting)
             else:
-                yield self._loss(candidate, verdict)
+                yield self._judge(candidate) if verdict.outcome == "unanswered" else self._loss(candidate, verdict)
 
     def _loss(self, candidate: Candidate, verdict: "Verdict") -> Loss:
-        if verdict.outcome == "unconfirmed":
-            return Loss(UNANSWERED, account_of(verdict), is_unconfirmed=True)
-        ours = _derived(candidate, self._deriver) if verdict.outcome == "rejected" else None
-        if isinstance(ours, Loss) and INSTRUCTION in verdict.message + verdict.file:
+        ours = _derived(candidate, self._undoubting) if verdict.outcome == "rejected" else None
+        if isinstance(ours, Loss) and (INSTRUCTION in verdict.message + verdict.file or verdict.remark == "skipped"):
             return ours
         failure = ours.failure if isinstance(ours, Derived) and ours.outcome == "rejected" else None
-        if failure and is_the_cause(self._engine, failure, verdict):
+        if failure and self._checkout.is_the_cause(failure, verdict, verdict.changed):
             return _loss(failure, is_unconfirmed=False)
-        return Loss(
-            f"{REJECT if verdict.outcome == 'rejected' else CRASH} {verdict.place}".rstrip(), account_of(verdict)
-        )
+        return Loss(f"{REJECT if verdict.outcome == 'rejected' else CRASH} {verdict.place}".rstrip(), verdict.account)

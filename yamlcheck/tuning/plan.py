@@ -1,18 +1,16 @@
 """The work of sweeping one config for one GPU, cut into pieces that any process can do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from ..analysis.judge import BUILT_IN, Judge
 from .alike import alike_values
 from .config import Config, SizeGroup
 from .funnel import Funnel
-from .judges import BuiltInJudge, CheckoutJudge, Judge
+from .judges import Jury, jury_for
 from .problem_type import deriver_for
 from .space import Block, Space, candidates_in
 from .verdicts import Verdicts, derive_points
-
-if TYPE_CHECKING:
-    from ..engine import CheckoutEngine
 
 MOST_CANDIDATES = 100_000_000  # of one config
 MOST_DERIVATIONS = 5_000_000  # of one config, after alike values have been taken together
@@ -26,17 +24,15 @@ class Piece(NamedTuple):
 
 
 class Plan:
-    """With an engine every candidate is derived, since nothing is known of what that code treats alike."""
+    """A checkout's own code gets every candidate, since nothing is known of what it treats alike."""
 
-    def __init__(
-        self, config: Config, gpu: str, engine: "CheckoutEngine | None" = None, like: Config | None = None
-    ) -> None:
+    def __init__(self, config: Config, gpu: str, judge: Judge = BUILT_IN, like: Config | None = None) -> None:
         """The same values are taken together as for the config `like`, so that the two can be compared."""
         self.config = config
         self.gpu = gpu
-        self.is_exact = engine is not None or not config.reading.revision.build.is_older
-        self._engine = engine
-        self._judges: dict[int, Judge] = {}
+        self.is_exact = judge.is_the_checkouts or not config.reading.revision.build.is_older
+        self._judge = judge
+        self._judges: dict[int, Jury] = {}
         self._blocks: dict[int, list[Block]] = {}
         models = (like or config).groups
         self.spaces = [self._space(group, model) for group, model in zip(config.groups, models, strict=True)]
@@ -51,7 +47,11 @@ class Plan:
         )
 
         def is_alike(key: str) -> Callable[[Any], bool]:
-            return (lambda value: False) if self._engine or key in named else alike_values(key, written, deriver)
+            return (
+                (lambda value: False)
+                if self._judge.is_the_checkouts or key in named
+                else alike_values(key, written, deriver)
+            )
 
         return Space(group, is_alike, entries_replace_axes=reading.tuner.entries_replace_axes)
 
@@ -69,9 +69,7 @@ class Plan:
     def derive(self, piece: Piece) -> Verdicts:
         if piece.group not in self._judges:
             inputs = self.config.groups[piece.group].problem_type, self.gpu, self.config.reading.revision
-            self._judges = {
-                piece.group: CheckoutJudge(*inputs, self._engine) if self._engine else BuiltInJudge(*inputs)
-            }
+            self._judges = {piece.group: jury_for(self._judge, *inputs)}
         return derive_points(self.blocks(piece.group)[piece.block], piece.points, self._judges[piece.group])
 
     def funnel(self, group: int, derived: Iterable[tuple[Piece, Verdicts]]) -> Funnel:

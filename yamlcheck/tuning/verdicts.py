@@ -8,7 +8,7 @@ from typing import Any
 
 from ..derive.registers import register_budget
 from ..lookup.predicates import MULTIPLES
-from .judges import Judge, Loss, Survivor
+from .judges import Jury, Loss, Survivor
 from .space import Block, Option
 
 ACCEPTED = ""
@@ -67,7 +67,7 @@ class Verdicts:
         self.counts[reason] += count
 
 
-def derive_points(block: Block, points: Sequence[int], judge: Judge) -> Verdicts:
+def derive_points(block: Block, points: Sequence[int], judge: Jury) -> Verdicts:
     chosen = list(map(block.options_at, points))
     candidates = [dict(block.constants) for _ in chosen]
     for candidate, options in zip(candidates, chosen, strict=True):

@@ -69,7 +69,7 @@ class Checkout:
 
     def __init__(self, found: Mapping[str, Any], digest: str) -> None:
         self.digest = digest
-        self._found = found
+        self._unchecked = found["unchecked"] or ()
         self.gaps = [name for table, name in _TABLE_NAMES.items() if found[table] is None]
         verdicts = found["changes"]
         is_newer = any(verdicts.values())
@@ -81,7 +81,6 @@ class Checkout:
             type_letters=tuple(found["type_letters"] or ()),
             wire=found["wire"],
             listed_parameters=frozenset(found["parameters"]) if found["parameters"] else None,
-            edited_rejects=frozenset(found["edited_rejects"]),
         )
         support = {key: value[0] for key, value in (found["support"] or {}).items() if value}
         revision = self._built_in.but(
@@ -101,17 +100,8 @@ class Checkout:
         has_tables = found["parameters"] or found["defaults"] or found["support"]
         self.revision: Revision | None = revision if has_tables or found["is_older"] else None
 
-    def remarks(self, *, is_run: bool = False) -> Iterator[str]:
-        """What a user must know to weigh the verdict. `is_run` says that the checkout's own code gave it."""
-        file, nearest, differences = (self._found[key] for key in ("solution_file", "nearest", "differences"))
-        if nearest and not differences:
-            yield f"{file} is exactly that of {nearest}"
-        elif nearest:
-            yield f"{file} is nearest to that of {nearest}, but differs in {listed(differences, 3)}"
-        elif file:
-            yield f"{file} holds no derivation that can be read"
-        if not is_run and (self._build.is_older or (file and (nearest != BASE or differences))):
-            yield "this derivation is not the modelled one; to run it, pass --engine checkout"
+    def remarks(self) -> Iterator[str]:
+        """What a user must know to weigh the verdict."""
         if lacking := [feature for feature in ("type check", "gate") if feature in self._build.lacks]:
             yield f"the build has no {' and no '.join(lacking)}"
         if self.gaps:
@@ -125,7 +115,7 @@ class Checkout:
             rows.update({key: Parameter(default=rows[key].default) for key in rows.keys() - valid.keys()})
         for key, value in valid.items():
             rows[key] = row = self._allowed(key, value, rows.get(key) or latest_revision().parameters.get(key))
-            if key == "ISA" or key in (self._found["unchecked"] or ()):
+            if key == "ISA" or key in self._unchecked:
                 rows[key] = row._replace(types=())
             elif key in _TRANSLATED_FIRST and "TileProcessingStrategy" in defaults:
                 rows[key] = latest_revision().parameters[key]

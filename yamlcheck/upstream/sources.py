@@ -1,7 +1,9 @@
 """The files of a TensileLite package that yamlcheck reads. Several have moved, so each has its places, newest first."""
 
+import ast
 import glob
 import os
+import warnings
 
 from ..files import read_bytes
 
@@ -23,7 +25,7 @@ GATES = ("TensileLogic/Run.py", "TensileLogic.py")
 CHIP_ID_GATE = "TensileLogic/ValidChipId.py"
 SIBLING_GATE = "TensileLogic/ValidCorpusConsistency.py"
 
-# Modules outside SolutionStructs that exist for the derivation, and those of which it uses only a part.
+# Modules outside SolutionStructs that exist for the derivation.
 _DERIVATION_HELPERS = (
     "ExecutionPolicy.py",
     "Common/LdsPaddingLimits.py",
@@ -32,7 +34,6 @@ _DERIVATION_HELPERS = (
     "Components/DecouplePGR.py",
     "Components/TDMFuse.py",
 )
-SHARED_HELPERS = ("Common/Utilities.py", "Components/CustomSchedule.py", *DATA_TYPE_FILES, *TABLE_FILES, LOADER)
 
 _FIXED_NAMES = frozenset(
     (
@@ -43,8 +44,8 @@ _FIXED_NAMES = frozenset(
         *PREDICATE_FILES,
         *GATES,
         *_DERIVATION_HELPERS,
-        *SHARED_HELPERS,
-        *(VERSION_FILE, DAT_WRITER, KERNEL_LOADER, CHIP_ID_GATE, SIBLING_GATE),
+        *DATA_TYPE_FILES,
+        *(VERSION_FILE, DAT_WRITER, LOADER, KERNEL_LOADER, CHIP_ID_GATE, SIBLING_GATE),
     )
 )
 
@@ -62,6 +63,15 @@ def source_names(package: str) -> list[str]:
 
 def text_of(source: bytes) -> str:
     return source.decode("utf-8-sig", "replace")
+
+
+def parse(source: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def read_sources(package: str) -> Sources:

@@ -1,6 +1,6 @@
 """Everything that is read from a checkout's sources, as plain data that the cache can hold."""
 
-import ast
+import hashlib
 import json
 import os
 import re
@@ -9,68 +9,55 @@ from typing import Any
 
 from ..files import read_bytes
 from ..schema.build import Feature
-from ..schema.revisions import BASE, CHANGES, base_revision
+from ..schema.revisions import CHANGES, base_revision
 from ..schema.tables import table
 from . import sources as names
-from .markers import MARKERS, by_code, by_tables, statements_of
-from .reject_sites import edited_rejects
-from .syntax import differing, fingerprints, normalised, parse
 from .tables import read_tables
 
-FINGERPRINTS = os.path.join(os.path.dirname(__file__), "fingerprints.json")
-_ENTRY_POINT = "Solution.assignDerivedParameters"
+# The changes that show in a checkout's tables. Whether it has one of the others, only its own code can say.
+MARKERS: Mapping[str, Any] = json.loads(read_bytes(os.path.join(os.path.dirname(__file__), "markers.json")))
+_BASE_SOLUTION_DIGEST = "3fac647d87801b699b06eed3f53aa893ad47c933bf3f8a2309358b98b933eeab"
 
 
 def survey(sources: Mapping[str, str]) -> dict[str, Any]:
     tables = read_tables(sources)
-    trees = {name: normalised(text) for name, text in sources.items() if names.is_derivation(name)}
-    solution_file = next((name for name in names.SOLUTION_FILES if name in trees), None)
-    main = trees[solution_file] if solution_file else None
-    own = fingerprints(main) if main else {}
-    nearest, differences = _nearest(own) if _ENTRY_POINT in own else (None, [])
-    keys = _strings([*trees.values(), parse(sources.get(names.DAT_WRITER, ""))])
-
-    changes = {name: by_tables(MARKERS.get(name, {}), tables) for name in CHANGES}
-    is_base = nearest == BASE and not differences
+    derivation = next((sources[name] for name in names.SOLUTION_FILES if name in sources), "")
+    users = [text for name, text in sources.items() if names.is_derivation(name) or name == names.DAT_WRITER]
+    keys = _strings(users)
+    changes = {name: _by_tables(MARKERS.get(name, {}), tables) for name in CHANGES}
+    is_base = hashlib.sha256("\n".join(derivation.splitlines()).encode()).hexdigest() == _BASE_SOLUTION_DIGEST
     is_older = not is_base and not any(changes.values()) and _is_older(sources, tables, keys)
-    if is_older:
-        changes = dict.fromkeys(CHANGES, False)
-    else:
-        statements = [each for tree in trees.values() if tree for each in statements_of(tree.body)]
-        for name in CHANGES:
-            if changes[name] is None:
-                found = by_code(MARKERS.get(name, {}), statements, is_whole=bool(nearest) and all(trees.values()))
-                changes[name] = False if found is None and is_base else found
-    is_near_base = bool(nearest) and not is_older and not any(changes.values())
+    if is_older or is_base:
+        changes = {name: bool(has) for name, has in changes.items()}
     lacks = list(_lacking_long_ago(sources, keys)) if is_older else []
-    if (is_older or is_near_base) and "raiseIfTypeMismatches" not in own:
+    is_early = is_older or ("assignDerivedParameters" in derivation and not any(changes.values()))
+    if is_early and "raiseIfTypeMismatches" not in derivation:
         lacks.append("type check")
     return {
         **tables,
         "changes": changes,
-        "keys": sorted(key for key in keys if re.fullmatch(r"[A-Za-z]\w{2,}", key)),
+        "keys": sorted(keys),
         "is_older": is_older,
         "lacks": lacks,
         "wire": _wire_fields(sources) if is_older else None,
-        # A newer derivation has reworded many conditions, and the markers account for those.
-        "edited_rejects": edited_rejects(filter(None, trees.values())) if is_near_base else [],
         "metrics": _metrics(sources),
-        "solution_file": solution_file,
-        "nearest": nearest,
-        "differences": differences,
     }
 
 
-def _nearest(own: dict[str, str]) -> tuple[str, list[str]]:
-    """The known revision that shares most with a Solution module, and the names that differ from it."""
-    known = json.loads(read_bytes(FINGERPRINTS))
-    name = min(known, key=lambda name: len(differing(own, known[name])) / len(own | known[name]))
-    return name, differing(own, known[name])
+def _by_tables(marker: Mapping[str, Any], tables: Mapping[str, Any]) -> bool | None:
+    """None without a marker, and where the table could not be read."""
+    if "support" in marker:
+        value = (tables["support"] or {}).get(marker["support"])
+        return value[0] >= marker["at_least"] if value and isinstance(value[0], int) else None
+    for kind, rows in (("parameter", tables["parameters"]), ("default", tables["defaults"])):
+        if kind in marker and rows is not None:
+            return marker[kind] in rows
+    return None
 
 
-def _strings(trees: Iterable[ast.AST | None]) -> set[str]:
-    constants = (node for tree in trees if tree for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return {node.value for node in constants if isinstance(node.value, str)}
+def _strings(texts: Iterable[str]) -> set[str]:
+    """The quoted names in Python source, outside comments."""
+    return {name for text in texts for name in re.findall(r"""#.*|["']([A-Za-z]\w{2,})["']""", text) if name}
 
 
 def _is_older(sources: Mapping[str, str], tables: Mapping[str, Any], keys: set[str]) -> bool:
@@ -91,21 +78,20 @@ def _lacking_long_ago(sources: Mapping[str, str], keys: set[str]) -> Iterator[Fe
         yield "sibling gate"
     if names.DAT_WRITER in sources and "WorkgroupMappingXCCCheck" not in keys:
         yield "XCC check"
-    loaded = _strings([parse(sources.get(names.LOADER, ""))])
+    loaded = _strings([sources.get(names.LOADER, "")])
     if names.LOADER in sources and "DefaultSolution" not in loaded:
         yield "file defaults"
     if "Fp16AltImpl" in loaded:  # which held item 12
         yield "library type in item 12"
-    if "KernArgsVersion" not in _strings([parse(sources.get(names.KERNEL_LOADER, ""))]):
+    if "KernArgsVersion" not in _strings([sources.get(names.KERNEL_LOADER, "")]):
         yield "kernel versions"
 
 
 def _wire_fields(sources: Mapping[str, str]) -> dict[str, dict[str, str]] | None:
     """Those of today's `.dat` fields that the checkout writes, with the types that its C++ declares."""
-    writer = parse(sources[names.DAT_WRITER]) if names.DAT_WRITER in sources else None
-    if writer is None:
+    if names.DAT_WRITER not in sources:
         return None
-    written, today = _strings([writer]), table("wire_types")
+    written, today = _strings([sources[names.DAT_WRITER]]), table("wire_types")
     header = _cpp_code(sources, names.DAT_READERS)
     structs = "".join(re.findall(r"(?s)struct (?:SizeMapping|ProblemType)\s*\{(.*?)\};", header))
     declared = {

@@ -4,9 +4,8 @@ import ast
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from .sources import DATA_TYPE_FILES, GPU_FILES, PROBLEM_FILES, TABLE_FILES, VERSION_FILE
+from .sources import DATA_TYPE_FILES, GPU_FILES, PROBLEM_FILES, TABLE_FILES, VERSION_FILE, parse
 from .static_values import StaticModule, Unreadable
-from .syntax import parse
 
 Reader = Callable[[StaticModule, ast.expr], Any]
 
@@ -79,4 +78,3 @@ _TABLES: dict[str, tuple[Iterable[str], Reader, list[str]]] = {
     "isas": (GPU_FILES, _isas, ["SUPPORTED_ISA", "globalParameters"]),
     "version": ([VERSION_FILE], lambda module, node: str(module.value(node)), ["__version__"]),
 }
-READ_NAMES = frozenset(name for _, _, names in _TABLES.values() for name in names)

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from ..analysis.judge import STOOD_IN
 from ..findings import counted
 from ..results import FileResult
 from ..upstream.finding import copied_commit, pin_of
@@ -26,10 +27,22 @@ def revision_account(results: Mapping[Job, FileResult], workspace: Workspace) ->
         files = f" for {counted(count, 'file')}" if len(used) > 1 else ""
         lines.append(f"{name}{files}, {_origin(package, project) if is_auto else 'as asked'}")
         remarks = list(_remarks(package, project, workspace)) if is_auto else []
-        if package and workspace.engines.runs_checkouts:
-            remarks.append(workspace.engines.account(package))
         notices += (f"{_shown(str(package or project))}: {each}" if has_several_sources else each for each in remarks)
-    return lines, list(dict.fromkeys(notices))
+    return lines, list(dict.fromkeys([*notices, *_on_judges(results, workspace)]))
+
+
+def _on_judges(results: Mapping[Job, FileResult], workspace: Workspace) -> Iterator[str]:
+    """One line for all the solutions that the model has judged in place of a checkout's own code."""
+    excuses: Counter[str] = Counter()
+    for job, result in results.items():
+        if result.revision:
+            judge = workspace.judge(job)
+            yield from judge.remarks()
+            excuses.update({judge.excuse: result.solutions} if judge.excuse else dict(result.excuses))
+    if excuses:
+        (commonest, _), *others = sorted(excuses.items(), key=lambda item: (-item[1], item[0]))
+        more = f" (and {counted(len(others), 'other cause')})" if others else ""
+        yield f"{STOOD_IN} {commonest}{more}"
 
 
 def _origin(package: str | None, project: str | None) -> str:
@@ -45,7 +58,7 @@ def _origin(package: str | None, project: str | None) -> str:
 
 def _remarks(package: str | None, project: str | None, workspace: Workspace) -> Iterator[str]:
     if package:
-        yield from workspace.checkout(package).remarks(is_run=workspace.engines.runs_checkouts)
+        yield from workspace.checkout(package).remarks()
     elif project:
         yield "the build is taken to have no type check and no gate, and no reject can be confirmed"
         yield "clone hipBLASLt beside hipSPARSELt, or pass --tensile-root"

@@ -14,3 +14,4 @@ class Job(NamedTuple):
     kernels: str | None = None
     may_be_config: bool = False  # if it is a tuning config, it is checked and not skipped
     gpus: tuple[str, ...] = ()  # those of --architecture, for which a tuning config is derived
+    engine: str = "auto"  # or "builtin", from the settings file; the command line can name more

@@ -1,84 +1,80 @@
-"""Which engine derives a job. Nothing of a checkout is executed unless the run's Settings ask for it."""
+"""Chooses the judge of each checkout, once."""
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..analysis.checked_file import CheckedFile
-from ..analysis.checkout_deriver import CheckoutDeriver
+from ..analysis.judge import BUILT_IN, Judge
 from ..findings import UsageError, either
+from ..schema.revisions import Revision
+from .cache import Cache
 from .job import Job
 from .settings import Settings
 
 if TYPE_CHECKING:
-    from ..engine import CheckoutEngine
+    from ..engine.session import Options
 
-BUILTIN = "builtin"
-ENGINES = (BUILTIN, "checkout", "both")
+AUTO, BUILTIN = "auto", "builtin"
+ENGINES = (AUTO, BUILTIN, "checkout", "both")
 _LONGEST_TIMEOUT = 86_400
 
 
-class Engines:
-    """The engines of the checkouts of one run. It can be sent to a worker."""
+class Judges:
+    """Those of one run. It can be sent to a worker."""
 
-    def __init__(self, settings: Settings) -> None:
-        if settings.engine not in ENGINES:
+    def __init__(self, settings: Settings, cache: Cache | None) -> None:
+        if settings.engine not in (None, *ENGINES):
             raise UsageError(f"--engine takes {either(ENGINES)}, not {settings.engine}")
-        self.runs_checkouts = settings.engine != BUILTIN
-        if not self.runs_checkouts and (settings.engine_python, settings.engine_timeout) != (None, None):
-            raise UsageError("--engine-python and --engine-timeout need --engine checkout or --engine both")
+        if settings.engine == BUILTIN and (settings.engine_python, settings.engine_timeout) != (None, None):
+            raise UsageError("--engine-python and --engine-timeout have no use with --engine builtin")
         if settings.engine_timeout is not None and not 0 < settings.engine_timeout <= _LONGEST_TIMEOUT:
             raise UsageError(f"--engine-timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT:,}")
-        self._name = settings.engine
-        self._python = None if settings.engine_python is None else os.fspath(settings.engine_python)
-        self._seconds = settings.engine_timeout
-        self._kernels = None if settings.custom_kernels is None else os.fspath(settings.custom_kernels)
-        self._engines: dict[str, CheckoutEngine] = {}
-        self._keys: dict[str, tuple[Any, ...]] = {}
+        self._settings = settings
+        self._cache = cache
+        self._insists = settings.engine in ENGINES[2:]
+        self._judges: dict[tuple[str, str | None], Judge] = {}
 
-    def start(self, jobs: Iterable[Job]) -> None:
-        """Import each checkout before any file is checked. Raises UsageError."""
-        for job in jobs if self.runs_checkouts else ():
-            self.of(job)
-
-    def of(self, job: Job) -> "CheckoutEngine":
-        from ..engine import CheckoutEngine, sources_digest
-
+    def of(self, job: Job, revision: Revision | None) -> Judge:
+        """Raises UsageError if the checkout's own code was asked for by name, and cannot be run."""
+        if self._insists and job.package is None:
+            engine = self._settings.engine
+            raise UsageError(f"--engine {engine}: no checkout was found around {job.path}; pass --tensile-root")
         if job.package is None:
-            raise UsageError(f"--engine {self._name}: no checkout was found around {job.path}; pass --tensile-root")
-        if job.package not in self._engines:
-            digest = sources_digest(job.package)
-            engine = CheckoutEngine(job.package, self._python, self._seconds, self._kernels)
-            python, rocisa, *_ = engine.start()
-            self._keys[job.package] = self._name, digest, python, rocisa and sources_digest(rocisa)
-            self._engines[job.package] = engine
-        return self._engines[job.package]
+            return BUILT_IN
+        if not self._insists and job.engine == BUILTIN:
+            return Judge("was not run, as asked; to get its own word, pass --engine auto")
+        if not self._insists and job.revision != AUTO:
+            return Judge("was not run, since a revision was named; to get its own word, pass --revision auto")
+        if (job.package, job.kernels) not in self._judges:
+            self._judges[job.package, job.kernels] = self._chosen(job, job.package, revision)
+        return self._judges[job.package, job.kernels]
 
-    def key(self, job: Job) -> tuple[Any, ...] | None:
-        """What a cached result depends on."""
-        self.start([job])
-        return self._keys[job.package] if self.runs_checkouts and job.package else None
+    def options(self, job: Job) -> "Options":
+        from ..engine.session import Options
 
-    def attach(self, file: CheckedFile, job: Job, source: bytes) -> CheckedFile:
-        if self.runs_checkouts:
-            from ..engine import LogicSource
+        settings = self._settings
+        python, assembler = (os.fspath(name) if name else None for name in (settings.engine_python, settings.assembler))
+        kernels = job.kernels and os.path.realpath(job.kernels)
+        # The worker may read this folder, and a checkout's own could be a link to anywhere.
+        if kernels and not (settings.custom_kernels or os.path.basename(kernels) == "CustomKernels"):
+            kernels = None
+        return Options(python, settings.engine_timeout, assembler, kernels, may_be_unconfined=self._insists)
 
-            logic = LogicSource(job.path, source, file.logic.target)
-            file.checkout = CheckoutDeriver(file, self.of(job), logic, compares=self._name == "both")
-        return file
+    def _chosen(self, job: Job, package: str, revision: Revision | None) -> Judge:
+        from ..analysis.checkout_judge import CheckoutJudge
+        from ..engine.derivation import Derivation
+        from ..engine.session import CannotRun, Session
 
-    def account(self, package: str) -> str:
-        """For the report's last lines."""
-        runtime = self._engines[package].runtime
-        parts = [
-            "the checkout's own code derived the solutions",
-            "with the real rocisa" * bool(runtime.rocisa),
-            "with a stand-in for rocisa" * runtime.stands_in,
-            "without a loader, since it has no LibraryIO.py" * (not runtime.has_loader),
-            "and was compared with the built-in engine" * (self._name == "both"),
-        ]
-        return ", ".join(filter(None, parts))
+        try:
+            session = Session(package, self.options(job), self._cache)
+        except CannotRun as error:
+            why, remedy = error.args
+            if self._insists:
+                raise UsageError(f"the checkout's code at {package} {why}") from None
+            return Judge(f"{why}; to get its own word, {remedy}", has_failed=True)
+        is_late = revision is not None and not revision.build.has("library type in item 12")
+        derivation = Derivation(session, has_late_library_type=is_late, insists=self._insists)
+        return CheckoutJudge(derivation, compares=self._settings.engine == "both")
 
     def close(self) -> None:
-        for engine in self._engines.values():
-            engine.close()
+        for judge in self._judges.values():
+            judge.close()

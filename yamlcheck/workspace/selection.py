@@ -65,8 +65,9 @@ def jobs_for(files: Sequence[Found], named: Collection[str], settings: Settings,
         package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
         kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
         revision = settings.revision or configs.of(path).content.get("revision", "auto")
+        engine = settings.engine or configs.of(path).content.get("engine", "auto")
         may_be_config = settings.configs or folder is None or os.path.abspath(path) in named
-        jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus))
+        jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus, engine))
     return jobs
 
 

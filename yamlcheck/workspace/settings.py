@@ -17,9 +17,11 @@ class Settings:
     revision: str | None = None  # "auto", "2026-07" or "latest"
     tensile_root: StrPath | None = None
     custom_kernels: StrPath | None = None
-    engine: str = "builtin"  # "checkout" and "both" execute the checkout's code, so no settings file has this
+    engine: str | None = None  # "auto" or "builtin"; or "checkout" or "both", which no settings file can ask for
     engine_python: StrPath | None = None  # None: this interpreter
     engine_timeout: float | None = None  # seconds for one solution
+    generate: bool = False  # also generate and assemble each kernel
+    assembler: StrPath | None = None  # None: ROCm's, or else a clang
     architecture: str | None = None  # "gfx942;gfx950"
     experimental: bool = False
     exclude: Sequence[str] = ()

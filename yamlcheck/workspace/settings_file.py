@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..analysis.checkout_deriver import CHECKOUT_REASONS
+from ..analysis.judge import CHECKOUT_REASONS
 from ..derive import reasons
 from ..findings import Defect, Severity, Spot, UsageError
 from ..results import INTERNAL_ERROR

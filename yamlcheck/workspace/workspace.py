@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..analysis.checked_file import CheckedFile
+from ..analysis.judge import Judge
 from ..files import cache_folder
 from ..logic.discovery import Found
 from ..logic.document import check_end_of_list, parse_logic
@@ -17,7 +18,7 @@ from ..upstream.finding import build_script_of, pinning_project_around
 from ..upstream.sources import read_sources
 from .cache import Cache
 from .job import Job
-from .judges import Engines
+from .judges import Judges
 from .selection import Selection, jobs_for, select
 from .settings import Settings, StrPath
 from .settings_file import Configs
@@ -35,7 +36,7 @@ class Workspace:
         self.configs = Configs(settings.config)
         self.cache = Cache(cache_folder()) if settings.cache else None
         self.workers = settings.jobs if settings.jobs and settings.jobs > 0 else usable_cores()
-        self.engines = Engines(settings)
+        self.judges = Judges(settings, self.cache)
         self._checkouts: dict[str, Checkout] = {}
         self._projects: dict[str, str | None] = {}
         self._build_scripts: dict[str, str] = {}
@@ -45,7 +46,7 @@ class Workspace:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.engines.close()
+        self.judges.close()
 
     def files(self, paths: Iterable[StrPath]) -> Selection:
         """Those under some paths that the settings leave in."""
@@ -100,6 +101,9 @@ class Workspace:
         script = self._build_script(job)
         return None if script is None else unseen_revision(script)
 
+    def judge(self, job: Job) -> Judge:
+        return self.judges.of(job, self.revision(job))
+
     def open(self, job: Job, source: bytes) -> CheckedFile | None:
         """None for YAML that is not logic. Raises ReadError."""
         logic = parse_logic(source, job.path)
@@ -108,8 +112,7 @@ class Workspace:
         revision = self.revision(job)
         check_end_of_list(logic, job.path, revision.build if revision else TODAYS_BUILD)
         place = surroundings_of(job.path).place
-        file = CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job))
-        return self.engines.attach(file, job, source)
+        return CheckedFile(logic, os.path.basename(job.path), place, revision, self.kernels(job), self.judge(job))
 
 
 def digest_of(source: bytes) -> str:

@@ -1,5 +1,7 @@
 """Checking one file, in whichever process."""
 
+from collections import Counter
+
 from ...analysis.checked_file import CheckedFile
 from ...analysis.identity import fingerprint
 from ...analysis.member import facts_of
@@ -45,6 +47,9 @@ def check_job(workspace: Workspace, job: Job) -> FileResult:
         revision=file.revision.name,
         kernels=tuple((name, kernels.digest(name)) for name in names) if kernels else (),
         digest=digest,
+        by_checkout=sum(derived.by_checkout for derived in file.derived),
+        excuses=tuple(Counter(derived.excuse for derived in file.derived if derived.excuse).items()),
+        sources=file.judge.sources(),
     )
 
 
@@ -68,7 +73,7 @@ def _check_config(workspace: Workspace, job: Job, source: bytes) -> FileResult |
 
 def _unfinished(lost: WorkerLost) -> Defect:
     help = "look at the checkout's code there" + "; if it is only slow, raise --engine-timeout" * lost.timed_out
-    message = f"the file is unchecked, since the checkout's code did not finish it: {lost}"
+    message = f"the file is unchecked, since the checkout's code did not finish it: it {lost}"
     return Defect(message, Spot(line=1), help, rule=INTERNAL_ERROR)
 
 

@@ -8,7 +8,7 @@ from ...tuning.findings import refuse_absurd, report_empty_groups, report_surviv
 from ...tuning.plan import Plan
 from ...tuning.repairs import type_repairs
 from ...workspace.job import Job
-from ...workspace.tuning_configs import engine_of, open_config
+from ...workspace.tuning_configs import open_config
 from ...workspace.workspace import Workspace
 from ...yaml.edits import splice
 from ...yaml.errors import ReadError
@@ -23,7 +23,7 @@ def check_config(workspace: Workspace, job: Job, source: bytes) -> FileResult | 
     if not refuse_absurd(counts):
         report_empty_groups(counts)
         for gpu in job.gpus:
-            report_survivors(Plan(config, gpu, engine_of(workspace, job)))
+            report_survivors(Plan(config, gpu, workspace.judge(job)))
     return FileResult("config", list(config.reading.defects), revision=config.reading.revision.name)
 
 

@@ -1,43 +1,60 @@
-"""Warns where a checkout's derivation was edited since a git revision, which the built-in engine cannot follow."""
+"""Reports where a checkout's derivation was edited since a git revision, and its code has not judged."""
 
+import glob
 import os
-from collections.abc import Collection
+from collections.abc import Mapping
 
-from ...findings import Defect, Spot
+from ...files import read_bytes
+from ...findings import ERROR, WARNING, Defect, Spot
 from ...results import FileReport, FileResult
 from ...rules import signed
-from ...upstream.checkout import listed
-from ...upstream.edits import Edit, edits_between
 from ...upstream.finding import package_in
-from ...upstream.sources import read_sources
+from ...upstream.imports import edited_derivation
+from ...upstream.sources import text_of
 from ...workspace.history import History
+from ...workspace.job import Job
 from ...workspace.patterns import portable_path
+from ...workspace.workspace import Workspace
 from .waivers.finding_filter import FindingFilter
 
 DERIVATION_CHANGED = "derivation-changed"
 
 
-def derivation_changes(packages: Collection[str], history: History, filter: FindingFilter) -> list[FileReport]:
+def derivation_changes(
+    results: Mapping[Job, FileResult], history: History, workspace: Workspace, filter: FindingFilter
+) -> list[FileReport]:
     """A report for each source file whose edit can change a verdict."""
-    reports = []
-    for package in sorted(packages):
+    unrun: dict[str, bool] = {}  # by package: whether its code was to be run
+    for job, result in results.items():
+        judge = workspace.judge(job)
+        if job.package and (judge.excuse or result.excuses):
+            package = os.path.realpath(job.package)
+            unrun[package] = unrun.get(package) or judge.has_failed or bool(result.excuses)
+    reports, reference = [], str(history.reference)
+    for package in sorted(filter(history.changes_in, unrun)):
         # It may have been renamed since.
         olds = (package_in(parent, named_by_user=True) for parent in history.restore([os.path.dirname(package)]))
-        before = {name: text for old in olds if old for name, text in read_sources(old)}
-        for edit in edits_between(before, dict(read_sources(package))) if before else ():
-            path = portable_path(os.path.join(package, edit.file), os.curdir)
+        before = {name: text for old in olds if old for name, text in _sources(old).items()}
+        for file in edited_derivation(before, _sources(package)) if before else ():
+            path = portable_path(os.path.join(package, file), os.curdir)
             choice = filter.choice(path)
             if choice.wants(DERIVATION_CHANGED):
-                defect = choice.graded(signed(DERIVATION_CHANGED, _defect(edit, str(history.reference))))
-                reports.append(FileReport(path, FileResult("other"), [defect]))
+                defect = signed(DERIVATION_CHANGED, _defect(file, reference, has_failed=unrun[package]))
+                reports.append(FileReport(path, FileResult("other"), [choice.graded(defect)]))
     return reports
 
 
-def _defect(edit: Edit, reference: str) -> Defect:
-    where = f"in {listed(edit.names)}" if edit.names else "in a file that Python cannot parse, now or then"
+def _sources(package: str) -> dict[str, str]:
+    names = (name.replace(os.sep, "/") for name in glob.glob("**/*.py", root_dir=package, recursive=True))
+    paths = {name: os.path.join(package, name) for name in names if not name.startswith("Tests/")}
+    return {name: text_of(read_bytes(path)) for name, path in paths.items() if os.path.isfile(path)}
+
+
+def _defect(file: str, reference: str, *, has_failed: bool) -> Defect:
     return Defect(
-        f"the derivation has changed since {reference}, {where}; the built-in engine cannot see that change",
-        Spot(line=edit.line),
-        "pass --engine checkout to derive with this checkout's own code",
-        subject=" ".join(edit.names),
+        f"the derivation imports this file, which has changed since {reference}; the built-in model cannot see that",
+        Spot(line=1),
+        "let the checkout's own code judge; the report's last lines say how",
+        subject=file,
+        severity=ERROR if has_failed else WARNING,
     )

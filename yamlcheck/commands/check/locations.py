@@ -21,8 +21,7 @@ from .waivers.examined import loose_name
 
 _WITH_ADVICE = ("rejected-solution", "register-overflow")
 MOST_SOLUTIONS_WITH_ADVICE = 500  # in one file
-# A checkout's code reads the file again, and is far slower than ours.
-MOST_FILES_ADVISED_BY_A_CHECKOUT = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT = 5
+MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT = 20  # its code is slower than ours
 FILES_WORTH_A_WORKER = 8
 
 Item = TypeVar("Item")
@@ -32,14 +31,9 @@ Result = TypeVar("Result")
 class FindingLocator:
     """One file is open at a time in each process."""
 
-    def __init__(self, workspace: Workspace, jobs: Sequence[Job], files: Sequence[FileReport]) -> None:
+    def __init__(self, workspace: Workspace, jobs: Sequence[Job]) -> None:
         self._workspace = workspace
         self._jobs = {job.path: job for job in jobs}  # of the files that get advice
-        self._most_advised = MOST_SOLUTIONS_WITH_ADVICE
-        if workspace.engines.runs_checkouts:
-            paths = [file.path for file in files if any(d.rule == "rejected-solution" for d in file.defects)]
-            self._jobs = {path: self._jobs[path] for path in paths[:MOST_FILES_ADVISED_BY_A_CHECKOUT]}
-            self._most_advised = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT
 
     def __call__(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
         """In the order given."""
@@ -101,9 +95,7 @@ class FindingLocator:
         for path in {spot.file for _, defect, _ in occurrences for spot in defect.related}.difference(locators):
             locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(_source(str(path))))
         rejected = [at for _, defect, at in occurrences if defect.rule in _WITH_ADVICE and at is not None]
-        advice = (
-            self._advice(file, source, rejected[: self._most_advised]) if rejected and file.path in self._jobs else {}
-        )
+        advice = self._advice(file, source, rejected) if rejected and file.path in self._jobs else {}
         return [
             _finding(file, defect, at, locators, advice.get(at) if defect.rule in _WITH_ADVICE else None)
             for _, defect, at in occurrences
@@ -113,7 +105,9 @@ class FindingLocator:
         with contextlib.suppress(ReadError, WorkerLost):
             opened = self._workspace.open(self._jobs[file.path], source)
             if opened and len(opened.logic.solutions) == file.result.solutions:
-                return {position: advice_for(opened, position) for position in positions}
+                is_slow = opened.judge.is_the_checkouts
+                most = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT if is_slow else MOST_SOLUTIONS_WITH_ADVICE
+                return {position: advice_for(opened, position) for position in positions[:most]}
         return {}
 
 

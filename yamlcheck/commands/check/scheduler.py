@@ -21,14 +21,13 @@ class Scheduler:
         self.cache = workspace.cache
 
     def check_all(self, jobs: Sequence[Job], progress: Progress | None = None) -> dict[Job, FileResult]:
-        self.workspace.engines.start(jobs)
+        for job in jobs:
+            self.workspace.judge(job)  # with its revision: once here, and not again in every worker
         restorer = Restorer()
         results = {}
         if self.cache and not self.cache.is_empty():
             results = {job: cached for job in jobs if (cached := self._cached(job, restorer))}
         missing = sorted((job for job in jobs if job not in results), key=lambda job: -job.size)
-        for job in missing:
-            self.workspace.revision(job)  # once here, and not again in every worker
         done, total = 0, sum(job.size for job in missing)
         for job, result in self.workspace.map(self._check_and_store, missing, total):
             if isinstance(result, Failed):
@@ -45,7 +44,7 @@ class Scheduler:
     def _key(self, job: Job, digest: str) -> tuple[Any, ...]:
         """Rule choices and waivers are not here: they are applied to results afterwards."""
         place = tuple(surroundings_of(job.path).place)
-        derivation = self.workspace.revision_key(job), self.workspace.engines.key(job)
+        derivation = self.workspace.revision_key(job), self.workspace.judge(job).key, self.workspace.settings.generate
         return digest, os.path.basename(job.path), place, derivation, job.kernels is not None
 
     def _cached(self, job: Job, restorer: Restorer) -> FileResult | None:
@@ -56,6 +55,8 @@ class Scheduler:
             return None
         result, kernels = restorer.result(stored), self.workspace.kernels(job)
         if job.may_be_config and result.kind != "logic":  # an earlier run may have passed over a config
+            return None
+        if result.sources is None or not self.workspace.judge(job).still_has(result.sources):
             return None
         return result if all(kernels and kernels.digest(name) == digest for name, digest in result.kernels) else None
 

@@ -125,8 +125,8 @@ class Session:
             files = [file._replace(defects=with_repeats_folded(file.defects)) for file in files]
         revisions, remarks = revision_account(results, self.workspace)
         return Report(
-            [*files, *self._derivation_changes(), *stale],
-            FindingLocator(self.workspace, list(results), files),
+            [*files, *self._derivation_changes(results), *stale],
+            FindingLocator(self.workspace, list(results)),
             rule_infos,
             strict=self.settings.strict,
             of_a_change=is_new_only,
@@ -135,14 +135,13 @@ class Session:
             notices=[*remarks, *self._notices, *self._filter.notices],
         )
 
-    def _derivation_changes(self) -> list[FileReport]:
+    def _derivation_changes(self, results: dict[Job, FileResult]) -> list[FileReport]:
         history = self._history
-        packages = {job.package for job in self.selection.jobs if job.package}
-        if not history or self.settings.engine != "builtin" or not any(map(history.changes_in, packages)):
+        if not history or not any(map(history.changes_in, {job.package for job in results if job.package})):
             return []
         from .derivation_changes import derivation_changes
 
-        return derivation_changes(packages, history, self._filter)
+        return derivation_changes(results, history, self.workspace, self._filter)
 
     def _fix(self, jobs: Sequence[Job], results: dict[Job, FileResult], *, write: bool) -> None:
         from .fix import Fixer

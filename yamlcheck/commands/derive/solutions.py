@@ -8,7 +8,7 @@ from ...derive import Derived, plain_state
 from ...derive.registers import Budget, register_budget
 from ...findings import ERROR, UsageError, WorkerLost, counted
 from ...results import DerivedSolution, Registers
-from ...rules.file.engines import differing_outcomes, differing_values
+from ...rules.file.engines import differing_outcomes, differing_values, modelled
 from ...schema.keys import known_keys
 from ...schema.revisions import latest_revision
 from ...workspace.settings import Settings, StrPath
@@ -49,7 +49,6 @@ def derive_all(
     workspace, longest = Workspace(settings), 0
     selection = workspace.files(paths)
     saw_a_file = has_unreadable = False
-    workspace.engines.start(selection.jobs)
     named = None if kernel is None else solutions_named(kernel, selection.jobs, workspace)
     for job in selection.jobs if named is None else named:
         try:
@@ -69,7 +68,7 @@ def derive_all(
                 else:
                     yield from (_described(job.path, file, at, file.derive_with(at, {}), {}) for at in positions)
             except WorkerLost as lost:
-                yield f"{job.path}: the checkout's code did not finish it: {lost}"
+                yield f"{job.path}: the checkout's code did not finish it: it {lost}"
     has_folder = not selection.found or any(file.folder for file in selection.found)
     if has_folder and not saw_a_file and len(selection.jobs) == len(selection.found):
         raise UsageError("no logic file was found")
@@ -94,7 +93,7 @@ def _tried(path: str, file: CheckedFile, what_if: WhatIf, asked: Mapping[str, An
         solution = _described(path, file, position, what_if.file.derived[position], edits)
         solution = solution._replace(
             stored={**solution.stored, **{key: value for key, value in edits.items() if key not in asked}},
-            revision=solution.revision if file.checkout else what_if.file.revision.name,
+            revision=solution.revision if solution.judge == "checkout" else what_if.file.revision.name,
             trial=trial._replace(write=plain_state(trial.write)),
         )
         error = next((each for each in trial.findings if each.new and each.severity == ERROR), None)
@@ -106,11 +105,11 @@ def _tried(path: str, file: CheckedFile, what_if: WhatIf, asked: Mapping[str, An
 def _described(
     path: str, file: CheckedFile, position: int, derived: Derived, edits: Mapping[str, Any]
 ) -> DerivedSolution:
-    outcome, state, failure, hand_written = derived
+    outcome, state, failure, hand_written, by_checkout, excuse = derived
     budget = register_budget(state, file.deriver) if outcome == "accepted" and not hand_written else None
     disagreements = None
-    if file.checkout and file.checkout.compares:
-        ours = file.checkout.built_in(position, edits)
+    if file.judge.compares:
+        ours = modelled(file, position, edits)
         values = [f"{key}: {both}" for key, both in differing_values(derived, ours).items()]
         disagreements = list(filter(None, (differing_outcomes(derived, ours), *values)))
     return DerivedSolution(
@@ -123,9 +122,11 @@ def _described(
         state=plain_state(state),
         stored={**file.logic.defaults, **file.logic.solutions[position]},
         gpu=file.gpu.name if file.gpu else file.logic.header.architecture,
-        revision="of the checkout" if file.checkout else file.revision.name,
+        revision="of the checkout" if by_checkout else file.revision.name,
         disagreements=disagreements,
         derivation=outcome,
+        judge="checkout" if by_checkout else "builtin",
+        excuse=excuse or file.judge.excuse,
         registers=_registers(budget) if budget else None,
     )
 

@@ -53,13 +53,7 @@ class WhatIf:
             else logic.document | {"Solutions": solutions}
         )
         edited = LogicFile(logic.text, document, None, logic.has_byte_order_mark)
-        file = CheckedFile(edited, original.name, original.place, self._revision, original.kernels)
-        if original.checkout:
-            file.derived = [
-                original.derive_with(at, self.edits[at]) if at in self.edits else derived
-                for at, derived in enumerate(original.derived)
-            ]
-        return file
+        return CheckedFile(edited, original.name, original.place, self._revision, original.kernels, original.judge)
 
     def trial(self, position: int) -> Trial:
         remarks = list(self._remarks(position))
@@ -116,7 +110,7 @@ class WhatIf:
         return "it has this value anyway" if value == alone[key] else f"a build replaces it with {shown(value)}"
 
     def _derive(self, position: int, edits: Edits) -> Derived:
-        if self._original.checkout:
+        if self._original.judge.is_the_checkouts:
             return self._original.derive_with(position, edits)
         solution = {**self._original.logic.solutions[position], **edits}
         return self.file.deriver.derive(solution, self.file.configs.get(position))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...analysis.checkout_deriver import CHECKOUT_REASONS
+from ...analysis.judge import CHECKOUT_REASONS
 from ...derive import Reason, reasons
 from ...findings import RuleInfo, UsageError, both, shown
 from ...rules import RULES
@@ -22,7 +22,7 @@ from .values import types_in_words, values_in_words
 _SCOPES: dict[Scope, str] = {"solution": "a solution", "problem_type": "a ProblemType"}
 _KERNELS = {"matrix": "with matrix instructions", "mac": "without matrix instructions"}
 _OF_THE_CHECKOUT = (
-    "You get this id only from `--engine checkout` and `--engine both`, which run the checkout's code. The finding "
+    "You get this id only where the checkout's own code has judged the solution. The finding "
     "quotes what that code said, so read its message for the cause."
 )
 _OUTCOMES = {
@@ -42,7 +42,7 @@ class Explanation(NamedTuple):
 def explanations(name: str, revision_in_force: Callable[[], Revision]) -> list[Explanation]:
     """One name can be a key of both a solution and a ProblemType. Raises UsageError if it is nothing."""
     if name in CHECKOUT_REASONS:
-        return [Explanation(f"{name} (--engine checkout)", [CHECKOUT_REASONS[name], _OF_THE_CHECKOUT])]
+        return [Explanation(f"{name} (from the checkout's own code)", [CHECKOUT_REASONS[name], _OF_THE_CHECKOUT])]
     if name in RULES:
         return [_rule(RULES[name].info)]
     if name in reasons():

@@ -17,7 +17,7 @@ from ...tuning.verdicts import Verdicts
 from ...workspace.account import revision_account
 from ...workspace.job import Job
 from ...workspace.settings import Settings, StrPath
-from ...workspace.tuning_configs import engine_of, open_config
+from ...workspace.tuning_configs import open_config
 from ...workspace.user_files import did_you_mean
 from ...workspace.workers import Failed, Progress, run_all
 from ...workspace.workspace import Workspace
@@ -57,8 +57,8 @@ class Swept(NamedTuple):
 
 class Sweeper:
     def __init__(self, paths: Iterable[StrPath], gpus: str | None, settings: Settings) -> None:
-        if settings.engine not in ("builtin", "checkout"):
-            raise UsageError(f"--engine takes builtin or checkout for a sweep, not {settings.engine}")
+        if settings.engine == "both":
+            raise UsageError(f"--engine takes auto, builtin or checkout for a sweep, not {settings.engine}")
         self._gpus = _gpu_names(gpus)
         self._workspace = Workspace(settings)
         self.jobs = [job for job in self._workspace.files(paths).jobs if _is_wanted(job)]
@@ -66,7 +66,7 @@ class Sweeper:
             raise UsageError("no tuning config was found")
 
     def close(self) -> None:
-        self._workspace.engines.close()
+        self._workspace.judges.close()
 
     def sweep(self, job: Job, progress: Progress | None) -> Swept | None:
         """None for YAML in a folder that turns out to be no config."""
@@ -79,7 +79,7 @@ class Sweeper:
             if job.folder:
                 return None
             raise UsageError(f"{job.path} is no tuning config: it has no BenchmarkProblems")
-        plans = [Plan(config, gpu, engine_of(self._workspace, job)) for gpu in self._gpus]
+        plans = [Plan(config, gpu, self._workspace.judge(job)) for gpu in self._gpus]
         _refuse_too_many(plans)
         is_refused = any(each.rule in _REFUSING and each.severity == ERROR for each in config.reading.defects)
         funnels = None if is_refused else self._funnels(plans, _Inputs(self._workspace, job, source, source), progress)
@@ -126,8 +126,8 @@ class Sweeper:
         config, before = swept.config, swept.funnels
         if config is None or before is None:
             raise ValueError("a refused config cannot be pruned")
-        if config.reading.revision.build.is_older and not self._workspace.engines.runs_checkouts:
-            raise UsageError("--write-pruned needs --engine checkout, since this checkout's derivation is not modelled")
+        if config.reading.revision.build.is_older and not self._workspace.judge(swept.job).is_the_checkouts:
+            raise UsageError("--write-pruned needs the checkout's own code, since its derivation is not modelled")
         spans, count = deletions(decode(swept.source), config.root, removable(before))
         source, _ = splice(swept.source, [(span, "") for span in spans])
         inputs = _Inputs(self._workspace, swept.job, source, swept.source)
@@ -149,7 +149,7 @@ class _Inputs(NamedTuple):
         config, like = (open_config(self.workspace, self.job, source) for source in (self.source, self.original))
         if config is None:
             raise RuntimeError(f"the pruned form of {self.job.path} is no config")
-        return Plan(config, gpu, engine_of(self.workspace, self.job), like)
+        return Plan(config, gpu, self.workspace.judge(self.job), like)
 
 
 class _Work:

@@ -24,6 +24,7 @@ class Failure(NamedTuple):
     arithmetic: tuple[str, ...] = ()  # such as "NumThreads = SubGroup0 * SubGroup1 = 16 * 6 = 96"
     unannounced: bool = False  # a build clears Valid and prints nothing
     survives_with_depth: int | None = None  # where the DepthU search ends, if it outlives this reject
+    silenced: bool = False  # the checkout's own code was kept from this reject by NoReject
 
 
 class Derived(NamedTuple):
@@ -33,3 +34,5 @@ class Derived(NamedTuple):
     state: Mapping[str, Any]
     failure: Failure | None = None
     hand_written: bool = False
+    by_checkout: bool = False  # or else the built-in model has judged
+    excuse: str = ""  # why the checkout's code, which has judged others, has no verdict on this one

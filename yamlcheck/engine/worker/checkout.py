@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import importlib
 import importlib.util
 import inspect
@@ -10,9 +11,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from types import ModuleType
 from typing import Any
+
+import yaml
 
 _OPTIONAL = ("LibraryIO", "SolutionStructs.Validators.MatrixInstruction", "Common.Capabilities")
 _WANTS_AN_INSTALLATION = re.compile(r"importlib\.metadata|\b_runtime\b")
@@ -25,10 +28,21 @@ _ARGUMENTS = {
     "printSolutionRejectionReason": True,
     "splitGSU": False,
 }
+SCALARS = frozenset((bool, int, float, str, type(None)))
+_deepcopy = copy.deepcopy
 
 
 class Unsupported(Exception):
     """The checkout imports, but we do not know how to call it."""
+
+
+def _quick_deepcopy(value: Any, memo: Any = None) -> Any:
+    """A constructor copies each of its hundreds of scalars one by one."""
+    if type(value) in SCALARS:
+        return value
+    if memo is None and type(value) is list and SCALARS.issuperset(map(type, value)):
+        return value[:]
+    return _deepcopy(value, memo)
 
 
 class Checkout:
@@ -36,11 +50,10 @@ class Checkout:
         self.folder = folder
         self._name = os.path.basename(folder)
         sys.path.append(os.path.dirname(folder))
+        vars(copy)["deepcopy"] = _quick_deepcopy
+        vars(yaml)["safe_load"] = partial(yaml.load, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         self._import_top()
-        for module in ("SolutionStructs", "SolutionStructs.Solution", *_OPTIONAL):
-            path = os.path.join(folder, *module.split("."))
-            if os.path.isfile(f"{path}.py") or os.path.isdir(path):
-                importlib.import_module(f"{self._name}.{module}")
+        self.import_any("SolutionStructs", "SolutionStructs.Solution", *_OPTIONAL)
         self.loader = sys.modules.get(f"{self._name}.LibraryIO")
         self.solution_class = self.find("Solution", within="SolutionStructs")
         self.problem_class = self.find("ProblemType", within="SolutionStructs")
@@ -51,6 +64,18 @@ class Checkout:
             self.arguments["depthUConfig"] = self.find("DepthUConfig")()
         if kernels:
             self._look_for_kernels_in(kernels)
+        for module in self.modules("CustomKernels"):
+            if "readCustomKernelConfig" in vars(module):
+                vars(module)["readCustomKernelConfig"] = _remembering(module.readCustomKernelConfig)
+        if hasattr(self.solution_class, "initHelperKernelObjects"):  # nine tenths of a constructor, and no verdict
+            self.solution_class.initHelperKernelObjects = lambda solution: None
+
+    def import_any(self, *modules: str) -> None:
+        """Those that the package has."""
+        for module in modules:
+            path = os.path.join(self.folder, *module.split("."))
+            if os.path.isfile(f"{path}.py") or os.path.isdir(path):
+                importlib.import_module(f"{self._name}.{module}")
 
     def _import_top(self) -> None:
         """By its path, so that an installed TensileLite of the same name is never taken for it."""
@@ -95,6 +120,8 @@ class Checkout:
         for row in list(inspect.signature(function).parameters.values())[given:]:
             if row.name in known:
                 named[row.name] = known[row.name]
+            elif row.default is row.empty and row.name.startswith("print"):
+                named[row.name] = False
             elif row.default is row.empty and row.kind not in (row.VAR_POSITIONAL, row.VAR_KEYWORD):
                 raise Unsupported(f"{function.__name__} takes `{row.name}`, and yamlcheck does not know what to pass")
         return partial(function, **named)
@@ -102,5 +129,8 @@ class Checkout:
     def lacks_a_dependency(self, error: BaseException) -> bool:
         return isinstance(error, ModuleNotFoundError) and str(error.name).partition(".")[0] != self._name
 
-    def holds(self, path: str) -> bool:
-        return path.startswith(os.path.join(self.folder, ""))
+
+def _remembering(read: Callable[..., Any]) -> Callable[..., Any]:
+    """A loader reads a kernel's source, of megabytes, again for each solution that names it."""
+    once = lru_cache(maxsize=None)(read)
+    return lambda *arguments, **named: _deepcopy(once(*arguments, **named))

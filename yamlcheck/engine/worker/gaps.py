@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 
@@ -23,18 +24,27 @@ class Questions:
 
 
 class Capabilities(dict):  # type: ignore[type-arg]
-    """One of a GPU's tables. The checkout reads several keys with a fallback, which would hide that ours lacks them."""
+    """One of a GPU's tables. The checkout reads several keys with a fallback, which would hide that ours lacks them.
 
-    def __init__(self, title: str, values: dict[str, Any]) -> None:
+    `probed` gives the table as the checkout's own probe finds it, or None if that cannot run.
+    """
+
+    def __init__(self, title: str, values: dict[str, Any], probed: Callable[[], dict[str, Any] | None]) -> None:
         super().__init__(values)
-        self.title = title
+        self._title = title
+        self._probed = probed
 
     def __missing__(self, key: Any) -> Any:
-        Questions.give_up(f"{key} in {self.title}")
-        raise KeyError(key)
+        found = self._probed()
+        if found is None:
+            Questions.give_up(f"{key} in {self._title}")
+        return (found or {})[key]
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key]
+        try:
+            return self[key]
+        except KeyError:
+            return default
 
     def __contains__(self, key: Any) -> bool:
-        return self[key] is not None
+        return self.get(key) is not None

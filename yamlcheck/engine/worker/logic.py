@@ -1,104 +1,91 @@
-"""Loads logic files as create-library does."""
+"""Loads solutions as create-library does, but each in a file of its own, so that none affects another."""
 
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Any
+
+import msgpack
 
 from .checkout import Checkout
 from .gaps import Questions
-from .observer import Attempt, Observer
+from .observer import Attempt, Finished, Observer
 from .toolchain import Toolchain
 
-BYTES_AN_ALLOWANCE = 1_000_000  # reading a file, and building its table, get the time limit once more for each
-_COPY = "logic.yaml"  # in our scratch folder, since the text may be one that no file holds yet
+_unpack = partial(msgpack.unpackb, strict_map_key=False, unicode_errors="surrogatepass")
 
 
 class LogicLoader:
-    """It keeps the file that it has read last."""
-
     def __init__(self, checkout: Checkout, toolchain: Toolchain, observer: Observer) -> None:
         self._toolchain = toolchain
         self._observer = observer
-        self._read: Callable[[str], Any] = _read_plainly
-        self._parse: Callable[[Any, str], Any] = self._construct_directly
+        self._construct: Callable[[Any], Any] | None = None
         if checkout.loader:
-            self._read = checkout.bound(checkout.loader.read)
             self._parse = checkout.bound(checkout.loader.parseLibraryLogicData, given=2)
-        self._construct = checkout.bound(checkout.solution_class, raiseProblemTypeOnTypeMismatch=False)
+        else:
+            self._construct = checkout.bound(checkout.solution_class, raiseProblemTypeOnTypeMismatch=False)
+        self._kinds_built: set[tuple[Any, ...]] = set()
+        library = checkout.find("MasterSolutionLibrary")
+        if hasattr(library, "FromOriginalState"):
+            library.FromOriginalState = self._once_for_each_kind(library.FromOriginalState)
 
-    def open(self, path: str, source: bytes, target: str) -> None:
-        self._path, self._target = path, target
-        self._allowances = 1 + len(source) / BYTES_AN_ALLOWANCE
-        with open(_COPY, "wb") as copy:
-            copy.write(source)
-        self._reading = Attempt("reading the file")
-        self._observer.run(self._keep, self._reading, (), self._allowances)
+    def _once_for_each_kind(self, build: Callable[..., Any]) -> Callable[..., Any]:
+        """Building the library takes as long as deriving. It stumbles over keys, types and assertions, not sizes."""
 
-    def _keep(self) -> None:
-        """Pickled, since the loader changes what it is given."""
-        document = self._read(_COPY)
-        solutions, table = _places(document)
-        self._solutions = list(map(pickle.dumps, document[solutions]))
-        self._table = pickle.dumps(document[table] if isinstance(document, list) else document.get(table))
-        document[solutions], document[table] = [], []
-        self._rest = pickle.dumps(document)
+        def building(*arguments: Any, **named: Any) -> Any:
+            if _kind_of(self._observer.attempt.state) in self._kinds_built:
+                raise Finished
+            return build(*arguments, **named)
 
-    def load(self) -> tuple[list[dict[str, Any]], dict[str, Any] | None]:
-        """The verdict on each solution, and one on the file if it fails for none of theirs."""
-        if self._reading.is_eventful:
-            return [], self._reading.verdict()
-        whole = Attempt("building the library")
-        attempts = [Attempt(f"deriving solution {position}") for position in range(len(self._solutions))]
-        solutions = list(map(pickle.loads, self._solutions))
-        self._observer.run(lambda: self._load(solutions, pickle.loads(self._table)), whole, attempts, self._allowances)
-        if not whole.is_eventful:
-            verdicts = [attempt.verdict() for attempt in attempts]
-            return [
-                self.derive(at, {}) if v.get("remark") == "unannounced" else v for at, v in enumerate(verdicts)
-            ], None
-        # A build stops at the first fault. To find them all, each solution is loaded in a file of its own.
-        verdicts = [self.derive(position, {}) for position in range(len(attempts))]
-        is_explained = any(verdict["outcome"] != "accepted" for verdict in verdicts)
-        return verdicts, None if is_explained or not (whole.crash or whole.unanswered) else whole.verdict()
+        return building
 
-    def derive(self, position: int, edits: dict[str, Any]) -> dict[str, Any]:
-        if self._reading.is_eventful:
-            return self._reading.verdict()
-        return self._observer.run_alone(
-            lambda: self._load([{**pickle.loads(self._solutions[position]), **edits}], []),
-            f"deriving solution {position}",
-        )
+    def load(self, frame: bytes, target: str, solutions: list[bytes]) -> Iterator[dict[str, Any]]:
+        """`frame` is a file without its solutions. Of each state, only what the file does not already say is sent."""
+        for attempt, written in self.attempts(frame, target, solutions):
+            yield attempt.verdict(written)
 
-    def _load(self, solutions: list[Any], table: Any) -> None:
-        self._isa = self._toolchain.aim_at(self._target, installed=False)
-        document = pickle.loads(self._rest)
-        solutions_place, table_place = _places(document)
-        document[solutions_place], document[table_place] = solutions, table
-        self._parse(document, self._path)
+    def attempts(self, frame: bytes, target: str, solutions: list[bytes]) -> Iterator[tuple[Attempt, dict[Any, Any]]]:
+        """Each with what the file writes for the solution. A solution of nil stands for a file with none."""
+        document = _unpack(frame)
+        pristine = pickle.dumps(document)  # the loader changes what it is given
+        self._toolchain.aim_at(target, installed=False)
+        self._kinds_built.clear()
 
-    def _construct_directly(self, document: Any, path: str) -> None:
+        def load(packed: bytes, written: dict[Any, Any]) -> None:
+            document, solution = pickle.loads(pristine), _unpack(packed)
+            if isinstance(document, list):
+                problem, defaults, place = document[4], document[12] if len(document) > 12 else None, 5
+            else:
+                problem, defaults, place = document["ProblemType"], document.get("DefaultSolution"), "Solutions"  # type: ignore[assignment]
+            written.update(defaults if isinstance(defaults, dict) else {})
+            written.update(solution or {})
+            document[place] = [] if solution is None else [solution]
+            if self._construct is None:
+                self._parse(document, "logic.yaml")
+                self._kinds_built.add(_kind_of(self._observer.attempt.state))
+            elif solution is not None:
+                self._construct(self._as_a_loader_would({**written, "ProblemType": problem}))
+
+        for packed in solutions:
+            written: dict[Any, Any] = {}
+            yield self._observer.watch(partial(load, packed, written)), written
+
+    def _as_a_loader_would(self, config: dict[Any, Any]) -> dict[Any, Any]:
         """For a package that has a derivation but no loader."""
-        if isinstance(document, list):
-            defaults = document[12] if len(document) > 12 else None
-            document = {"ProblemType": document[4], "Solutions": document[5], "DefaultSolution": defaults}
-        for solution in document["Solutions"]:
-            config = {**(document.get("DefaultSolution") or {}), **solution, "ProblemType": document["ProblemType"]}
-            if config.get("CustomKernelName"):
-                Questions.give_up("the config of a custom kernel, which only a LibraryIO.py reads")
-            config.update(ISA=self._isa, AssignedDerivedParameters=False)
-            config.update(AssignedProblemIndependentDerivedParameters=False)
-            self._construct(config)
+        if config.get("CustomKernelName"):
+            Questions.give_up("the config of a custom kernel, which only a LibraryIO.py reads")
+        config.update(ISA=self._toolchain.isa, AssignedDerivedParameters=False)
+        config.update(AssignedProblemIndependentDerivedParameters=False)
+        return config
 
 
-def _places(document: Any) -> tuple[Any, Any]:
-    """Of the solutions and of the table."""
-    return (5, 7) if isinstance(document, list) else ("Solutions", "ExactLogic")
+def _kind_of(state: dict[str, Any]) -> tuple[Any, ...]:
+    keys = tuple(state)
+    return keys, tuple(map(type, state.values())), repr([state[key] for key in _assertions(keys)])
 
 
-def _read_plainly(path: str) -> Any:
-    import yaml
-
-    with open(path, "rb") as file:
-        return yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+@lru_cache(maxsize=64)
+def _assertions(keys: tuple[Any, ...]) -> list[str]:
+    return [key for key in keys if str(key).startswith("Assert")]

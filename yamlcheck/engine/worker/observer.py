@@ -1,138 +1,166 @@
-"""Watches the checkout make solutions: what it rejects and where, and the state that it ends with."""
+"""Watches the checkout make a solution: what it rejects and where, and the state that it ends with."""
 
 from __future__ import annotations
 
 import enum
+import errno
 import functools
 import inspect
 import io
+import os
 import sys
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from types import FrameType
-from typing import Any
+from typing import Any, Tuple  # noqa: UP035
 
-from .checkout import Checkout
+from .checkout import SCALARS, Checkout
 from .gaps import Questions, Unanswerable
-from .watchdog import Watchdog
+from .stand_ins import MARK
 
-_SCALARS = frozenset((bool, int, float, str, type(None)))
+Event = Tuple[str, str, int]  # noqa: UP006  (a message, and the file and line that it came from)
+
 _LONGEST_MESSAGE = 400
+_OURS = os.path.join(os.path.dirname(__file__), "")
+# These of our functions only pass on what the checkout's own data or code has caused.
+_PASSING_ON = ("_quick_deepcopy", "noting_open", "get_code", "__missing__")
+_NOT_ALLOWED = os.strerror(errno.ENOSYS)  # what the confinement answers to a system call
+_FINISHED = "AssignedDerivedParameters"
+_ABSENT = object()
+
+
+class Finished(BaseException):
+    """Ends a load early, where the rest can tell nothing new."""
+
+
+class Printed(io.TextIOBase):
+    """Keeps the end of what the checkout prints."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text = (self.text + text)[-4000:]
+        return len(text)
 
 
 class Attempt:
-    """What became of one solution. Each event is a message, and the file and line that it came from."""
+    """What became of one solution."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
+    def __init__(self) -> None:
         self.solution: Any = None
-        self.state: dict[str, Any] = {}
-        self.reject: tuple[str, str, int] | None = None
+        self.is_derived = False  # its constructor has returned
+        self.state: dict[str, Any] = {}  # as it was then
+        self.reject: Event | None = None
         self.is_fatal = False  # newer builds stop at that reject, whatever the derivation would go on to do
-        self.silenced: tuple[str, str, int] | None = None
-        self.crash: tuple[str, str, int] | None = None
+        self.silenced: Event | None = None
+        self.cleared: Event = ("", "", 0)  # where Valid was cleared without a reject
+        self.crash: Event | None = None
         self.in_problem_type = False
         self.unanswered: str | None = None
 
     @property
     def is_valid(self) -> bool:
-        return bool(_state_of(self.solution).get("Valid"))
+        return self.is_derived and bool(self.state.get("Valid"))
 
-    @property
-    def is_eventful(self) -> bool:
-        return bool(self.reject or self.silenced or self.crash or self.unanswered)
-
-    def verdict(self, *, as_tuner: bool = False) -> dict[str, Any]:
-        """The fields of the host's Verdict."""
-        ended_well = self.is_valid and not self.crash and not self.unanswered
-        if self.reject and (not ended_well or (self.is_fatal and not as_tuner)):
-            return self._fields("rejected", self.reject, remark="outlived" if ended_well else "")
+    def end(self, *, as_tuner: bool = False) -> tuple[str, str, Event]:
+        """The outcome, a remark on it, and its cause."""
+        if self.reject and (not self.is_valid or (self.is_fatal and not as_tuner)):
+            return "rejected", "outlived" if self.is_valid else "", self.reject
         if self.unanswered:
-            return self._fields("unconfirmed", (self.unanswered, "", 0))
+            return "unanswered", "", (self.unanswered, "", 0)
+        if self.is_derived and not self.is_valid:
+            return "rejected", "unannounced", self.cleared
         if self.crash:
-            return self._fields("crashed", self.crash, remark="in-problem-type" if self.in_problem_type else "")
-        if not ended_well:
-            return self._fields("rejected", ("", "", 0), remark="unannounced")
-        if self.silenced:
-            return self._fields("accepted", self.silenced, remark="silenced")
-        return {"outcome": "accepted", "state": self.state}
+            stage = "in-library" if self.is_derived else "in-loader" if self.solution is None else ""
+            return "crashed", "in-problem-type" if self.in_problem_type else stage, self.crash
+        if not self.is_derived:
+            return "rejected", "skipped", ("", "", 0)
+        return ("accepted", "silenced", self.silenced) if self.silenced else ("accepted", "", ("", "", 0))
 
-    def _fields(self, outcome: str, event: tuple[str, str, int], remark: str = "") -> dict[str, Any]:
-        message, file, line = event
-        return {
-            "outcome": outcome,
-            "state": self.state,
-            "message": message,
-            "file": file,
-            "line": line,
-            "remark": remark,
+    def verdict(self, written: Mapping[Any, Any], *, as_tuner: bool = False) -> dict[str, Any]:
+        """The fields of the host's Verdict."""
+        outcome, remark, (message, file, line) = self.end(as_tuner=as_tuner)
+        state, was = self.state, written.get
+        changed = {
+            key: value if type(value) in SCALARS else _plain(value)
+            for key, value in state.items()
+            if value is not was(key, _ABSENT) or type(value) not in SCALARS  # a list may have changed in place
+            if type(key) is str and key != "ProblemType"
         }
+        dropped = [key for key in written.keys() - state.keys() if type(key) is str] if self.is_derived else []
+        cause = {"message": message, "file": file, "line": line}
+        return {"outcome": outcome, "remark": remark, "changed": changed, "dropped": dropped, **cause}
 
 
 class Observer:
-    def __init__(self, checkout: Checkout, watchdog: Watchdog) -> None:
+    def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
-        self._watchdog = watchdog
-        self._current = Attempt("")
-        self._waiting: list[Attempt] = []
-        self._resume: Callable[[], None] = lambda: None
-        self._support = checkout.find("defaultInternalSupportParams") or {}
+        self.attempt = Attempt()
+        self._support: Any = checkout.find("defaultInternalSupportParams") or {}
         self._pristine_support = dict(self._support)
         checkout.solution_class.__init__ = self._watched_construction(checkout.solution_class.__init__)
         for module in checkout.modules():
             if inspect.isfunction(vars(module).get("reject")):
                 vars(module)["reject"] = self._watched_reject(vars(module)["reject"])
 
-    def run(self, work: Callable[[], Any], outer: Attempt, inner: Sequence[Attempt], allowances: float = 1) -> Any:
-        """The first solutions that `work` constructs are `inner`. Whatever else happens is put down to `outer`."""
-        self._current, self._waiting = outer, list(reversed(inner))
-        self._resume = functools.partial(self._watchdog.begin, outer.title, allowances)
-        self._resume()
-        sys.stdout = sys.stderr = printed = io.StringIO()
+    def watch(self, work: Callable[[], Any]) -> Attempt:
+        """What becomes of the first solution that `work` constructs."""
+        attempt = self.run(work)
+        if attempt.end()[1] == "unannounced":
+            attempt.cleared = self._where_valid_is_cleared(work)
+        return attempt
+
+    def run(self, work: Callable[[], Any]) -> Attempt:
+        self.attempt = attempt = Attempt()
+        sys.stdout = sys.stderr = printed = Printed()
         Questions.matter, Questions.unanswered = True, None
         try:
-            return work()
-        except Unanswerable:
-            return None
+            work()
+        except (Unanswerable, Finished):
+            pass
         except (Exception, SystemExit) as error:
-            if self._checkout.lacks_a_dependency(error):
-                Questions.unanswered = f"a module that its interpreter lacks: {error}"
-                return None
-            outer.crash = describe(error, self._checkout.holds, printed.getvalue())
-            owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
-            outer.in_problem_type = any(isinstance(owner, self._checkout.problem_class) for owner in owners)
-            return None
+            frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+            attempt.unanswered = self._why_not_its_fault(error, frames[-1])
+            attempt.crash = describe(error, self._checkout.folder, printed.text)
+            owners = (frame.f_locals.get("self") for frame in frames)
+            attempt.in_problem_type = any(isinstance(owner, self._checkout.problem_class) for owner in owners)
         finally:
-            Questions.matter, outer.unanswered = False, Questions.unanswered
+            Questions.matter = False
+        # What the rest of a loader asks for does not take back the derivation's verdict.
+        if Questions.unanswered and not attempt.is_derived:
+            attempt.unanswered = f"asks for {Questions.unanswered}"
+        return attempt
 
-    def run_alone(self, work: Callable[[], Any], title: str, *, as_tuner: bool = False) -> dict[str, Any]:
-        """The verdict on the one solution that `work` constructs."""
-        attempt = Attempt(title)
-        self.run(work, attempt, [attempt])
-        verdict = attempt.verdict(as_tuner=as_tuner)
-        if verdict.get("remark") == "unannounced" and attempt.solution is not None:
-            verdict["file"], verdict["line"] = self._where_valid_is_cleared(work, title)
-        return verdict
+    def _why_not_its_fault(self, error: BaseException, innermost: FrameType) -> str | None:
+        """For an exception that a real build would not have met."""
+        code, message = innermost.f_code, _brief(f"{type(error).__name__}: {error}")
+        if self._checkout.lacks_a_dependency(error):
+            return f"asks for a module that its interpreter lacks: {error}"
+        if isinstance(error, (MemoryError, PermissionError)) or getattr(error, "strerror", "") == _NOT_ALLOWED:
+            return f"needs more than its confinement allows: {message}"
+        if MARK in str(error) or (code.co_filename.startswith(_OURS) and code.co_name not in _PASSING_ON):
+            return f"does not fit yamlcheck's stand-ins: {message}"
+        return None
 
-    def _where_valid_is_cleared(self, work: Callable[[], Any], title: str) -> tuple[str, int]:
+    def _where_valid_is_cleared(self, work: Callable[[], Any]) -> Event:
         """Derives once more, line by line."""
-        attempt = Attempt(title)
-        cleared = previous = ("", 0)
+        cleared = previous = ("", "", 0)
         was_valid = False
 
         def step(frame: FrameType, event: str, argument: Any) -> Any:
             nonlocal cleared, previous, was_valid
-            if not self._checkout.holds(frame.f_code.co_filename):
+            file = _below(self._checkout.folder, frame.f_code.co_filename)
+            if not file:
                 return None
-            is_valid = attempt.is_valid
+            is_valid = bool(_state_of(self.attempt.solution).get("Valid"))
             if was_valid and not is_valid:
                 cleared = previous
-            previous, was_valid = (frame.f_code.co_filename, frame.f_lineno), is_valid
+            previous, was_valid = ("", file, frame.f_lineno), is_valid
             return step
 
         sys.settrace(step)
         try:
-            self.run(work, attempt, [attempt])
+            self.run(work)
         finally:
             sys.settrace(None)
         return cleared
@@ -140,24 +168,25 @@ class Observer:
     def _watched_construction(self, construct: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(construct)
         def watched(solution: Any, *arguments: Any, **named: Any) -> None:
-            outer = self._current
-            # Building the library constructs each solution a second time, which tells nothing new.
-            is_first = bool(self._waiting)
-            self._current = attempt = self._waiting.pop() if is_first else Attempt(outer.title)
-            attempt.solution = solution
+            attempt = self.attempt
+            is_first = attempt.solution is None
             if is_first:
-                self._watchdog.begin(attempt.title)
+                attempt.solution = solution
+            elif arguments and arguments[0] is _state_of(attempt.solution) and arguments[0].get(_FINISHED):
+                vars(solution).update(vars(attempt.solution))  # building the library makes each solution again
+                return
             try:
                 construct(solution, *arguments, **named)
+                attempt.is_derived |= is_first and not Questions.unanswered
             finally:
-                self._current = outer
                 if is_first:
-                    attempt.state = _plain_state(_state_of(solution))
+                    state = _state_of(solution)
+                    if state.get("InternalSupportParams") is self._support:
+                        state["InternalSupportParams"] = dict(self._support)
+                    attempt.state = dict(state)
                 # The derivation writes into this default, so one solution could change all that come after it.
                 self._support.clear()
                 self._support.update(self._pristine_support)
-            if is_first and not self._waiting:
-                self._resume()
 
         return watched
 
@@ -166,57 +195,61 @@ class Observer:
 
         @functools.wraps(reject)
         def watched(state: Any, *parts: Any, **named: Any) -> Any:
-            attempt, caller = self._current, sys._getframe(1)
+            attempt, caller = self.attempt, sys._getframe(1)
             # Some callers put their message where the flag belongs.
             words = parts[1:] if takes_a_flag and parts and not isinstance(parts[0], str) else parts
-            event = _brief(" ".join(map(str, words))), caller.f_code.co_filename, caller.f_lineno
-            if state and state.get("NoReject"):
+            file = _below(self._checkout.folder, caller.f_code.co_filename)
+            event = _brief(" ".join(map(str, words))), file, caller.f_lineno
+            is_loud = takes_a_flag and bool(parts and parts[0])
+            if attempt.is_derived or state is None:
+                pass
+            elif state.get("NoReject"):
                 attempt.silenced = attempt.silenced or event
-            elif state is not None and not attempt.reject:
-                attempt.reject, attempt.is_fatal = event, takes_a_flag and bool(parts and parts[0])
+            elif not attempt.reject or (is_loud and not attempt.is_fatal):  # a search tries values quietly first
+                attempt.reject, attempt.is_fatal = event, is_loud
             return reject(state, *parts, **named)
 
         return watched
 
 
-def describe(error: BaseException, is_ours: Callable[[str], bool], printed: str) -> tuple[str, str, int]:
+def describe(error: BaseException, package: str, printed: str) -> Event:
     """An exception, and the innermost line of the checkout that it passed through."""
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    places = [place for place in places if is_ours(place[0])]
-    if isinstance(error, SyntaxError) and is_ours(error.filename or ""):
-        return f"SyntaxError: {error.msg}", error.filename or "", error.lineno or 0
+    passed = traceback.walk_tb(error.__traceback__)
+    places = [(file, line) for frame, line in passed if (file := _below(package, frame.f_code.co_filename))]
+    if isinstance(error, SyntaxError) and (file := _below(package, error.filename or "")):
+        return f"SyntaxError: {error.msg}", file, error.lineno or 0
     message = f"{type(error).__name__}: {error}".rstrip(": ")
     if isinstance(error, SystemExit):
         # printExit prints the cause and exits, so its caller is the place to look at.
         _, fatal, cause = printed.rpartition("FATAL: ")
         message = f"it exits: {cause}" if fatal else f"it exits with {error.code!r}"
         places = places[:-1] if fatal else places
-    return (_brief(message), *(places[-1] if places else ("", 0)))
+    # The package may be a copy in a temporary folder, and a message is the same wherever it lies.
+    return (_brief(message.replace(os.path.join(package, ""), "")), *(places[-1] if places else ("", 0)))
+
+
+def _below(package: str, path: str) -> str:
+    """Empty for a path outside the package."""
+    return path[len(package) + 1 :].replace(os.sep, "/") if path.startswith(package + os.sep) else ""
 
 
 def _brief(text: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(text[: 10 * _LONGEST_MESSAGE].split())
     return text if len(text) <= _LONGEST_MESSAGE else text[: _LONGEST_MESSAGE - 3] + "..."
 
 
-def _state_of(solution: Any) -> Mapping[str, Any]:
+def _state_of(solution: Any) -> Any:
     return solution if isinstance(solution, dict) else getattr(solution, "_state", {})
-
-
-def _plain_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        key: value if type(value) in _SCALARS else _plain(value) for key, value in state.items() if key != "ProblemType"
-    }
 
 
 def _plain(value: Any) -> Any:
     """Of built-in types alone, with data types as the numbers that logic files hold."""
-    if type(value) in _SCALARS:
+    if type(value) in SCALARS:
         return value
     if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
+        return [item if type(item) in SCALARS else _plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {key if type(key) in _SCALARS else str(key): _plain(item) for key, item in value.items()}
+        return {key if type(key) in SCALARS else str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, enum.Enum) or type(value).__name__ in ("DataType", "ActivationType"):
         return _plain(value.value)
     return next((kind(value) for kind in (int, float) if isinstance(value, kind)), str(value))

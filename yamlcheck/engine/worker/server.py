@@ -1,122 +1,89 @@
-"""Answers the host's requests, one at a time, until it hangs up."""
+"""Answers the host's requests until it hangs up. Each message is msgpack, after four bytes that give its length."""
 
 from __future__ import annotations
 
+import faulthandler
 import gc
-import importlib.util
-import io
 import os
-import pickle
-import shutil
-import signal
 import sys
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import IO, Any
 
+import msgpack
+
 from .checkout import Checkout, Unsupported
+from .generator import Generator
 from .logic import LogicLoader
-from .observer import Observer, describe
+from .observer import Observer, Printed, describe
+from .sources import FromSource, announce_reads
 from .stand_ins import real_rocisa, stand_in_for_joblib, stand_in_for_rocisa
 from .toolchain import Toolchain
 from .tuner import Tuner
-from .watchdog import Watchdog
-
-GREETING = b"yamlcheck worker\n"
-PROTOCOL = 4
 
 
 def serve() -> None:
-    scratch = os.getcwd()
-    _leave_nothing_behind(scratch)
+    faulthandler.enable(2)  # the host aborts a worker that hangs, and reads where it stood
     requests, answers = _take_over(0, "rb"), _take_over(1, "wb")
-    try:
-        answers.write(GREETING)
+
+    def send(kind: str, value: Any) -> None:
+        body = msgpack.packb((kind, value), unicode_errors="surrogatepass")
+        answers.write(len(body).to_bytes(4, "big") + body)
         answers.flush()
-        setup = pickle.load(requests)
-        watchdog = Watchdog(setup["seconds"])
-        watchdog.begin("importing the checkout")
-        answer, services = _start(setup, watchdog)
-        # Solutions are full of cycles, and a file makes millions of objects: collect once a request.
+
+    def receive() -> Any:
+        length = int.from_bytes(requests.read(4), "big")
+        if not length:
+            os._exit(0)  # whatever threads the checkout has started
+        return msgpack.unpackb(requests.read(length), strict_map_key=False, unicode_errors="surrogatepass")
+
+    # Solutions are full of cycles, and each makes thousands of objects: collect once a request.
+    gc.disable()
+    setup = receive()
+    announce_reads(setup["package"], lambda path: send("read", path))
+    FromSource.compiled.update(msgpack.unpackb(setup["bytecode"]) if setup["bytecode"] else {})
+    try:
+        facts, services = _start(setup)
+        send("answer", {**facts, "bytecode": b"" if setup["bytecode"] else msgpack.packb(FromSource.compiled)})
         gc.freeze()
-        gc.disable()
         while True:
-            watchdog.rest()
-            pickle.dump(answer, answers, PROTOCOL)
-            answers.flush()
+            name, arguments = receive()
+            for answer in services[name](*arguments):
+                send("answer", answer)
             gc.collect()
-            name, arguments = pickle.load(requests)
-            answer = services[name](*arguments)
-    except (EOFError, BrokenPipeError):
-        shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(0)  # whatever threads the checkout has started
-    except BaseException:
+    finally:
         sys.stderr = sys.__stderr__
-        raise
-
-
-def _leave_nothing_behind(scratch: str) -> None:
-    """The host removes the scratch folder, but a signal for the whole process group ends the host too.
-
-    A thread waits for the signal, because a handler would run only once the checkout's current call returns.
-    """
-    if sys.platform == "win32":  # which has no such signals
-        return
-    endings = {signal.SIGINT, signal.SIGTERM}
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        endings.add(signal.SIGHUP)
-    signal.pthread_sigmask(signal.SIG_BLOCK, endings)
-    for number in endings:
-        signal.signal(number, signal.SIG_DFL)
-
-    def end() -> None:
-        number = signal.sigwait(endings)
-        shutil.rmtree(scratch, ignore_errors=True)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, endings)
-        signal.raise_signal(number)
-
-    threading.Thread(target=end, daemon=True).start()
 
 
 def _take_over(descriptor: int, mode: str) -> IO[bytes]:
     """The checkout prints, and a breakpoint in it would read."""
     ours = os.fdopen(os.dup(descriptor), mode)
-    os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    with open(os.devnull, mode) as nothing:
+        os.dup2(nothing.fileno(), descriptor)
     return ours
 
 
-def _installed() -> list[str]:
-    folders = filter(os.path.isdir, sys.path)
-    return sorted(name for folder in folders for name in os.listdir(folder) if name.endswith(".dist-info"))
-
-
-def _start(setup: dict[str, Any], watchdog: Watchdog) -> tuple[dict[str, Any], dict[str, Callable[..., Any]]]:
-    if importlib.util.find_spec("yaml") is None:
-        return {"lacks_yaml": True}, {}
+def _start(setup: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Callable[..., Iterable[Any]]]]:
     folder = setup["package"]
-    sys.stdout = sys.stderr = printed = io.StringIO()
+    sys.stdout = sys.stderr = printed = Printed()
     try:
-        rocisa = real_rocisa()
-        if rocisa is None:
-            stand_in_for_rocisa(folder, setup["data_types"], setup["stinkytofu"])
+        has_rocisa = real_rocisa()
+        if not has_rocisa:
+            stand_in_for_rocisa(folder, setup["data_types"], {tuple(isa): gpu for isa, gpu in setup["stinkytofu"]})
         stand_in_for_joblib()
         checkout = Checkout(folder, setup["kernels"])
-        parts = checkout, Toolchain(checkout, setup["capabilities"]), Observer(checkout, watchdog)
-        loader = LogicLoader(*parts)
+        toolchain = Toolchain(checkout, setup["capabilities"], setup["assembler"], has_rocisa=has_rocisa)
+        observer = Observer(checkout)
+        loader = LogicLoader(checkout, toolchain, observer)
+        services: dict[str, Callable[..., Iterable[Any]]] = {
+            "load": loader.load,
+            "tune": lambda *arguments: Tuner(checkout, toolchain, observer).tune(*arguments),
+        }
+        if setup["generates"]:
+            generator = Generator(checkout, toolchain, observer, loader)
+            services.update(probe=generator.probe, generate=generator.generate)
     except Unsupported as error:
-        return {"fault": (str(error), "", 0)}, {}
+        return {"message": str(error)}, {}
     except (Exception, SystemExit) as error:
-        return {"fault": describe(error, lambda path: path.startswith(folder), printed.getvalue())}, {}
-    facts = {
-        "python": " ".join([sys.version, *_installed()]),
-        "rocisa": rocisa,
-        "stands_in": rocisa is None and "rocisa" in sys.modules,
-        "has_loader": checkout.loader is not None,
-    }
-    services: dict[str, Callable[..., Any]] = {
-        "open": loader.open,
-        "load": loader.load,
-        "derive": loader.derive,
-        "tune": lambda *arguments: Tuner(*parts).tune(*arguments),
-    }
-    return facts, services
+        return dict(zip(("message", "file", "line"), describe(error, folder, printed.text))), {}  # noqa: B905
+    stands_in = not has_rocisa and "rocisa" in sys.modules
+    return {"has_rocisa": has_rocisa, "stands_in": stands_in, "has_loader": checkout.loader is not None}, services

@@ -17,6 +17,8 @@ from typing import Any
 
 from .gaps import Questions
 
+MARK = "stand-in for "  # in the name of each class, and so in the message of an exception that one has caused
+
 
 def _refusal(neutral: Any) -> Callable[..., Any]:
     def refuse(self: Any, *arguments: Any) -> Any:
@@ -58,12 +60,21 @@ class _Opaque(metaclass=_OpaqueKind):
             Questions.give_up(f"the value of {self._origin}")
         return self is other
 
+    def __repr__(self) -> str:
+        return MARK + self._origin
+
     __hash__ = object.__hash__
+    __str__ = __format__ = _refusal("")
+    __float__ = _refusal(0.0)
     __bool__ = __contains__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal(False)
     __len__ = __int__ = __index__ = __getitem__ = _refusal(0)
     __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __and__ = __or__ = _refusal(0)
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rand__ = __ror__ = _refusal(0)
     __iter__ = _refusal(iter(()))
+
+
+_Opaque.__name__ = f"{MARK}rocisa"
+_OpaqueKind.__name__ = f"{MARK}a class of rocisa"
 
 
 class _Rocisa:
@@ -87,14 +98,14 @@ class _Rocisa:
             if origin in self._answers:
                 return importlib.import_module(origin)
             return vars(module).setdefault(
-                name, _OpaqueKind(name, (_Opaque,), {"_origin": origin, "__module__": module.__name__})
+                name, _OpaqueKind(MARK + name, (_Opaque,), {"_origin": origin, "__module__": module.__name__})
             )
 
         vars(module).update(self._answers.get(module.__name__, {}), __getattr__=make)
 
 
-def real_rocisa() -> str | None:
-    """The file or folder of a rocisa that this interpreter can import. Its unbuilt sources are none."""
+def real_rocisa() -> bool:
+    """Whether this interpreter can import it. Its unbuilt sources do not count."""
     try:
         file = getattr(importlib.import_module("rocisa"), "__file__", None)
     except ImportError:
@@ -102,7 +113,7 @@ def real_rocisa() -> str | None:
     if file is None:
         for name in [name for name in sys.modules if name.partition(".")[0] == "rocisa"]:
             del sys.modules[name]
-    return os.path.dirname(file) if file and file.endswith("__init__.py") else file
+    return file is not None
 
 
 def stand_in_for_rocisa(package: str, data_types: Sequence[str], stinkytofu: dict[tuple[int, ...], str]) -> None:
@@ -114,6 +125,8 @@ def stand_in_for_rocisa(package: str, data_types: Sequence[str], stinkytofu: dic
             "rocIsa": _OpaqueKind("rocIsa", (_Opaque,), {"getInstance": staticmethod(lambda: instance)}),
             "hasStinkyTofuBackend": lambda: True,
             "isSupportedByStinkyTofu": lambda isa: tuple(isa) in stinkytofu,
+            "isMnemonicSupportedByStinkyTofu": lambda mnemonic, isa: True,
+            "parseRegisterAllocationConfig": _register_allocation,
             "getRegisteredArchKeys": lambda: list(stinkytofu.values()),
         },
         "rocisa.enum": {"DataTypeEnum": enum.Enum("DataTypeEnum", list(names), start=0, module="rocisa.enum")},
@@ -121,18 +134,25 @@ def stand_in_for_rocisa(package: str, data_types: Sequence[str], stinkytofu: dic
     sys.meta_path.insert(0, _Rocisa(answers))
 
 
+def _register_allocation(value: Any) -> tuple[str, int]:
+    """Only StinkyTofu can read more than a bare mode."""
+    if str(value) not in ("0", "1", "2", "3"):
+        Questions.give_up(f"what rocisa makes of the register allocation {value!r}")
+    return str(value), int(value)
+
+
 def _listed_data_types(package: str) -> list[str]:
-    """The rows of the checkout's type table, whose order gives the numbers."""
-    path = os.path.join(package, "Common", "DataType.py")
-    for node in ast.walk(ast.parse(_text(path), path)):
-        if isinstance(node, ast.List) and node.elts and all(isinstance(row, ast.Dict) for row in node.elts):
-            cells = [cell for row in node.elts for cell in ast.iter_child_nodes(row)]
-            return [
-                cell.attr
-                for cell in cells
-                if isinstance(cell, ast.Attribute) and getattr(cell.value, "id", "") == "DataTypeEnum"
-            ]
-    return []
+    """The rows of the checkout's type table, whose order gives the numbers. It has moved, and changed its form."""
+    paths = sorted(glob.glob(os.path.join(glob.escape(package), "*", "DataType*.py")))
+    tables = (_row_names(node) for path in paths for node in ast.walk(ast.parse(_text(path), path)))
+    return max((names for names in tables if names[:2] == ["Float", "Double"]), key=len, default=[])
+
+
+def _row_names(table: ast.AST) -> list[str]:
+    if isinstance(table, ast.Dict):
+        return [str(key.value) for key in table.keys if isinstance(key, ast.Constant)]
+    cells = (cell for row in getattr(table, "elts", ()) for cell in ast.walk(row) if isinstance(cell, ast.Attribute))
+    return [cell.attr for cell in cells if getattr(cell.value, "id", "") == "DataTypeEnum"]
 
 
 def _bound_data_types(package: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -22,15 +23,13 @@ class Tuner:
         self._expand = checkout.find("matrixInstructionToMIParameters")
         self._validate = checkout.find("validateMIParameters")
 
-    def tune(self, problem_type: Any, target: str, candidates: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        self._isa = self._toolchain.aim_at(target, installed=True)
-        verdicts = []
-        for number, candidate in enumerate(candidates):
+    def tune(self, problem_type: Any, target: str, candidates: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        self._toolchain.aim_at(target, installed=True)
+        self._isa = self._toolchain.isa
+        for candidate in candidates:
             self._name = ""
-            work = partial(self._make, problem_type, candidate)
-            verdict = self._observer.run_alone(work, f"deriving candidate {number}", as_tuner=True)
-            verdicts.append({**verdict, "name": self._name})
-        return verdicts
+            attempt = self._observer.watch(partial(self._make, problem_type, candidate))
+            yield {**attempt.verdict({}, as_tuner=True), "name": self._name}
 
     def _make(self, problem_type: Any, candidate: dict[str, Any]) -> None:
         problem = self._problem(copy.deepcopy(problem_type))

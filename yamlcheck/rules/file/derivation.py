@@ -1,20 +1,17 @@
 """What the derivation makes of each solution."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...analysis.checked_file import CheckedFile, Use
-from ...analysis.checkout_deriver import CHECKOUT_REASONS, CRASH, account_of, without_place
+from ...analysis.judge import CHECKOUT_REASONS, CRASH, SKIP, without_place
 from ...derive import POLICY_PREFIX, Failure, reasons
 from ...findings import EACH, ERROR, WARNING, Defect, Spot, counted
 from ..registry import rule
-from .engines import is_waved_through
-
-if TYPE_CHECKING:
-    from ...engine import Verdict
 
 _LAUNCH_RULES = ("workgroup-size", "wavefront-size")
 _MX_FOR_ANOTHER_GPU = ("mx-wide-block-gpu", "one-sided-mx-gpu")
+_ACCEPT_THE_DOUBT = "or accept the doubt with `severity: {unconfirmed: warning}` in .yamlcheck.yaml"
 _FILE_RULES = ("header-value", "malformed-row", "row-out-of-range", "solution-index")
 
 
@@ -31,15 +28,17 @@ def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
     Good: MIWaveTile: [4, 4]
     """
     for position, failure in _failures(file, "rejected"):
-        if is_waved_through(file, position):
+        if failure.silenced and position in file.kernel_names:  # `silenced-reject` reports it
             continue
         defect = _from_failure(file, position, failure)
         follows = file.blamed_by(position, [defect.key], _LAUNCH_RULES)
         follows += file.blamed_by(position, [culprit.key for culprit in failure.culprits], ("wrong-type",))
         if failure.reason in _MX_FOR_ANOTHER_GPU:
             follows += file.blamed_by(None, [None], ("gpu-capability",))
-        defect = defect._replace(follows=follows)
-        yield _with_what_a_build_does(file, position, failure, defect)
+        if failure.reason == SKIP:
+            yield defect._replace(follows=file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",)))
+        else:
+            yield _with_what_a_build_does(file, position, failure, defect._replace(follows=follows))
 
 
 def _with_what_a_build_does(file: CheckedFile, position: int, failure: Failure, defect: Defect) -> Defect:
@@ -79,25 +78,14 @@ def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
             if failure.reason == CRASH:
                 follows += file.blamed_by(position, ["CustomKernelName"], ("custom-kernel",))
             yield _from_failure(file, position, failure)._replace(follows=follows)
-    error = file.deriver.problem_error
-    if file.checkout:
-        if fault := file.checkout.loaded.fault:
-            yield _of_the_loader(fault)
-    elif error and not file.logic.solutions:
-        yield Defect(error.message, Spot(("ProblemType", error.keys[0])), key=error.keys[0])
-
-
-def _of_the_loader(fault: "Verdict") -> Defect:
-    """The file does not load, though no solution is at fault."""
-    message, crashed = account_of(fault), fault.outcome == "crashed"
-    return Defect(
-        f"the file does not load: {message}" if crashed else f"it is not known whether the file loads: {message}",
-        Spot(("ProblemType",)) if fault.remark == "in-problem-type" else Spot(line=1),
-        "mend the file's header or table, or the checkout's loader" if crashed else "",
-        subject=without_place(message),
-        follows=_FILE_RULES,
-        severity=ERROR if crashed else WARNING,
-    )
+    if fault := file.judge.fault_of(file, file.derived):
+        key = None if fault.reason == CRASH else fault.culprits[0].key
+        at = Spot(("ProblemType", key) if key else ("ProblemType",)) if fault.culprits else Spot(line=1)
+        if key:
+            yield Defect(fault.message, at, key=key)
+        else:
+            subject = without_place(fault.message.partition(": ")[2])
+            yield Defect(fault.message, at, fault.help, subject=subject, follows=_FILE_RULES)
 
 
 @rule("execution-policy", ERROR)
@@ -117,29 +105,28 @@ def execution_policy(file: CheckedFile) -> Iterator[Defect]:
             yield _from_failure(file, position, failure)._replace(follows=follows)
 
 
-@rule("unconfirmed", WARNING)
+@rule("unconfirmed", ERROR)
 def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
-    """yamlcheck cannot tell whether a build accepts some solutions.
+    """Nobody can tell whether a build accepts some solutions.
 
-    The message names the cause. The GPU may be unknown, the solution may use a parameter whose effect yamlcheck
-    does not know, or a hand-written kernel's source may be missing. It is also possible that some revisions of
-    TensileLite reject the solution and others accept it; then name yours with `--revision` or `--tensile-root`.
-
-    The rules that do not need the derivation have still been applied to these solutions.
+    No checkout's own code has judged them, and the built-in model cannot. The message names the cause, such as an
+    unknown GPU, a parameter that is newer than yamlcheck, or a hand-written kernel without its source. The rules that
+    do not need the derivation have still been applied.
 
     Bad:  GlobalSplitU: 1 ⏎ CustomKernelName: Custom_Gemm
     Good: GlobalSplitU: 1
     """
     by_cause: dict[tuple[str, Any], list[tuple[int, Failure]]] = {}
     for position, failure in _failures(file, "unconfirmed"):
-        # Kernels without a source are one cause, whatever their names.
-        cause = None if failure.reason == "custom-kernel-source" else failure.message
+        # Kernels without a source are one cause, whatever their names, and so is one doubt whatever the numbers.
+        cause = None if failure.reason == "custom-kernel-source" else failure.message.rpartition("; that ")[2]
         by_cause.setdefault((failure.reason, cause), []).append((position, failure))
     for (reason, _), cases in by_cause.items():
         position, failure = cases[0]
         defect = _from_failure(file, position, failure)
         yield defect._replace(
             message=f"{counted(len(cases), 'solution')} not derived: {failure.message}",
+            help=f"{failure.help}; {_ACCEPT_THE_DOUBT}",
             at=Spot(("ArchitectureName",)) if reason == "unknown-gpu" else defect.at,
             solutions=tuple(position for position, _ in cases),
             once=True,

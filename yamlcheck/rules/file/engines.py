@@ -1,4 +1,4 @@
-"""What only `--engine checkout` and `--engine both` can find."""
+"""What can be found only where the checkout's own code judges, or should have."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -6,8 +6,8 @@ from typing import Any
 
 from ...analysis.checked_file import CheckedFile, Use
 from ...derive import Derived, plain_state
-from ...findings import EACH, NOTE, WARNING, Defect, Spot, counted, shown
-from ..registry import rule
+from ...findings import EACH, ERROR, NOTE, WARNING, Defect, Spot, counted, shown
+from ..registry import declare, rule
 
 MOST_KEYS_SHOWN = 12
 # The loader copies these from the header or the toolchain. They are not derived.
@@ -15,10 +15,16 @@ _COPIED = frozenset(("CUCount", "DeviceNames", "CodeObjectVersion"))
 _VERBS = {"accepted": "accepts", "rejected": "rejects", "crashed": "fails on", "unconfirmed": "cannot judge"}
 
 
-def is_waved_through(file: CheckedFile, position: int) -> bool:
-    """NoReject is how a hand-written kernel is exempted from rules that are about generated ones."""
-    verdicts = file.checkout.loaded.verdicts if file.checkout else ()
-    return bool(verdicts) and position in file.kernel_names and verdicts[position].remark == "silenced"
+declare(
+    "derivation-changed",
+    ERROR,
+    """A change edits the checkout's derivation, and that code could not be run.
+
+    The built-in model cannot see the edit, so a new reject could break the build on files that yamlcheck passes. The
+    report's last lines say why the code did not run. Edits of comments and layout do not count. If you have chosen the
+    model with `--engine builtin`, this is a warning.
+    """,
+)
 
 
 @rule("silenced-reject", NOTE)
@@ -27,10 +33,9 @@ def silenced_reject(file: CheckedFile) -> Iterator[Defect]:
 
     The checkout loads the solution, and its kernel is not generated from the derived values, so this is often
     intended. The derivation may have stopped early, and so the solution's rows are not tested against it.
-    Only `--engine checkout` and `--engine both` report this.
     """
-    for position, derived in enumerate(file.derived if file.checkout else ()):
-        if derived.failure and is_waved_through(file, position):
+    for position, derived in ((at, file.derived[at]) for at in file.kernel_names):
+        if derived.failure and derived.failure.silenced:
             at = file.spot(position, "NoReject") or file.kernel_spot(position)
             yield Use(at, (position,)).defect(f"without NoReject, {derived.failure.message}", key="NoReject")
 
@@ -42,11 +47,11 @@ def engine_disagreement(file: CheckedFile) -> Iterator[Defect]:
     Only `--engine both` reports this. The checkout's verdict is the one that counts, so the file may be sound.
     The finding shows where the checkout has moved away from the derivation that yamlcheck models.
     """
-    if not (file.checkout and file.checkout.compares and file.checkout.loaded.verdicts):
+    if not file.judge.compares:
         return
     by_key: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for position, theirs in enumerate(file.derived):
-        ours = file.checkout.built_in(position, {})
+        ours = modelled(file, position, {})
         if outcomes := differing_outcomes(theirs, ours):
             subject = f"{theirs.outcome} {ours.outcome} {ours.failure.reason if ours.failure else ''}".rstrip()
             yield Use(Spot(("Solutions", EACH)), (position,)).defect(outcomes, subject=subject)
@@ -73,8 +78,12 @@ def _values_defect(by_key: Mapping[str, list[tuple[int, str]]]) -> Defect:
     )
 
 
+def modelled(file: CheckedFile, position: int, edits: Mapping[str, Any]) -> Derived:
+    return file.undoubting.derive({**file.logic.solutions[position], **edits}, file.configs.get(position))
+
+
 def differing_outcomes(theirs: Derived, ours: Derived) -> str | None:
-    if theirs.outcome in ("unconfirmed", ours.outcome):
+    if theirs.outcome == ours.outcome or not theirs.by_checkout or (theirs.outcome == "crashed" and not theirs.failure):
         return None
     own = f"the built-in engine {_VERBS[ours.outcome]} it"
     own += f": {ours.failure.message} [{ours.failure.reason}]" if ours.failure else ""

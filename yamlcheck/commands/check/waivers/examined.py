@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ....analysis.checkout_deriver import without_place
+from ....analysis.judge import without_place
 from ....analysis.identity import Marks, checksum, default_settings, marks_of, plain_value
 from ....findings import EACH, ERROR, NOTE, WHOLE_FILE, Defect, KeyPath, Spot
 from ....logic.document import LogicFile, parse_logic
