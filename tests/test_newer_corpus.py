@@ -80,6 +80,6 @@ def test_an_example_gives_its_result_under_derive_and_check(cli, corpus, name):
     if name in CROWDED:
         assert [(finding["rule"], finding["severity"]) for finding in graded] == [("register-overflow", "warning")]
     else:
-        expected = {"rejected": ["error"], "unconfirmed": ["warning"]}.get(outcome, [])
+        expected = {"rejected": ["error"], "unconfirmed": ["error"]}.get(outcome, [])
         assert [finding["severity"] for finding in graded] == expected
-    assert checked.code == (outcome == "rejected")
+    assert checked.code == (outcome != "accepted")

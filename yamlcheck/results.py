@@ -49,6 +49,7 @@ class FileResult(NamedTuple):
     by_checkout: int = 0  # solutions that the checkout's own code has judged
     excuses: tuple[tuple[str, int], ...] = ()  # why it has no verdict on others, and on how many
     sources: tuple[tuple[str, str], ...] | None = ()  # see `Judge.sources`
+    kernel_keys: tuple[str, ...] = ()  # under --generate, one for each solution
 
     @property
     def solutions(self) -> int:
@@ -261,3 +262,8 @@ class DerivedSolution(NamedTuple):
     trial: Trial | None = None
     judge: str = "builtin"  # or "checkout"
     excuse: str = ""  # why the checkout's own code did not judge
+    generated: Mapping[str, Any] | None = None  # under --generate: the outcome, and the kernel's real resources
+
+    @property
+    def has_failed(self) -> bool:
+        return self.outcome != "accepted" or bool(self.generated and self.generated["outcome"] != "built")

@@ -14,7 +14,7 @@ def test_both_engines_agree_with_the_reference(shared, reference, unpack, tmp_pa
     settings = Settings(engine="both", tensile_root=tmp_path / "july", revision="2026-07")
     expected = {str(path): list(reference.derive_logic(reference.load_logic(path))) for path in folder.rglob("*.yaml")}
     outcomes = Counter()
-    for derived in derive_all([folder], settings, None, {}):
+    for derived in derive_all([folder], settings, (), {}):
         truth = expected[derived.path][derived.solution]
         if not truth.overlay_skipped:
             is_sound = truth.valid and not (truth.fatal_reject or truth.suppressed_rejects)

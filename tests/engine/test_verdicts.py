@@ -8,7 +8,7 @@ import pytest
 from yamlcheck.engine.derivation import Derivation
 from yamlcheck.engine.session import Options, Session
 
-from ..support import EQUALITY, GFX950, KERNELS, LISTED, REPOSITORY
+from ..support import EQUALITY, GFX950, KERNELS, LISTED
 from .conftest import PACKAGE, PLACE, REJECT, REJECTED, SOLUTION, TOO_DEEP
 
 

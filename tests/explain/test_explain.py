@@ -1,8 +1,8 @@
 import re
 
 import pytest
-from yamlcheck.analysis.checkout_deriver import CHECKOUT_REASONS
 
+from yamlcheck.analysis.judge import CHECKOUT_REASONS
 from yamlcheck.commands.explain.derivation import rejects_by_subject
 from yamlcheck.commands.explain.keys import keys_of
 from yamlcheck.derive import reasons

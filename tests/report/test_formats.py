@@ -44,6 +44,7 @@ def test_a_diagnostic(tree, cli):
    = help: legal here: 1 or 2
 
 revision: 2026-07, going by the keys in use (no checkout found)
+judged: 2 solutions by the built-in model
 1 error in 1 file and 2 solutions
 """
     )

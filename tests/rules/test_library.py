@@ -190,7 +190,7 @@ def test_an_inherited_uid_is_a_repeated_one(tree):
 
 def test_a_written_assertion_kills_a_row_of_an_unconfirmed_solution(tree):
     tree.edit(EQUALITY, "  UseBeta: true", "  UseBeta: true\n  ScaleZeroPointA: true", ROW, "[64, 64, 1, 100]")
-    assert grades(tree, EQUALITY) == [("unconfirmed", "warning"), ("dead-row", "error")]
+    assert grades(tree, EQUALITY) == [("unconfirmed", "error"), ("dead-row", "error")]
 
 
 def test_a_link_is_judged_in_its_own_place(tree):

@@ -8,7 +8,7 @@ import pytest
 from yamlcheck import Settings
 from yamlcheck.derive.registers import register_budget
 from yamlcheck.schema.revisions import base_revision
-from yamlcheck.tuning.judges import BuiltInJudge
+from yamlcheck.tuning.judges import Jury
 from yamlcheck.workspace.job import Job
 from yamlcheck.workspace.workspace import Workspace
 
@@ -144,7 +144,7 @@ def test_the_bound_against_real_tuning_runs(shared):
     for kernel in map(json.loads, lines):
         recorded, layout = kernel.pop("vgprs"), {key: kernel.pop(key) for key in ("TransposeA", "TransposeB")}
         if str(layout) not in judges:
-            judges[str(layout)] = BuiltInJudge({**problem, **layout, "Batched": True}, "gfx950", base_revision())
+            judges[str(layout)] = Jury({**problem, **layout, "Batched": True}, "gfx950", base_revision())
         (survivor,) = judges[str(layout)]([common | kernel])
         found = register_budget(survivor.state, survivor.deriver)
         assert found.needed <= (recorded or found.limit), kernel

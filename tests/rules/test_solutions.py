@@ -183,12 +183,12 @@ def test_a_newer_key_is_unknown_to_the_july_revision(tree):
     assert (tree.found(LISTED), tree.found(LISTED, revision="2026-07")[0][0]) == ([], "unknown-key")
 
 
-def test_unconfirmed_solutions_are_one_warning_for_each_cause(tree):
+def test_unconfirmed_solutions_are_one_error_for_each_cause(tree):
     report = tree.report(
         tree.write("a.yaml", tree.text(EQUALITY).replace("gfx942", "gfx1399").replace("9, 4, 2", "13, 9, 9"))
     )
     assert [(f.rule, f.location.line) for f in report.findings()] == [("unconfirmed", 3)]
-    assert (report.summary.unconfirmed, report.exit_code) == (2, 0)
+    assert (report.summary.unconfirmed, report.exit_code) == (2, 1)
 
 
 @pytest.mark.parametrize(("revision", "lines"), [("latest", 1), ("2026-07", 0), ("auto", 0)])

@@ -14,7 +14,7 @@ import yaml
 
 from yamlcheck.commands.sweep import sweeper as sweeping
 from yamlcheck.schema.revisions import named_revision
-from yamlcheck.tuning.judges import BuiltInJudge, Survivor
+from yamlcheck.tuning.judges import Jury, Survivor
 from yamlcheck.tuning.matrix_instruction import instruction_keys, nine_numbers
 from yamlcheck.tuning.problem_type import deriver_for
 
@@ -50,7 +50,7 @@ def every_candidate(fork):
 
 def derive_all(fork, gpu, revision):
     candidates = list(every_candidate(fork))
-    return list(zip(candidates, BuiltInJudge(HALF, gpu, named_revision(revision))(candidates), strict=True))
+    return list(zip(candidates, Jury(HALF, gpu, named_revision(revision))(candidates), strict=True))
 
 
 @pytest.mark.parametrize("seed", range(14))
@@ -99,7 +99,7 @@ def test_the_tuner_searches_for_a_depth_that_the_config_does_not_give(config, sw
 
 def test_a_search_for_the_depth_ends_where_upstreams_does(reference):
     pick, seen = random.Random(0), set()
-    deriver, judge = (make(HALF, "gfx942", named_revision("2026-07")) for make in (deriver_for, BuiltInJudge))
+    deriver, judge = (make(HALF, "gfx942", named_revision("2026-07")) for make in (deriver_for, Jury))
     for _ in range(60):
         candidate = {name: pick.choice(VALUES[name]) for name in pick.sample(sorted(VALUES), 3)}
         candidate |= {"MatrixInstruction": pick.choice(INSTRUCTIONS[::2]), "DepthU": -1}

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.schema.revisions import base_revision
+from yamlcheck.schema.revisions import CHANGES, base_revision
+from yamlcheck.upstream.checkout import checkout_of
 from yamlcheck.upstream.static_values import StaticModule, Unreadable
+from yamlcheck.upstream.survey import MARKERS
 
 from ..support import EQUALITY, KERNELS
 
@@ -70,7 +72,7 @@ def test_a_new_problem_type_key_is_type_checked(tree):
 def test_code_in_the_tables_is_never_run_and_the_summary_says_what_was_not_read(tree):
     report = tree.report(checkout(tree))
     assert report.revisions == [f"2026-07, from the checkout at {PACKAGE}"]
-    assert report.notices == ["built-in tables stand in for Sneaky, which could not be read"]
+    assert report.notices[0] == "built-in tables stand in for Sneaky, which could not be read"
     assert not Path("ran").exists()
 
 
@@ -134,3 +136,13 @@ def test_with_no_readable_table_the_file_decides(tree):
     for name in SOURCES:
         tree.write(f"{PACKAGE}/{name}", "(")
     assert tree.found(LOGIC) == []
+
+
+def test_only_tables_show_a_change_and_julys_own_source_has_none(shared):
+    july = (shared / "seeds" / "Solution.py").read_text().replace("\n", "\r\n")
+    exact, edited = (
+        checkout_of((*SOURCES.items(), ("SolutionStructs/Solution.py", text))) for text in (july, july + "x")
+    )
+    assert (exact.revision.name, exact.revision.changes, exact.revision.unsure) == ("2026-07", set(), set())
+    assert edited.revision.unsure == CHANGES.keys() - MARKERS.keys()
+    assert MARKERS.keys() <= CHANGES.keys()

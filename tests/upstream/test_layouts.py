@@ -88,7 +88,7 @@ def verdicts(tree, path, **settings):
         (("XCC: 1", "XCC: 304"), [("xcc-mapping", "error")]),
         (("[4096, 4096, 1, 4096]", "[4096, 4096, 1, 4100]"), [("dead-row", "error")]),
         (("gfx942", "'{Architecture: gfx942, CUCount: 80}'"), [("header-value", "error")]),
-        (("MIWaveTile: [4, 4]", "MIWaveTile: [3, 4]"), [("unconfirmed", "warning")]),
+        (("MIWaveTile: [4, 4]", "MIWaveTile: [3, 4]"), [("unconfirmed", "error")]),
         (("  DataType: 4", "  DataType: 15"), [("derivation-crash", "error")]),
         (("  Valid: true\n", ""), []),
         (("Valid: true", "Valid: false"), [("stored-invalid", "warning")]),
@@ -118,7 +118,7 @@ def test_the_report_says_what_the_checkout_lacks_and_how_to_settle_a_reject(tree
     report = tree.report(logic(tree, "MIWaveTile: [4, 4]", "MIWaveTile: [3, 4]"))
     (finding,) = report.findings()
     assert report.revisions == ["before 2026-07, from the checkout at tensilelite/Tensile"]
-    assert "not the modelled one" in report.notices[1]
+    assert "the built-in model stood in" in report.notices[1]
     assert "no type check and no gate" in report.notices[2]
     assert "--engine checkout" in finding.help
 
@@ -127,7 +127,10 @@ def test_with_two_checkouts_each_remark_names_its_own(tree):
     for top in "ab":
         write_package(tree, f"{top}/tensilelite/Tensile")
     report = tree.report(logic(tree, path="a/a.yaml"), logic(tree, path="b/b.yaml"))
-    assert {notice.partition(":")[0] for notice in report.notices} == {"a/tensilelite/Tensile", "b/tensilelite/Tensile"}
+    assert {notice.partition(":")[0] for notice in report.notices[:-1]} == {
+        "a/tensilelite/Tensile",
+        "b/tensilelite/Tensile",
+    }
 
 
 def test_a_gpu_that_the_checkout_does_not_list_is_an_error_without_advice_to_delete(tree):
@@ -206,7 +209,7 @@ def test_advice_names_the_checkouts_type_numbers(tree):
 
 def test_a_type_that_only_the_checkout_knows_is_unconfirmed(tree):
     write_package(tree, sources={**FLAT, "TensileInstructions/DataType.py": DATA_TYPE[:-1] + ", {'char': 'I2'}]"})
-    assert verdicts(tree, logic(tree, "  DataType: 4", "  DataType: 15")) == [("unconfirmed", "warning")]
+    assert verdicts(tree, logic(tree, "  DataType: 4", "  DataType: 15")) == [("unconfirmed", "error")]
 
 
 def hipsparselt(tree, pin="0123456789abcdef"):

@@ -44,7 +44,7 @@ class CheckoutJudge(Judge):
     def derive_all(self, file: Docket) -> list[Derived]:
         kernels, names = file.kernels, file.kernel_names
         solutions = [
-            (_packed(solution), kernels.digest(names[at]) if kernels and at in names else "")
+            (packed(solution), kernels.digest(names[at]) if kernels and at in names else "")
             for at, solution in enumerate(file.logic.solutions)
         ]
         verdicts = self.derivation.of_file(file.name, frame_of(file.logic), solutions)
@@ -52,7 +52,7 @@ class CheckoutJudge(Judge):
 
     def derive_with(self, file: Docket, position: int, edits: Mapping[str, Any]) -> Derived:
         solution = {**file.logic.solutions[position], **edits}
-        return self._derived(file, position, solution, self.derivation.of_one(frame_of(file.logic), _packed(solution)))
+        return self._derived(file, position, solution, self.derivation.of_one(frame_of(file.logic), packed(solution)))
 
     def fault_of(self, file: Docket, derived: list[Derived]) -> Failure | None:
         """The library is built once for a file, from one sound solution and a row that leads to it."""
@@ -60,7 +60,7 @@ class CheckoutJudge(Judge):
         sound = next(generated, None)
         if sound is None and derived and all(each.failure or each.outcome == "accepted" for each in derived):
             return None
-        solution = None if sound is None else _packed({**file.logic.solutions[sound], "SolutionIndex": 0})
+        solution = None if sound is None else packed({**file.logic.solutions[sound], "SolutionIndex": 0})
         table = file.logic.sections.get("ExactLogic")
         rows = filter(is_row, table[:1] if solution and isinstance(table, list) else ())
         one_row = [[size, [0, *choice[1:]]] for size, choice in rows if isinstance(choice, list)]
@@ -158,10 +158,10 @@ def frame_of(logic: LogicFile, table: list[Any] | None = None) -> Frame:
     document[solutions] = []
     if isinstance(logic.sections.get("ExactLogic"), list):
         document[rows] = table or []
-    return Frame(_packed(document), logic.target)
+    return Frame(packed(document), logic.target)
 
 
-def _packed(value: Any) -> bytes:
+def packed(value: Any) -> bytes:
     with contextlib.suppress(OverflowError):
         return pack(value)
     return pack(_clamped(value))

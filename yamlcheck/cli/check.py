@@ -87,6 +87,8 @@ def check(
     engine: options.Engine = None,
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
+    generate: options.Generate = False,
+    assembler: options.Assembler = None,
     libraries: Annotated[
         bool, _switch("--libraries", "Treat each PATH as a repository, and find its folders of logic.")
     ] = False,
@@ -145,6 +147,8 @@ def check(
         engine=engine,
         engine_python=engine_python,
         engine_timeout=engine_timeout,
+        generate=generate,
+        assembler=assembler,
         architecture=architecture,
         experimental=experimental,
         exclude=exclude or (),
@@ -171,13 +175,13 @@ def check(
     on_disk = {"--fix": fix, "--write-baseline": write_baseline, "--prune-baseline": prune_baseline, "--shard": shard}
     on_disk |= {"--changed-since": changed_since, "--new-since": new_since, "--hook": hook}
     with paths_to_check(paths or [], stdin_filename, on_disk) as checked:
-        with progress_bar() as progress:
+        with progress_bar() as progress, progress_bar("generating", least=1) as generating:
             session = Session(libraries_of(checked) if libraries else checked, settings, progress)
             if output:
                 guard_output(
                     "--output", output, files_read_for(session.selection.jobs, settings, session.workspace.configs)
                 )
-            report = session.run(diff=diff)
+            report = session.run(diff=diff, generating=generating)
         if as_upstream and not report.summary.files and not session.is_partial:
             raise UsageError("no logic file was found")
         everything = everything or verbose > 1

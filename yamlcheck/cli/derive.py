@@ -47,6 +47,11 @@ def derive(
     engine: options.Engine = None,
     engine_python: options.EnginePython = None,
     engine_timeout: options.EngineTimeout = None,
+    generate: options.Generate = False,
+    assembler: options.Assembler = None,
+    assembly: Annotated[
+        str | None, Option(metavar="FILE", help="With --generate, write the assembly of the one kernel to this file.")
+    ] = None,
     config: options.ConfigFile = None,
 ) -> int:
     """Show the values that a build derives from a solution, such as its tile and its use of LDS.
@@ -64,12 +69,14 @@ def derive(
         engine=engine,
         engine_python=engine_python,
         engine_timeout=engine_timeout,
+        generate=generate,
+        assembler=assembler,
         experimental=experimental,
     )
     failed, derived, excuse, compared = False, None, "", defaultdict(list)
     with standard_output() as stream:
         terminal = Terminal(stream)
-        for derived in derive_all(paths, settings, solution or (), parse_edits(edits or ()), kernel):
+        for derived in derive_all(paths, settings, solution or (), parse_edits(edits or ()), kernel, assembly):
             failed = failed or isinstance(derived, str) or derived.has_failed
             excuse = excuse or ("" if isinstance(derived, str) else derived.excuse)
             if isinstance(derived, str):

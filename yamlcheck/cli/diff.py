@@ -52,7 +52,14 @@ def diff(
     from ..workspace.workspace import Workspace
 
     workspace = Workspace(
-        Settings(engine="builtin", jobs=jobs, config=config, revision=revision, tensile_root=tensile_root, custom_kernels=custom_kernels)
+        Settings(
+            engine="builtin",
+            jobs=jobs,
+            config=config,
+            revision=revision,
+            tensile_root=tensile_root,
+            custom_kernels=custom_kernels,
+        )
     )
     if not bench_log and (architecture or cu_count or chip_id):
         raise UsageError("--architecture, --cu-count and --chip-id name the GPU of a --bench-log")

@@ -40,6 +40,12 @@ EngineTimeout = Annotated[
         help="The time that the checkout's code gets for one solution. The default is 30, and 300 for a kernel.",
     ),
 ]
+Generate = Annotated[
+    bool, Option("--generate", help="Also generate and assemble each kernel, which takes about a second for each.")
+]
+Assembler = Annotated[
+    str | None, Option(metavar="PROGRAM", help="Use this assembler. The default is ROCm's, or else the newest clang.")
+]
 ConfigFile = Annotated[
     str | None, Option(metavar="FILE", help="Read the settings from this file instead of the nearest .yamlcheck.yaml.")
 ]

@@ -90,9 +90,11 @@ def progress_bar(title: str = "checking", least: int = BYTES_WORTH_A_BAR) -> Ite
     def advance(done: int, total: int) -> None:
         percent_moved = int(bar.tasks[0].percentage) != done * 100 // max(total, 1)
         bar.update(task, completed=done, total=total)
-        if total >= least and percent_moved:
+        if done < total >= least and (percent_moved or least == 1):
             bar.start()
             bar.refresh()
+        elif done == total and bar.live.is_started:  # to make way for another
+            bar.stop()
 
     try:
         yield advance

@@ -65,7 +65,8 @@ def which(
     if sum(map(bool, (size, bench, bench_log))) != 1:
         raise UsageError("say what to look up with one of --size, --bench and --bench-log")
     sizes = list(map(questions.parse_size, size or ()))
-    settings = Settings(engine="builtin", 
+    settings = Settings(
+        engine="builtin",
         config=config,
         revision=revision,
         tensile_root=tensile_root,
@@ -108,7 +109,9 @@ def coverage(
     config: options.ConfigFile = None,
 ) -> int:
     """Show which problem types each GPU has logic for, and which it lacks."""
-    workspace = Workspace(Settings(engine="builtin", config=config, tensile_root=tensile_root, experimental=experimental))
+    workspace = Workspace(
+        Settings(engine="builtin", config=config, tensile_root=tensile_root, experimental=experimental)
+    )
     catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-from functools import cache
 from typing import NamedTuple
 
 from ..findings import UsageError
@@ -24,7 +23,6 @@ class Program(NamedTuple):
     identity: str  # changes when it is replaced, or a package of its is installed
 
 
-@cache
 def interpreter(name: str | None) -> Program:
     """Raises UsageError."""
     # Not resolved further: the link in a virtual environment is what selects that environment.
@@ -48,17 +46,16 @@ def search_path(python: str | None) -> list[str]:
     return [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each and python]
 
 
-@cache
-def assembler(name: str | None, search: str) -> Program | None:
-    """The one that is named, or else ROCm's, or else the newest clang along the `search` path. Raises UsageError."""
+def assembler(name: str | None) -> Program | None:
+    """The one that is named, or else ROCm's, or else the newest clang on the path. Raises UsageError."""
     if name:
-        path = shutil.which(name, path=search)
+        path = shutil.which(name)
         if path is None:
             raise UsageError(f"--assembler: there is no program {name}")
     else:
         rocm = os.environ.get("ROCM_PATH", "/opt/rocm")
         # A relative folder on the path may be the checkout itself.
-        folders = list(filter(os.path.isabs, (f"{rocm}/bin", f"{rocm}/llvm/bin", *search.split(os.pathsep))))
+        folders = list(filter(os.path.isabs, (f"{rocm}/bin", f"{rocm}/llvm/bin", *os.get_exec_path())))
         found = (shutil.which(each, path=os.pathsep.join(folders)) for each in ("amdclang++", *_clangs(folders)))
         path = next(filter(None, found), None)
         if path is None:

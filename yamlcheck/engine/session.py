@@ -76,7 +76,7 @@ class Session:
         self.package = os.path.realpath(package)
         self.store = store
         self.seconds = options.seconds or DEFAULT_SECONDS
-        self.assembler = programs.assembler(options.assembler, os.environ.get("PATH", ""))
+        self.assembler = programs.assembler(options.assembler)
         self.is_confined = True
         self.has_lost_a_worker = False
         self.late: dict[str, str] = {}  # what was read only after the import
@@ -113,6 +113,9 @@ class Session:
             raise self._counted(WorkerLost(error.args[0])) from None
         except WorkerLost as lost:
             raise self._counted(lost) from None
+
+    def forgive(self) -> None:
+        self._losses = 0
 
     def _counted(self, lost: WorkerLost) -> WorkerLost:
         self.has_lost_a_worker, self._losses, self._last_loss = True, self._losses + 1, self._placed(lost)

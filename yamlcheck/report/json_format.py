@@ -74,6 +74,8 @@ def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:
     }
     if derived.disagreements is not None:
         fields["disagreements"] = derived.disagreements
+    if derived.generated:
+        fields["generated"] = derived.generated
     if trial := derived.trial:
         findings = [finding._asdict() for finding in trial.findings]
         fields |= {**trial._asdict(), "findings": findings, "derivation": derived.derivation}

@@ -16,6 +16,7 @@ _FAMILIES = (
     "file.hardware",
     "file.custom_kernels",
     "file.derivation",
+    "file.engines",
     "file.gate",
     "file.instruction",
     "file.registers",

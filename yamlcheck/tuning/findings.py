@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..analysis.checkout_deriver import CRASH
+from ..analysis.judge import CRASH
 from ..findings import NOTE, WARNING, Severity, counted, shown
 from ..lookup.predicates import Predicates
 from .config import SizeGroup

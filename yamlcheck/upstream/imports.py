@@ -1,11 +1,14 @@
 """Which files of a package its derivation imports, as far as that shows without running any."""
 
 import ast
+import glob
+import os
 import posixpath
 from collections.abc import Iterator, Mapping
 
+from ..files import read_bytes
 from .finding import PACKAGE_NAMES
-from .sources import LOADER, parse
+from .sources import LOADER, parse, text_of
 
 _ENTRY_POINTS = (
     "__init__.py",
@@ -16,11 +19,18 @@ _ENTRY_POINTS = (
 )
 
 
-def edited_derivation(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-    """Both give the text of files by their names below the package. Comments and layout do not count."""
+def edited_code(old_package: str, package: str, *also: str) -> list[str]:
+    """The files that differ among those that the derivation, and `also`, import. Comments and layout do not count."""
+    before, after = _sources(old_package), _sources(package)
     edited = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     edited = {name for name in edited if _meaning(before.get(name, "")) != _meaning(after.get(name, ""))}
-    return sorted(edited & _imported({**before, **after})) if edited else []
+    return sorted(edited & _imported({**before, **after}, [*_ENTRY_POINTS, *also])) if edited else []
+
+
+def _sources(package: str) -> dict[str, str]:
+    names = (name.replace(os.sep, "/") for name in glob.glob("**/*.py", root_dir=package, recursive=True))
+    paths = {name: os.path.join(package, name) for name in names if not name.startswith("Tests/")}
+    return {name: text_of(read_bytes(path)) for name, path in paths.items() if os.path.isfile(path)}
 
 
 def _meaning(text: str) -> str:
@@ -28,9 +38,8 @@ def _meaning(text: str) -> str:
     return ast.dump(tree) if tree else text
 
 
-def _imported(sources: Mapping[str, str]) -> set[str]:
+def _imported(sources: Mapping[str, str], pending: list[str]) -> set[str]:
     found: set[str] = set()
-    pending = list(_ENTRY_POINTS)
     while pending:
         if (name := pending.pop()) in sources and name not in found:
             found.add(name)

@@ -11,6 +11,7 @@ from .job import Job
 from .settings import Settings
 
 if TYPE_CHECKING:
+    from ..engine.generation import Generation
     from ..engine.session import Options
 
 AUTO, BUILTIN = "auto", "builtin"
@@ -32,6 +33,7 @@ class Judges:
         self._cache = cache
         self._insists = settings.engine in ENGINES[2:]
         self._judges: dict[tuple[str, str | None], Judge] = {}
+        self._generations: dict[tuple[str, str | None], Generation] = {}
 
     def of(self, job: Job, revision: Revision | None) -> Judge:
         """Raises UsageError if the checkout's own code was asked for by name, and cannot be run."""
@@ -48,7 +50,24 @@ class Judges:
             self._judges[job.package, job.kernels] = self._chosen(job, job.package, revision)
         return self._judges[job.package, job.kernels]
 
-    def options(self, job: Job) -> "Options":
+    def generation(self, job: Job, revision: Revision | None) -> "Generation":
+        """Raises UsageError for whatever is missing."""
+        from ..engine.generation import Generation
+        from ..engine.session import CannotRun, Session
+
+        if job.package is None:
+            raise UsageError(f"--generate needs a checkout, and none was found around {job.path}; pass --tensile-root")
+        if (job.package, job.kernels) not in self._generations:
+            if excuse := self.of(job, revision).excuse:
+                raise UsageError(f"--generate needs the checkout's code, which {excuse}")
+            try:
+                session = Session(job.package, self._options(job), self._cache, generates=True)
+            except CannotRun as error:
+                raise UsageError(f"--generate needs the checkout's generator, which {error.args[0]}") from None
+            self._generations[job.package, job.kernels] = Generation(session, self._settings.engine_timeout)
+        return self._generations[job.package, job.kernels]
+
+    def _options(self, job: Job) -> "Options":
         from ..engine.session import Options
 
         settings = self._settings
@@ -65,7 +84,7 @@ class Judges:
         from ..engine.session import CannotRun, Session
 
         try:
-            session = Session(package, self.options(job), self._cache)
+            session = Session(package, self._options(job), self._cache)
         except CannotRun as error:
             why, remedy = error.args
             if self._insists:
@@ -78,3 +97,5 @@ class Judges:
     def close(self) -> None:
         for judge in self._judges.values():
             judge.close()
+        for generation in self._generations.values():
+            generation.session.close()

@@ -97,6 +97,7 @@ def check_ids(ids: Iterable[str]) -> None:
 
 
 def _unknown_id(id: str) -> str | None:
-    if id in RULES or id in CHECKOUT_REASONS or id in reasons():
+    # Stored settings may name checkout-unanswered, which no finding carries.
+    if id in RULES or id in CHECKOUT_REASONS or id == "checkout-unanswered" or id in reasons():
         return None
     return f"no rule or reject is called {id}{did_you_mean(id, [*RULES, *reasons()])}"

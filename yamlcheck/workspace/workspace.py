@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..analysis.checked_file import CheckedFile
 from ..analysis.judge import Judge
@@ -23,6 +24,9 @@ from .selection import Selection, jobs_for, select
 from .settings import Settings, StrPath
 from .settings_file import Configs
 from .workers import Failed, Item, Result, run_all, usable_cores
+
+if TYPE_CHECKING:
+    from ..engine.generation import Generation
 
 # Below this, starting processes takes longer than the work.
 BYTES_WORTH_A_WORKER = 512 * 1024
@@ -103,6 +107,9 @@ class Workspace:
 
     def judge(self, job: Job) -> Judge:
         return self.judges.of(job, self.revision(job))
+
+    def generation(self, job: Job) -> "Generation":
+        return self.judges.generation(job, self.revision(job))
 
     def open(self, job: Job, source: bytes) -> CheckedFile | None:
         """None for YAML that is not logic. Raises ReadError."""

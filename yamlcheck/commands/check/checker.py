@@ -50,7 +50,14 @@ def check_job(workspace: Workspace, job: Job) -> FileResult:
         by_checkout=sum(derived.by_checkout for derived in file.derived),
         excuses=tuple(Counter(derived.excuse for derived in file.derived if derived.excuse).items()),
         sources=file.judge.sources(),
+        kernel_keys=_kernel_keys(file) if workspace.settings.generate else (),
     )
+
+
+def _kernel_keys(file: CheckedFile) -> tuple[str, ...]:
+    from ...analysis.generated import kernel_key
+
+    return tuple(kernel_key(file, position) for position in range(len(file.derived)))
 
 
 def _open_or_check_config(workspace: Workspace, job: Job, source: bytes) -> CheckedFile | FileResult | None:

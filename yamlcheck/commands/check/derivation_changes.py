@@ -1,16 +1,13 @@
 """Reports where a checkout's derivation was edited since a git revision, and its code has not judged."""
 
-import glob
 import os
 from collections.abc import Mapping
 
-from ...files import read_bytes
 from ...findings import ERROR, WARNING, Defect, Spot
 from ...results import FileReport, FileResult
 from ...rules import signed
 from ...upstream.finding import package_in
-from ...upstream.imports import edited_derivation
-from ...upstream.sources import text_of
+from ...upstream.imports import edited_code
 from ...workspace.history import History
 from ...workspace.job import Job
 from ...workspace.patterns import portable_path
@@ -31,23 +28,16 @@ def derivation_changes(
             package = os.path.realpath(job.package)
             unrun[package] = unrun.get(package) or judge.has_failed or bool(result.excuses)
     reports, reference = [], str(history.reference)
-    for package in sorted(filter(history.changes_in, unrun)):
+    for package in sorted(package for package in unrun if history.changes_in(package)):
         # It may have been renamed since.
         olds = (package_in(parent, named_by_user=True) for parent in history.restore([os.path.dirname(package)]))
-        before = {name: text for old in olds if old for name, text in _sources(old).items()}
-        for file in edited_derivation(before, _sources(package)) if before else ():
+        for file in (file for old in olds if old for file in edited_code(old, package)):
             path = portable_path(os.path.join(package, file), os.curdir)
             choice = filter.choice(path)
             if choice.wants(DERIVATION_CHANGED):
                 defect = signed(DERIVATION_CHANGED, _defect(file, reference, has_failed=unrun[package]))
                 reports.append(FileReport(path, FileResult("other"), [choice.graded(defect)]))
     return reports
-
-
-def _sources(package: str) -> dict[str, str]:
-    names = (name.replace(os.sep, "/") for name in glob.glob("**/*.py", root_dir=package, recursive=True))
-    paths = {name: os.path.join(package, name) for name in names if not name.startswith("Tests/")}
-    return {name: text_of(read_bytes(path)) for name, path in paths.items() if os.path.isfile(path)}
 
 
 def _defect(file: str, reference: str, *, has_failed: bool) -> Defect:

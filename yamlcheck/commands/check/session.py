@@ -91,13 +91,15 @@ class Session:
             jobs = [job for job in jobs if change.changed_kernels(job) or change.touches(job)]
         return shard_of(jobs, *settings.shard) if settings.shard else jobs
 
-    def run(self, *, diff: bool = False) -> Report:
+    def run(self, *, diff: bool = False, generating: Progress | None = None) -> Report:
         """With `diff`, repairs are collected in `diffs` and no file is changed."""
         with self.workspace, self._history or contextlib.nullcontext():
-            return self._run(diff=diff)
+            return self._run(generating, diff=diff)
 
-    def _run(self, *, diff: bool) -> Report:
+    def _run(self, generating: Progress | None, *, diff: bool) -> Report:
         comparison, tallies = self._comparison, self._tallies
+        for job in self.jobs[:1] if self.settings.generate else ():
+            self.workspace.generation(job)  # to say what is missing before the work begins
         results = self._scheduler.check_all(self.jobs, self._progress)
         tallies["skipped"] = sum(result.kind == "other" for result in results.values())
         has_folder = any(map(os.path.isdir, self._names))
@@ -113,6 +115,8 @@ class Session:
             results |= self._scheduler.check_all(affected, self._progress)
         else:
             across = defects_across_files(results, self.workspace)
+        if self.settings.generate:
+            results = self._generated(results, generating)
         tallies["excluded"] = len(self.selection.found) - len(results)
         shown = self._filter.shown(results, across, is_whole=not (comparison or tallies["excluded"]))
         stale, tallies["waived"] = list(self._filter.waiver_reports()), self._filter.waived
@@ -134,6 +138,14 @@ class Session:
             revisions=revisions,
             notices=[*remarks, *self._notices, *self._filter.notices],
         )
+
+    def _generated(self, results: dict[Job, FileResult], progress: Progress | None) -> dict[Job, FileResult]:
+        from .generation import Earlier, with_generation
+
+        earlier = Earlier(*self._comparison.earlier(results)) if self._comparison and results else None
+        results, told = with_generation(results, self.workspace, earlier, progress)
+        self._notices.insert(0, told)
+        return results
 
     def _derivation_changes(self, results: dict[Job, FileResult]) -> list[FileReport]:
         history = self._history

@@ -1,16 +1,18 @@
 """The derived states behind `yamlcheck derive`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...analysis.checked_file import CheckedFile
 from ...derive import Derived, plain_state
 from ...derive.registers import Budget, register_budget
+from ...files import writing_output
 from ...findings import ERROR, UsageError, WorkerLost, counted
 from ...results import DerivedSolution, Registers
 from ...rules.file.engines import differing_outcomes, differing_values, modelled
 from ...schema.keys import known_keys
 from ...schema.revisions import latest_revision
+from ...workspace.outputs import files_read_for, guard_output
 from ...workspace.settings import Settings, StrPath
 from ...workspace.user_files import did_you_mean
 from ...workspace.workspace import Workspace
@@ -19,6 +21,9 @@ from ...yaml.general import parse_general
 from ...yaml.text import read_source
 from .named import solutions_named
 from .what_if import WhatIf
+
+if TYPE_CHECKING:
+    from ...engine.generation import Generation
 
 
 def parse_edits(assignments: Sequence[str]) -> dict[str, Any]:
@@ -42,6 +47,7 @@ def derive_all(
     only: Sequence[int],
     edits: Mapping[str, Any],
     kernel: str | None = None,
+    assembly: str | None = None,
 ) -> Iterator[DerivedSolution | str]:
     """A string says why a file could not be read."""
     if kernel is not None and only:
@@ -49,6 +55,10 @@ def derive_all(
     workspace, longest = Workspace(settings), 0
     selection = workspace.files(paths)
     saw_a_file = has_unreadable = False
+    if assembly and not (settings.generate and len(only) == len(selection.jobs) == 1):
+        raise UsageError("--assembly needs --generate, one file and one --solution")
+    if assembly:
+        guard_output("--assembly", assembly, files_read_for(selection.jobs, settings, workspace.configs))
     named = None if kernel is None else solutions_named(kernel, selection.jobs, workspace)
     for job in selection.jobs if named is None else named:
         try:
@@ -64,9 +74,13 @@ def derive_all(
             positions = [at for at in dict.fromkeys(only) or every if at in every]
             try:
                 if edits and positions:
-                    yield from _tried(job.path, file, WhatIf(file, workspace.revision(job), positions, edits), edits)
+                    what_if = WhatIf(file, workspace.revision(job), positions, edits)
+                    file, solutions = what_if.file, _tried(job.path, file, what_if, edits)
                 else:
-                    yield from (_described(job.path, file, at, file.derive_with(at, {}), {}) for at in positions)
+                    derived = {at: file.derive_with(at, {}) if only else file.derived[at] for at in positions}
+                    solutions = (_described(job.path, file, at, derived[at], {}) for at in positions)
+                for each in solutions:
+                    yield _generated(each, file, workspace.generation(job), assembly) if settings.generate else each
             except WorkerLost as lost:
                 yield f"{job.path}: the checkout's code did not finish it: it {lost}"
     has_folder = not selection.found or any(file.folder for file in selection.found)
@@ -76,6 +90,23 @@ def derive_all(
         raise UsageError(
             f"there is no solution {strays[0]} among {counted(longest, 'solution')}; positions count from 0"
         )
+
+
+def _generated(
+    solution: DerivedSolution, file: CheckedFile, generation: "Generation", assembly: str | None
+) -> DerivedSolution:
+    from ...analysis.generated import build, kernel_key, resources
+
+    if solution.excuse:
+        raise UsageError(f"--generate: for solution {solution.solution}, the checkout's code {solution.excuse}")
+    if not (key := kernel_key(file, solution.solution)):
+        return solution
+    kept = None if assembly else generation.recall(key)
+    built = kept or build(generation, file, solution.solution, key, wants_text=bool(assembly))
+    if assembly and built.text:
+        with writing_output(assembly) as output:
+            output.write(built.text.encode(errors="replace"))
+    return solution._replace(generated=resources(built))
 
 
 def _check_keys(file: CheckedFile, edits: Mapping[str, Any]) -> None:

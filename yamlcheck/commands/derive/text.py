@@ -27,6 +27,13 @@ _REGISTER_USES = {
     "packing": ("P", "magenta"),
     "staged loads": ("L", "blue"),
 }
+_RESOURCES = {
+    "vgprs": "{} vector registers",
+    "agprs": "{} for accumulation",
+    "sgprs": "{} scalar registers",
+    "lds": "{:,} bytes of LDS",
+    "occupancy": "occupancy {}",
+}
 _THE_REST = ("+", "yellow")
 _UNUSED = (".", "dim")
 _BOOKKEEPING = ("ProblemType", "CUCount", "DeviceNames", "CodeObjectVersion")
@@ -96,11 +103,21 @@ def _rows(derived: DerivedSolution) -> Iterator[Line]:
         yield from _lds(state)
     if derived.registers and (is_accepted or derived.reason == "register-overflow"):
         yield from _registers(derived.registers)
+    if derived.generated:
+        yield from _generated(derived.generated)
     if is_accepted:
         yield from _differences(state, derived.stored)
     yield from _section("engines", derived.disagreements or ())
     if trial and derived.outcome in ("accepted", "unconfirmed"):
         yield from _section("write", [f"{key}: {_as_yaml(value)}" for key, value in trial.write.items()])
+
+
+def _generated(kernel: Mapping[str, Any]) -> Iterator[Line]:
+    counts = [text.format(kernel[key]) for key, text in _RESOURCES.items() if kernel[key] is not None]
+    if kernel["message"]:
+        yield _row("failed", kernel["message"])
+    else:
+        yield _row("built", ", ".join(counts))
 
 
 def _remarks(trial: Trial, reported: str | None) -> Iterator[Line]:

@@ -32,7 +32,11 @@ def drop_from(
     """Raises UsageError, and ReadError."""
     if os.path.isdir(path):
         raise UsageError(f"drop takes one file, and {path} is a folder")
-    workspace = Workspace(Settings(engine="builtin", ))
+    workspace = Workspace(
+        Settings(
+            engine="builtin",
+        )
+    )
     job, original = workspace.job(path), read_source(path)
     file = workspace.open(job, original)
     if file is None:

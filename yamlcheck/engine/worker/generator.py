@@ -18,7 +18,7 @@ from .observer import Observer
 from .toolchain import Toolchain, isa_of
 
 _SOURCE, _OBJECT, _LINKED = "kernel.s", "kernel.o", "kernel.co"
-_NEEDS_ROCISA = "its generator needs the real rocisa: build that, and name its interpreter with --engine-python"
+_NEEDS_ROCISA = "it needs the real rocisa; build that, and name its interpreter with --engine-python"
 
 
 class Generator:
@@ -43,7 +43,7 @@ class Generator:
     def probe(self, target: str) -> Iterator[dict[str, Any]]:
         isa = isa_of(target)
         obstacle = self._toolchain.obstacle(isa)
-        yield {"obstacle": obstacle} if obstacle else {"found": self._toolchain.probe(isa)}
+        yield {"obstacle": obstacle} if obstacle else {"found": self._toolchain.probe(isa) or {}}
 
     def generate(self, frame: bytes, target: str, solution: bytes, found: Any, wants_text: bool) -> Iterator[Any]:
         """`found` is what `probe` has found for the GPU."""

@@ -27,6 +27,17 @@ declare(
 )
 
 
+declare(
+    "generation-failed",
+    ERROR,
+    """The derivation accepts a solution, but its kernel cannot be generated or assembled.
+
+    Only `--generate` reports this. It runs the checkout's own generator and an assembler, as a build does. The message
+    says which of them failed and why.
+    """,
+)
+
+
 @rule("silenced-reject", NOTE)
 def silenced_reject(file: CheckedFile) -> Iterator[Defect]:
     """The checkout's own code would reject a hand-written kernel, but NoReject turns that off.

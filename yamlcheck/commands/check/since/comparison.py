@@ -111,6 +111,11 @@ class Comparison:
             folders.setdefault(self.scope.as_named(self.history.now(folder)), []).extend(members)
         return folders
 
+    def earlier(self, results: Mapping[Job, FileResult]) -> tuple[Workspace, dict[Job, Job], dict[Job, FileResult]]:
+        """The old side's workspace, the old job of each file whose old findings do not count, and their results."""
+        olds = {job: then for job in results if not self.scope.is_whole(job) and (then := self._old.job_for(job))}
+        return self._old.workspace, olds, self._old.results(olds, results, None)
+
     def without_old(
         self, results: Mapping[Job, FileResult], shown: Defects, stale: list[FileReport], progress: Progress | None
     ) -> tuple[Defects, list[FileReport]]:

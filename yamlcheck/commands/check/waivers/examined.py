@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ....analysis.judge import without_place
 from ....analysis.identity import Marks, checksum, default_settings, marks_of, plain_value
+from ....analysis.judge import without_place
 from ....findings import EACH, ERROR, NOTE, WHOLE_FILE, Defect, KeyPath, Spot
 from ....logic.document import LogicFile, parse_logic
 from ....logic.place import surroundings_of
