@@ -278,3 +278,14 @@ def test_a_merge_keeps_the_sizes_that_the_tuner_left_alone(tree, cli):
 def test_bad_usage(tree, cli, arguments, told):
     ran = cli("diff", *arguments)
     assert (ran.code, told in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(("edit", "is_cut"), [({"StaggerU": 8}, True), ({"AssertFree0ElementMultiple": 2}, False)])
+def test_only_regions_that_keep_their_row_and_tile_are_left_untried(tree, cli, edit, is_cut):
+    sections = load(GRID)
+    sections["Solutions"] = [sections["Solutions"][1] | {"WorkGroupMapping": at + 1} for at in range(30)]
+    sections["ExactLogic"] = [[[64 * at + 64, 64, 1, 64], [at, 0.0]] for at in range(30)]
+    tree.write("old.yaml", dumped(sections))
+    tree.write("new.yaml", dumped(sections | {"Solutions": [each | edit for each in sections["Solutions"]]}))
+    report, whole = (diff_of(cli, "old.yaml", "new.yaml", *flags) for flags in ([], ["--all"]))
+    assert (report["untried_regions"], whole["untried_regions"], report == whole) == (14 * is_cut, 0, not is_cut)

@@ -47,7 +47,7 @@ def diff(
     """Show what a change did to kernels and sizes. The exit code is 2 if a file cannot be compared."""
     from ..commands.diff.json_format import write_json
     from ..commands.diff.markdown import write_markdown
-    from ..commands.diff.run import Workload, diff_paths, diff_since
+    from ..commands.diff.run import Request, diff_paths, diff_since
     from ..commands.diff.text import write_text
     from ..workspace.workspace import Workspace
 
@@ -63,11 +63,11 @@ def diff(
     )
     if not bench_log and (architecture or cu_count or chip_id):
         raise UsageError("--architecture, --cu-count and --chip-id name the GPU of a --bench-log")
-    workload = Workload(bench_log, architecture, cu_count, chip_id, tell) if bench_log else None
+    request = Request(bench_log, architecture, cu_count, chip_id, everything, tell)
     if since is not None and not merging:
-        comparison = diff_since(since, paths or [os.curdir], workspace, workload)
+        comparison = diff_since(since, paths or [os.curdir], workspace, request)
     elif since is None and paths and len(paths) == 2:
-        comparison = diff_paths(paths[0], paths[1], workspace, workload, merging=merging)
+        comparison = diff_paths(paths[0], paths[1], workspace, request, merging=merging)
     else:
         raise UsageError(
             "--merging takes two files" if merging else "diff takes two files, two folders, or --since REF"

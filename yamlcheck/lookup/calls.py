@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from ..logic.table import Size
-from .files import Kernel, OpenFile
+from .files import Kernel, OpenFile, Solution
 from .predicates import Strides
 from .problems import Gemm
 
@@ -37,6 +37,10 @@ class Row(NamedTuple):
     position: int
     size: Size
     solution: int
+
+    @property
+    def served_by(self) -> Solution:
+        return self.file.solution(self.solution)
 
     @property
     def kernel(self) -> Kernel:

@@ -13,10 +13,12 @@ from ..logic.table import Size, size_spot, table_faults, table_of
 from ..schema.revisions import Revision
 from ..yaml.locate import Locator
 from .hardware import Device, Hardware
-from .predicates import Predicates, Refusal, Strides
+from .predicates import UNTESTABLE, Demand, Predicates, Refusal, Strides
 from .problems import Gemm
 
 MAX_WORKSPACE = 128 * 2**20
+_LIMITING = "MacroTile0", "MacroTile1", "NumThreads", "GlobalSplitU", "GlobalSplitUAlgorithm", "StreamK"
+_INTENSITY_TESTS = ("AIGreaterThanEqual", 1, "below"), ("AILessThanEqual", -1, "above")
 
 Kernel = frozenset[tuple[str, Any]]
 
@@ -101,10 +103,25 @@ class Solution:
         self.state: Mapping[str, Any] = {**derived.state, **stored} if self.failure else derived.state
         self._problem = problem
         self._revision = revision
+        self._xcc = self.state.get("WorkGroupMappingXCC", 1), self.state.get("WorkGroupMappingXCCGroup", -1)
+        self._splits: Any = self.state.get("GlobalSplitU", 1)
+        self._intensities: list[Any] = [self.state.get(f"Assert{name}", -1) for name, _, _ in _INTENSITY_TESTS]
 
     @cached_property
     def predicates(self) -> Predicates:
         return Predicates(self.state, self._problem, self._revision)
+
+    @cached_property
+    def demands(self) -> list[Demand]:
+        try:
+            return self.predicates.demands()
+        except UNTESTABLE:
+            return []
+
+    @cached_property
+    def limits(self) -> str:
+        """Equal for solutions that have one tile and take the same sizes."""
+        return repr((self.demands, self._xcc, self._intensities, list(map(self.state.get, _LIMITING))))
 
     @property
     def tile_area(self) -> int:
@@ -119,8 +136,7 @@ class Solution:
         return refusal
 
     def _intensity_refusal(self, size: Size, has_beta: bool) -> Refusal | None:
-        for name, sign, relation in ("AIGreaterThanEqual", 1, "below"), ("AILessThanEqual", -1, "above"):
-            bound = self.state.get(f"Assert{name}", -1)
+        for (name, sign, relation), bound in zip(_INTENSITY_TESTS, self._intensities, strict=True):
             if bound > 0:
                 (m, n, _, k), (a, b) = size, self._problem.ab
                 moved = m * k * a.data_type.bytes + n * k * b.data_type.bytes
@@ -131,11 +147,12 @@ class Solution:
         return None
 
     def device_refusal(self, device: Device, hardware: Hardware) -> Refusal | None:
-        xcc, group = self.state.get("WorkGroupMappingXCC", 1), self.state.get("WorkGroupMappingXCCGroup", -1)
-        build = self._revision.build
+        (xcc, group), build = self._xcc, self._revision.build
+        if xcc in (1, -1):
+            return None
         # On a part of a chip, a solution for the whole one gives up its mapping. Builds without a gate predate that.
         gives_it_up = hardware.cu_count is None and device.is_partial and build.has("gate")
-        if xcc == -1 or gives_it_up or not build.has("XCC check"):
+        if gives_it_up or not build.has("XCC check"):
             return None
         group = (device.cu_count or 0) if group == -1 else group
         if xcc & (xcc - 1) == 0 and group % xcc == 0:
@@ -145,5 +162,5 @@ class Solution:
 
     def workspace_bytes(self, size: Size) -> int:
         """For the partial results of a split K."""
-        splits: Any = self.state.get("GlobalSplitU", 1)
+        splits = self._splits
         return int(math.prod(size[:3]) * self.state.get("_WorkspaceSizePerElemC", 0) * splits) if splits > 1 else 0

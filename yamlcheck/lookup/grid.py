@@ -2,12 +2,14 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import filterfalse, groupby, pairwise
+from typing import NamedTuple, TypeVar
 
 from ..logic.table import Size
 
+T = TypeVar("T")
 Accepts = Callable[[int], bool]
 
 
@@ -78,30 +80,18 @@ class Grid:
             found = first_accepting(reversed(range(group.start)))
         return GridWalk(found, list(refused), folded, left_its_cell)
 
-    def cuts(self, size: Size, walk: GridWalk, solutions: Sequence[object]) -> Iterator[tuple[int, int]]:
-        """Each axis and bound past which `size` would be rounded otherwise, or be nearer to another solution's K."""
-        sizes = self._sizes
-        ends = [self._group(size, 0).start] if sizes else []
-        for at in ends + [walk.found] * (walk.found is not None):
-            for axis in range(3):
-                for bound in self.reach(at or 0, axis):
-                    yield axis, bound
-                    if walk.folded and axis < 2 and walk.folded[axis] != size[axis]:
-                        yield axis, bound // size[2]
-        if walk.found is not None:
-            point, refused = sizes[walk.found], set(walk.refused)
-            group = range(bisect_left(sizes, point[:3]), bisect_left(sizes, (*point[:3], math.inf)))
-            for one, other in pairwise(at for at in group if at not in refused):
-                if solutions[one] != solutions[other]:
-                    yield 3, (sizes[one][3] + sizes[other][3] - 1) // 2
+    def reach(self, size: Size) -> Iterator[tuple[int, int]]:
+        """For M, N and the batch: the lengths above one number and up to another are rounded as `size` is.
 
-    def reach(self, at: int, axis: int) -> tuple[int, int]:
-        """The lengths that are rounded to a row's lie above the first number, up to the second. 0 is an open end."""
-        sizes, within, length = self._sizes, self._sizes[at][:axis], self._sizes[at][axis]
-        below, above = bisect_left(sizes, (*within, length)) - 1, bisect_left(sizes, (*within, length + 1))
-        is_first = below < 0 or sizes[below][:axis] != within
-        is_last = above == len(sizes) or sizes[above][:axis] != within
-        return 0 if is_first else sizes[below][axis], 0 if is_last else length
+        0 stands for an open end.
+        """
+        sizes, start, end = self._sizes, 0, len(self._sizes)
+        rounded = sizes[self._group(size, 0).start]
+        for axis in range(3):
+            first = bisect_left(sizes, rounded[: axis + 1], start, end)
+            after = bisect_left(sizes, (*rounded[:axis], rounded[axis] + 1), first, end)
+            yield sizes[first - 1][axis] if first > start else 0, rounded[axis] if after < end else 0
+            start, end = first, after
 
     def _group(self, size: Size, start: int) -> _Group:
         sizes, end = self._sizes, len(self._sizes)
@@ -112,3 +102,33 @@ class Grid:
             end = bisect_left(sizes, (*rounded, sizes[start][axis] + 1), start, end)
             rounded = sizes[start][: axis + 1]
         return _Group(start, end, cell_end)
+
+
+class Borders:
+    """Where a grid's answer can change. Neighbours that hold the same solutions count as one."""
+
+    def __init__(self, sorted_sizes: Sequence[Size], solutions: Sequence[Hashable]) -> None:
+        self._sizes, self._solutions = sorted_sizes, solutions
+        columns: dict[int, dict[int, list[object]]] = defaultdict(lambda: defaultdict(list))
+        for size, solution in zip(sorted_sizes, solutions, strict=True):
+            columns[size[0]][size[1]].append((size[2:], solution))
+        kept = _last_of_each_run({m: _last_of_each_run(column) for m, column in columns.items()})
+        self.coarse = Grid([size for size in sorted_sizes if size[1] in kept.get(size[0], ())])
+
+    def cuts(self, size: Size, walk: GridWalk) -> Iterator[tuple[int, int]]:
+        """Each axis and bound past which `size` would be rounded otherwise, or be nearer to another solution's K."""
+        sizes = self._sizes
+        point = None if walk.found is None else sizes[walk.found]
+        for rounded in (size, point) if point and (walk.left_its_cell or walk.folded) else [size] * bool(sizes):
+            for axis, bounds in enumerate(self.coarse.reach(rounded)):
+                is_folded = walk.folded and rounded is point and axis < 2 and walk.folded[axis] != size[axis]
+                yield from ((axis, bound // size[2] if is_folded else bound) for bound in bounds if bound)
+        if point:
+            group = range(bisect_left(sizes, point[:3]), bisect_left(sizes, (*point[:3], math.inf)))
+            for one, other in pairwise(filterfalse(set(walk.refused).__contains__, group)):
+                if self._solutions[one] != self._solutions[other]:
+                    yield 3, (sizes[one][3] + sizes[other][3] - 1) // 2
+
+
+def _last_of_each_run(points: dict[int, T]) -> dict[int, T]:
+    return dict(list(run)[-1] for _, run in groupby(points.items(), lambda item: item[1]))

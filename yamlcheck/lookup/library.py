@@ -55,12 +55,12 @@ class Library:
                 answer = plain._replace(call=call, steps=answer.steps + plain.steps, notes=notes)
         if fault := self._fault or self._launch_fault(answer):
             answer = answer._replace(outcome="unknown", undecided=fault)
-        return answer._replace(notes=(*call.notes, *answer.notes))
+        return answer._replace(notes=(*call.notes, *answer.notes)) if call.notes else answer
 
     def _launch_fault(self, answer: Answer) -> str | None:
         with contextlib.suppress(*UNTESTABLE):
             if (row := answer.chosen) and not answer.call.group:
-                predicates = row.file.solution(row.solution).predicates
+                predicates = row.served_by.predicates
                 fault = predicates.launch_fault(answer.call.size, self.device.architecture)
                 return fault and f"the runtime picks a kernel whose launch fails or leaves results unwritten: {fault}"
         return None
@@ -172,7 +172,7 @@ def _answer(call: Call, steps: tuple[Step, ...], ends: Sequence[Step]) -> Answer
 
 
 def _caveats(call: Call, row: Row) -> Iterator[str]:
-    solution = row.file.solution(row.solution)
+    solution = row.served_by
     if solution.failure:
         yield f"the solution was tested with its stored values, since its derivation stops: {solution.failure.message}"
     if workspace := solution.workspace_bytes(call.size):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..derive import Problem
@@ -99,7 +98,6 @@ class Predicates:
             return None
         return next(self._other_refusals(size, strides), None)
 
-    @cached_property
     def demands(self) -> list[Demand]:
         """The tests that look at one length alone."""
         demands = [Demand(axis, "%", step) for (axis, *_), step in zip(MULTIPLES, self.multiples, strict=True)]

@@ -55,6 +55,6 @@ def _changes_met(answer: Answer, other: Library, missing: Literal["added", "remo
         if table is None:
             yield Cause(entry.path, missing)
         elif entry not in table and isinstance(joined := other.joined(table), JoinedTable):
-            rivals = joined.rows_of(row.size)
-            if all(rival.kernel != row.kernel for rival in rivals):
+            rivals = joined.kernels.get(row.size, ())
+            if row.kernel not in rivals:
                 yield Cause(entry.path, "changed" if rivals else missing, row.position, row.size)

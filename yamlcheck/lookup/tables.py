@@ -1,19 +1,19 @@
 """The search of one table: the rows of the files that a build joins."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import filterfalse, groupby, islice, repeat
 
 from ..findings import counted, shown
 from ..logic.table import Size
 from .calls import Call, PassedOver, Row, Step
-from .files import OpenFile
-from .grid import Grid, GridWalk
+from .files import Kernel, OpenFile
+from .grid import Borders, Grid, GridWalk
 from .hardware import Device
 from .predicates import UNTESTABLE
-from .problems import differences, told
+from .problems import Gemm, differences, told
 
 # Testing every solution of a ranked library for every call of a log would take minutes.
 MOST_COUNTED = 20
@@ -23,23 +23,16 @@ class Unknowable(Exception):
     """The search has reached something that the files do not determine."""
 
 
-class Judge:
-    """Says why a solution refuses one call. Each is asked once."""
+class Judge(dict[tuple[OpenFile, int], str | None]):
+    """Why a file's solution refuses one call. Each is asked once."""
 
     def __init__(self, call: Call, device: Device) -> None:
         self._call = call
         self._device = device
-        self._of_files: dict[OpenFile, str | None] = {}
-        self._of_solutions: dict[tuple[OpenFile, int], str | None] = {}
 
-    def refusal(self, file: OpenFile, position: int) -> str | None:
-        if file not in self._of_files:
-            offered, asked = file.entry.gemm, self._call.gemm
-            key = next(differences(offered, asked), None)
-            self._of_files[file] = key and f"the file's {told(key, offered, asked)}"
-        if not self._of_files[file] and (file, position) not in self._of_solutions:
-            self._of_solutions[file, position] = self._test(file, position)
-        return self._of_files[file] or self._of_solutions[file, position]
+    def __missing__(self, key: tuple[OpenFile, int]) -> str | None:
+        self[key] = _lacking(key[0].entry.gemm, self._call.gemm) or self._test(*key)
+        return self[key]
 
     def _test(self, file: OpenFile, position: int) -> str | None:
         call = self._call
@@ -52,6 +45,12 @@ class Judge:
             cause = solution.failure.message if solution.failure else "one of its values is wrong; check the file"
             raise Unknowable(f"solution {position} cannot be tested: {cause}") from None
         return str(refusal) if refusal else None
+
+
+@cache
+def _lacking(offered: Gemm, asked: Gemm) -> str | None:
+    key = next(differences(offered, asked), None)
+    return key and f"the file's {told(key, offered, asked)}"
 
 
 class JoinedTable:
@@ -71,8 +70,12 @@ class JoinedTable:
         ]
         self._rows = sorted(rows)
         self.sizes = [row[0] for row in self._rows]
-        self._solutions = [(number, solution) for _, _, number, _, solution in self._rows]
-        self.grid = Grid(self.sizes)
+        self._solutions = [(files[number], solution) for _, _, number, _, solution in self._rows]
+        self.row = cache(self._row)
+
+    @cached_property
+    def borders(self) -> Borders:
+        return Borders(self.sizes, self._solutions)
 
     def search(self, size: Size, judge: Judge) -> Step:
         searches = {"exact": self._exact, "ranges": self._ranges, "grid": self._grid, "nearest": self._nearest}
@@ -90,23 +93,25 @@ class JoinedTable:
         distances = list(map(math.dist, repeat(list(map(math.log1p, size))), self._logarithms))
         return (least := min(distances), self.row(distances.index(least))) if distances else None
 
-    def row(self, at: int) -> Row:
+    def _row(self, at: int) -> Row:
         size, _, number, position, solution = self._rows[at]
         return Row(self._files[number], position, size, solution)
 
-    def rows_of(self, size: Size) -> list[Row]:
-        return list(map(self.row, range(bisect_left(self.sizes, size), bisect_right(self.sizes, size))))
-
-    def _refusal(self, at: int, judge: Judge) -> str | None:
-        return judge.refusal(self._files[self._rows[at][2]], self._rows[at][4])
+    @cached_property
+    def kernels(self) -> dict[Size, dict[Kernel, Row]]:
+        """Those of each size, with a row that has them."""
+        kernels: dict[Size, dict[Kernel, Row]] = {}
+        for row in map(self._row, range(len(self.sizes))):
+            kernels.setdefault(row.size, {})[row.kernel] = row
+        return kernels
 
     def _step(self, told: str, passed_over: Iterable[PassedOver] = (), winners: Iterable[int] = ()) -> Step:
-        rows = [self.row(at) for at in winners]
+        rows = list(map(self.row, winners))
         distinct = {(row.file, row.solution): row for row in reversed(rows)}
         return Step(self._type, self._paths, told, tuple(passed_over), tuple(reversed(distinct.values())))
 
     def _passed_over(self, rows: Iterable[int], judge: Judge) -> list[PassedOver]:
-        return [PassedOver(self.row(at), reason) for at in rows if (reason := self._refusal(at, judge))]
+        return [PassedOver(self.row(at), reason) for at in rows if (reason := judge[self._solutions[at]])]
 
     def _equals(self, at: int) -> range:
         """The rows that the sort leaves in no defined order with this one."""
@@ -143,8 +148,12 @@ class JoinedTable:
     def _grid(self, size: Size, judge: Judge) -> Step:
         if any(file.logic.sections.get("UseKdTree") for file in self._files):
             raise Unknowable("the file asks for the k-d tree search, which yamlcheck does not follow")
-        walk = self.grid.walk(size, lambda at: not self._refusal(at, judge))
-        return self._walked(size, walk, judge)._replace(cuts=self.grid.cuts(size, walk, self._solutions))
+        walk = Grid(self.sizes).walk(size, lambda at: not judge[self._solutions[at]])
+        return self._walked(size, walk, judge)._replace(cuts=self._cuts(size, walk))
+
+    def _cuts(self, size: Size, walk: GridWalk) -> Iterator[tuple[int, int]]:
+        """A generator, so that `which` never pays for the borders."""
+        yield from self.borders.cuts(size, walk)
 
     def _walked(self, size: Size, walk: GridWalk, judge: Judge) -> Step:
         refused = self._passed_over(walk.refused, judge)
@@ -158,7 +167,7 @@ class JoinedTable:
         way = (
             "walks on to" if walk.left_its_cell else "has the point" if point == (walk.folded or size) else "rounds to"
         )
-        winners = [at for at in self._equals(walk.found) if not self._refusal(at, judge)]
+        winners = [at for at in self._equals(walk.found) if not judge[self._solutions[at]]]
         return self._step(f"{folds}{way} {shown(point)}", refused, winners)
 
     def _nearest(self, size: Size, judge: Judge) -> Step:
@@ -170,12 +179,12 @@ class JoinedTable:
         for _, equals in groupby(ranked, lambda rank: rank[:2]):
             rows = [at for _, _, at in equals]
             refused += self._passed_over(rows, judge)
-            if winners := [at for at in rows if not self._refusal(at, judge)]:
+            if winners := [at for at in rows if not judge[self._solutions[at]]]:
                 return self._step(f"has the nearest point {shown(self.sizes[winners[0]])}", refused, winners)
         return self._step("has no row whose solution accepts", refused)
 
     def _ranked(self, size: Size, judge: Judge) -> Step:
-        verdicts = (judge.refusal(file, at) for file in self._files for at in range(len(file.logic.solutions)))
+        verdicts = (judge[file, at] for file in self._files for at in range(len(file.logic.solutions)))
         accepting = len(list(islice(filterfalse(None, verdicts), MOST_COUNTED)))
         if not accepting:
             return self._step("has no solution that accepts")

@@ -146,6 +146,7 @@ class Search(NamedTuple):
     moved: int = 0
     undecided: Mapping[str, int] = {}  # for each reason, the sizes whose kernel is known on neither side
     shifts: Sequence[Shift] = ()
+    untried: int = 0  # regions in which a kernel is replaced like for like
 
 
 class Problem(NamedTuple):

@@ -32,6 +32,7 @@ def write_json(comparison: Comparison, stream: TextIO) -> None:
         },
         "files": list(map(_file, files)),
         "shifts": list(map(_shift, search.shifts)),
+        "untried_regions": search.untried,
         "undecided": [{"reason": reason, "sizes": count} for reason, count in search.undecided.items()],
         "equivalent": [{"path": file.path, "old_path": file.old_path} for file in comparison.equivalent],
         "not_compared": [{"path": problem.path, "message": problem.message} for problem in comparison.problems],

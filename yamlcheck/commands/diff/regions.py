@@ -4,18 +4,17 @@ A region starts as the sizes that are rounded to a changed row. One of them is l
 region is cut wherever either search made a decision. The parts that were cut off are tried in their turn.
 """
 
-import contextlib
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import chain, filterfalse, groupby, product, starmap
 from typing import NamedTuple
 
 from ...logic.table import Size
 from ...lookup.calls import Answer, Call, Row
 from ...lookup.files import Kernel
 from ...lookup.library import Library, Table
-from ...lookup.predicates import UNTESTABLE, Demand
+from ...lookup.predicates import Demand
 from ...lookup.tables import JoinedTable
 
 _USUAL = (8192, 8192, 8, 8192)  # how far a size goes into an open end
@@ -58,98 +57,140 @@ def _example(span: Span, usual: int) -> int | None:
     return None
 
 
-def explore(old: Library, new: Library, call: Call) -> Iterator[tuple[Region, Answer, Answer]]:
-    """Each region with the two answers for its example."""
-    waiting, tried = list(dict.fromkeys(_changed_regions(old, new, call)))[::-1], set()
+def explore(
+    old: Library, new: Library, call: Call, regions: Iterable[Region]
+) -> Iterator[tuple[int, Region, Answer, Answer]]:
+    """Each part of each region, with the region's number and the two answers for an example without a row."""
+    waiting, tried = list(regions)[::-1], set()
+    count = unbegun = len(waiting)
+    olds, news = (set(side.tables(call) if waiting else ()) for side in (old, new))
+    listing = (
+        (new if each in news else old).joined(each)
+        for each in olds | news
+        if each[0].library_type == "Equality" or each not in olds & news
+    )
+    rows = {size for table in listing if isinstance(table, JoinedTable) for size in table.sizes}
+    has_ranges = any(table[0].library_type == "Range" for table in olds | news)
+    hopeless: list[list[Demand]] = []  # every solution refuses a size that meets none of a list
     while waiting:
-        region = list(waiting.pop())
-        size = tuple(_example(span, usual) or 0 for span, usual in zip(region, _USUAL, strict=True))
-        if not all(size):
+        region = waiting.pop()
+        unbegun = min(unbegun, len(waiting))
+        size = next(filterfalse(rows.__contains__, _examples(region)), None) or next(_examples(region), None)
+        if size is None:
             continue
-        before, after = (side.ask(call._replace(size=size)) for side in (old, new))
-        for demand in dict.fromkeys((*_decisions(before), *_decisions(after))):
-            axis, span = demand.axis, region[demand.axis]
-            if demand.relation == "%" or span.floor < demand.number < (span.top or math.inf):
-                own, rest = span.split(demand)[:: 1 if demand.holds(size) else -1]
-                if _example(rest, _USUAL[axis]):
-                    waiting.append((*region[:axis], rest, *region[axis + 1 :]))
-                    region[axis] = own
+        if unmet := next((each for each in hopeless if not any(demand.holds(size) for demand in each)), None):
+            _cut(region, size, unmet, waiting)
+            continue
+        before, after = old.ask(sized := call._replace(size=size)), new.ask(sized)
+        reasons = [_unmet(row, size) for row in _refusing(before) + _refusing(after)]
+        unmet = list(dict.fromkeys(filter(None, reasons)))
+        if before.outcome == after.outcome == "nothing" and unmet and all(reasons) and not has_ranges:
+            hopeless.append(unmet)
+        # The other tests limit a product of lengths, so a smaller size may pass.
+        halves = [] if all(reasons) else [Demand(axis, "<=", size[axis] // 2) for axis in (0, 1) if size[axis] > 512]
+        cuts = (Demand(axis, "<=", bound) for step in before.steps + after.steps for axis, bound in step.cuts)
+        met = (demand for row in before.winners + after.winners for demand in row.served_by.demands)
+        region = _cut(region, size, chain(cuts, unmet, met, halves), waiting)
         if size not in tried:  # the regions of an old and a new row overlap
             tried.add(size)
-            yield tuple(region), before, after
+            yield count - unbegun - 1, region, before, after
 
 
-def _decisions(answer: Answer) -> Iterator[Demand]:
-    size = answer.call.size
-    yield from (Demand(axis, "<=", bound) for step in answer.steps for axis, bound in step.cuts)
-    for row in answer.winners:
-        yield from _demands(row)
-        if row.size == size:  # which speaks for no other size
-            yield from (Demand(3, "<=", size[3] - 1), Demand(3, "<=", size[3]))
-    for row in {(row.file, row.solution): row for row, _ in answer.passed_over}.values():
-        unmet = [demand for demand in _demands(row) if not demand.holds(size)]
-        # The other tests of a size limit a product of lengths, so a smaller one may pass.
-        yield from unmet[:1] or (Demand(axis, "<=", size[axis] // 2) for axis in range(2) if size[axis] > 512)
+def _examples(region: Region) -> Iterator[Size]:
+    """The roundest size, and then some that differ from it in one length."""
+    size = tuple(_example(span, usual) or 0 for span, usual in zip(region, _USUAL, strict=True))
+    if all(size):
+        yield size
+        for axis in 3, 1, 0:
+            for demand in Demand(axis, ">", size[axis]), Demand(axis, "<=", size[axis] - 1):
+                if demand.number and (length := _example(region[axis].split(demand)[0], _USUAL[axis])):
+                    yield *size[:axis], length, *size[axis + 1 :]
 
 
-def _demands(row: Row) -> list[Demand]:
-    with contextlib.suppress(*UNTESTABLE):
-        return row.file.solution(row.solution).predicates.demands
-    return []
+def _cut(region: Region, size: Size, demands: Iterable[Demand], rests: list[Region]) -> Region:
+    """The part of a region that meets the same demands as `size`. The other parts are added to `rests`."""
+    for demand in demands:
+        axis, span = demand.axis, region[demand.axis]
+        if demand.relation == "%" or span.floor < demand.number < (span.top or math.inf):
+            own, rest = span.split(demand)[:: 1 if demand.holds(size) else -1]
+            if _example(rest, _USUAL[axis]):
+                rests.append((*region[:axis], rest, *region[axis + 1 :]))
+                region = *region[:axis], own, *region[axis + 1 :]
+    return region
 
 
-def _changed_regions(old: Library, new: Library, call: Call) -> Iterator[Region]:
+def _refusing(answer: Answer) -> list[Row]:
+    """One row for each solution that was passed over."""
+    return list({(row.file, row.solution): row for row, _ in answer.passed_over}.values())
+
+
+def _unmet(row: Row, size: Size) -> Demand | None:
+    return next((demand for demand in row.served_by.demands if not demand.holds(size)), None)
+
+
+def changed_regions(old: Library, new: Library, call: Call) -> tuple[list[Region], list[Region]]:
+    """Those in which a search may take another way, and those in which a kernel is only replaced like for like."""
+    needed: dict[Region, None] = {}
+    others: dict[Region, None] = {}
     for side, other in (new, old), (old, new):
-        others = {_place(table): table for table in other.tables(call)}
+        counterparts = {_place(table): table for table in other.tables(call)}
         for entries in side.tables(call):
-            counterpart = others.get(_place(entries))
+            counterpart = counterparts.get(_place(entries))
             if entries == counterpart or entries[0].library_type == "FreeSize":
                 continue
             table, rival = side.joined(entries), counterpart and other.joined(counterpart)
+            rivals = rival.kernels if isinstance(rival, JoinedTable) else {}
             if not isinstance(table, JoinedTable) or table.kind is None:  # it is broken, or has no rows to go by
-                yield _ANY, _ANY, _UNBATCHED, _ANY
-                continue
-            same = rival if isinstance(rival, JoinedTable) else None
-            if table.kind == "exact":
-                # Without a table to fall back on, a lost size says nothing new.
-                if side is old and any(each[0].library_type != "Equality" for each in others.values()):
-                    lost = sorted(set(table.sizes).difference(same.sizes if same else ()))
-                    yield from (tuple(Span(length - 1, length) for length in size) for size in lost if all(size))
-                continue
-            changed = sorted({size for size, _ in _contents(table) - (_contents(same) if same else set())})
-            if table.kind == "grid":
-                yield from _of_a_grid(table, changed, is_batched=any(size[2] != 1 for size in table.sizes))
-            elif table.kind == "ranges":
-                pairs = (zip(size[::2], size[1::2], strict=True) for size in changed)
-                yield from (tuple(Span(max(low - 1, 0), max(high, 0)) for low, high in each) for each in pairs)
-            else:  # the nearest point wins
-                yield from ((*(Span(x - 1, x) for x in size[:3]), Span(size[3], size[3] + 1)) for size in changed)
+                needed[_ANY, _ANY, _UNBATCHED, _ANY] = None
+            elif table.kind != "exact":
+                changed = {
+                    size: rows for size, rows in table.kernels.items() if rows.keys() != rivals.get(size, {}).keys()
+                }
+                unlike = [size for size, rows in changed.items() if _limits(rows) != _limits(rivals.get(size, {}))]
+                needed |= dict.fromkeys(_regions_of(table, unlike))
+                others |= dict.fromkeys(_regions_of(table, changed))
+            # Without a table to fall back on, a lost size says nothing new.
+            elif side is old and any(each[0].library_type != "Equality" for each in counterparts.values()):
+                lost = (size for size in table.sizes if size not in rivals and all(size))
+                needed |= dict.fromkeys(tuple(Span(length - 1, length) for length in size) for size in lost)
+    return list(needed), [region for region in others if region not in needed]
 
 
 def _place(table: Table) -> tuple[object, ...]:
     return table[0].hardware, table[0].shard, table[0].library_type, frozenset(entry.gemm for entry in table)
 
 
-def _contents(table: JoinedTable) -> set[tuple[Size, Kernel]]:
-    return {(row.size, row.kernel) for row in map(table.row, range(len(table.sizes)))}
+def _limits(rows: Mapping[Kernel, Row]) -> list[str]:
+    return [row.served_by.limits for row in rows.values()]
 
 
-def _of_a_grid(table: JoinedTable, changed: Iterable[Size], *, is_batched: bool) -> Iterator[Region]:
+def _regions_of(table: JoinedTable, changed: Collection[Size]) -> Iterable[Region]:
+    if table.kind == "grid":
+        return _of_a_grid(table, changed) if changed else ()
+    if table.kind == "ranges":
+        pairs = (zip(size[::2], size[1::2], strict=True) for size in changed)
+        return (tuple(Span(max(low - 1, 0), max(high, 0)) for low, high in each) for each in pairs)
+    # A distance has no borders that are worth following, so only the size beside the point is tried.
+    return ((*(Span(length - 1, length) for length in size[:3]), Span(size[3], size[3] + 1)) for size in changed)
+
+
+def _of_a_grid(table: JoinedTable, changed: Iterable[Size]) -> Iterator[Region]:
     """The cells with a changed row, and those from which a search can walk on to one.
 
     A batched call on a grid without batches is folded, and so ends where a plain call of another size does.
     """
     cells, sizes = {size[:2] for size in changed}, table.sizes
+    batches = (_UNBATCHED, _BATCHED) if any(size[2] != 1 for size in sizes) else (_UNBATCHED,)
     next_column_leads_on = True  # from the end of the table, the search walks back over all of it
     for _, column in groupby(reversed(range(len(sizes))), lambda at: sizes[at][0]):
         leads_on, next_column_leads_on = next_column_leads_on, False
         for cell, places in groupby(column, lambda at: sizes[at][:2]):
             if leads_on or cell in cells:
                 rows = list(places)
-                spans = [Span(*table.grid.reach(rows[0], axis)) for axis in range(2)]
+                spans = list(starmap(Span, table.borders.coarse.reach(sizes[rows[0]])))
                 if leads_on := cell in cells or _may_all_refuse(list(map(table.row, rows)), spans):
                     next_column_leads_on = True
-                    yield from product(spans[:1], spans[1:], (_UNBATCHED, _BATCHED)[: 1 + is_batched], [_ANY])
+                    yield from product(spans[:1], spans[1:2], batches, [_ANY])
 
 
 def _may_all_refuse(rows: list[Row], spans: list[Span]) -> bool:
@@ -157,6 +198,6 @@ def _may_all_refuse(rows: list[Row], spans: list[Span]) -> bool:
     awkward = spans[0].floor + 1 | 1, spans[1].floor + 1 | 1, 1, 1
     smallest = spans[0].floor + 1, spans[1].floor + 1, 1, 1
     return any(
-        all(not all(each.holds(awkward) and each.holds(smallest) for each in _demands(row)) for row in group)
+        all(not all(each.holds(awkward) and each.holds(smallest) for each in row.served_by.demands) for row in group)
         for _, group in groupby(rows, lambda row: row.size[2])
     )

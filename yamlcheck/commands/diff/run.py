@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...analysis.differences import differences, listed
 from ...findings import UsageError, counted
-from ...logic.discovery import library_of, tree_of, yaml_files
+from ...logic.discovery import is_yaml, library_of, tree_of, yaml_files
 from ...logic.document import LogicFile
 from ...logic.header import read_header
 from ...lookup.hardware import Device
@@ -29,17 +29,18 @@ from .contents import Contents
 from .search import joined, search_log, search_regions, touched
 
 
-class Workload(NamedTuple):
-    """The flags that name a log and its GPU."""
+class Request(NamedTuple):
+    """Which sizes to look up: those of a log on one GPU, or else those that the change can reach."""
 
-    log: str
+    log: str | None
     architecture: str | None
     cu_count: int | None
     chip_id: str | None
+    everything: bool
     tell: Callable[[str], None]
 
 
-def diff_paths(old: str, new: str, workspace: Workspace, workload: Workload | None, *, merging: bool) -> Comparison:
+def diff_paths(old: str, new: str, workspace: Workspace, request: Request, *, merging: bool) -> Comparison:
     for path in old, new:
         if not os.path.lexists(path):
             raise UsageError(f"no such file or folder: {path}")
@@ -49,15 +50,15 @@ def diff_paths(old: str, new: str, workspace: Workspace, workload: Workload | No
         if merging:
             raise UsageError("--merging takes two files: the library's, and then the tuner's")
         sides = sides_of_folders(old, new, workspace)
-        return _Comparer(sides, workspace, workload).run(sides.pairs, [old, new])
+        return _Comparer(sides, workspace, request).run(sides.pairs, [old, new])
     # git difftool names the null device for an absent side.
     before, after = (None if path == os.devnull else Version(workspace.job(path)) for path in (old, new))
     sides = Sides()
     sides.add(before, _merged(before, after, workspace) if merging and before and after else after)
-    return _Comparer(sides, workspace, workload, named=True).run(sides.pairs, [])._replace(is_merge=merging)
+    return _Comparer(sides, workspace, request, named=True).run(sides.pairs, [])._replace(is_merge=merging)
 
 
-def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, workload: Workload | None) -> Comparison:
+def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, request: Request) -> Comparison:
     """A path may be one that the change has deleted. The search goes through the whole tree around it."""
     trees = [tree for path in paths if (tree := tree_of(path if os.path.isfile(path) else os.path.join(path, "_")))]
     scope = [*paths, *(tree if os.path.isabs(paths[0]) else os.path.relpath(tree) for tree in trees)]
@@ -67,6 +68,8 @@ def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, workl
             if not (os.path.lexists(path) or os.path.lexists(history.then(path))):
                 raise UsageError(f"no such file or folder, now or at {reference}: {path}")
         named = list(map(history.spelt, paths))
+        if unseen := sum(is_yaml(path) and any(is_within(path, top) for top in named) for path in history.unseen):
+            request.tell(f"left out {counted(unseen, 'changed file')} outside the sparse checkout")
         arrivals = {Path(pair.new.path).stem for pair in sides.pairs if pair.new and not pair.old}
         pairs = [
             pair
@@ -75,7 +78,7 @@ def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, workl
             # A file that came into the build is added, and leaves nothing behind.
             if pair.new or pair.newest.is_built or Path(pair.newest.path).stem not in arrivals
         ]
-        return _Comparer(sides, workspace, workload).run(pairs, list(filter(os.path.isdir, paths)))
+        return _Comparer(sides, workspace, request).run(pairs, list(filter(os.path.isdir, paths)))
 
 
 def _merged(library: Version, tuned: Version, workspace: Workspace) -> Version:
@@ -112,10 +115,10 @@ _Outcome = tuple[list[FileChange], list[Problem], dict[Hashable, Search]]
 class _Comparer:
     """Files that one call can reach are compared in one process, which then searches them without reading again."""
 
-    def __init__(self, sides: Sides, workspace: Workspace, workload: Workload | None, *, named: bool = False) -> None:
+    def __init__(self, sides: Sides, workspace: Workspace, request: Request, *, named: bool = False) -> None:
         self._sides = sides
         self._workspace = workspace
-        self._workload = workload
+        self._request = request
         self._named = named  # by the user, so both must be logic
 
     def run(self, pairs: Sequence[Pair], folders: Sequence[str]) -> Comparison:
@@ -136,9 +139,9 @@ class _Comparer:
         if folders and not files and not problems and not any(map(_holds_logic, folders)):
             raise UsageError(f"no logic file was found in {' or '.join(folders)}")
         comparison = gathered(files, problems)
-        if self._workload is None:
+        log, architecture, cu_count, chip_id, _, tell = self._request
+        if log is None:
             return comparison._replace(search=joined(searches.values()))
-        log, architecture, cu_count, chip_id, tell = self._workload
         candidates = changed if changed.hardware and not architecture else self._catalogue
         device = chosen_device(candidates.hardware.values(), None, architecture, cu_count, chip_id)
         calls, reader = logged_calls(log, device, tell), Reader(self._workspace)
@@ -173,7 +176,7 @@ class _Comparer:
                 if change.library_type != "Equality" or change.removed_sizes or change.header or change.problem_type:
                     searched.append(pair)
         searches: dict[Hashable, Search] = {}
-        if searched and not self._workload:
+        if searched and not self._request.log:
             versions = zip(*(pair[:2] for pair in searched), strict=True)
             olds, news = (list(filter(None, map(self._catalogue.entry, filter(None, side)))) for side in versions)
             for device, call in touched(olds, news):
@@ -187,7 +190,9 @@ class _Comparer:
                     ),
                 )
                 if way not in searches:
-                    searches[way] = search_regions(old_library, new_library, call, reader)
+                    searches[way] = search_regions(
+                        old_library, new_library, call, reader, everything=self._request.everything
+                    )
         return files, problems, searches
 
 

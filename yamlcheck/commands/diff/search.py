@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 
 from ...analysis.differences import between_answers
 from ...lookup.calls import Answer, Call, Calls, totals_of
@@ -13,10 +13,11 @@ from ...lookup.shifts import causes_of, has_moved, result_of
 from ...workspace.catalogue import Reader
 from .changes import ALARMS, Place, Search, Served, Shift
 from .contents import described
-from .regions import explore
+from .regions import changed_regions, explore
 
 Trial = tuple[Place, Answer, Answer]
 
+ENOUGH_REGIONS = 16
 SMALLER_TILE = 4  # by area
 TILES_OF_A_LARGE_PROBLEM = 64  # of the old size
 _TYPICAL = [math.log(length) for length in (4096, 4096, 1, 4096)]
@@ -34,16 +35,26 @@ def touched(olds: Sequence[Entry], news: Sequence[Entry]) -> list[tuple[Device, 
     return list(dict.fromkeys(calls))
 
 
-def search_regions(old: Library, new: Library, call: Call, reader: Reader) -> Search:
+def search_regions(old: Library, new: Library, call: Call, reader: Reader, *, everything: bool) -> Search:
+    """Where a kernel is replaced like for like, no size changes its row or its tile. A few such regions will do."""
+    needed, others = changed_regions(old, new, call)
+    regions = needed + others
+    untried = 0
+
     def trials() -> Iterator[Trial]:
-        for region, before, after in explore(old, new, call):
-            size = after.call.size
+        nonlocal untried
+        moved = 0
+        for number, region, before, after in explore(old, new, call, regions):
+            if number >= len(needed) and moved >= ENOUGH_REGIONS and not everything:
+                untried = len(regions) - number
+                return
             is_lost_row = before.outcome == "tuned" and not _has_row(after)
             if is_lost_row or not (_has_row(before) or _has_row(after)):  # a file's own lines tell of the others
+                moved += has_moved(before, after)
                 bounds = tuple(bound for span in region for bound in (span.floor + 1, span.top or -1))
-                yield Place(size, bounds), before, after
+                yield Place(after.call.size, bounds), before, after
 
-    return _search(trials(), old, new, reader)
+    return _search(trials(), old, new, reader)._replace(untried=untried)
 
 
 def search_log(old: Library, new: Library, calls: Calls, reader: Reader) -> Search:
@@ -93,7 +104,7 @@ def _alarm(before: Answer, after: Answer) -> str:
     if before.outcome == "nothing":
         return "first kernel"
     if before.chosen and after.chosen:
-        old, new = (row.file.solution(row.solution).tile_area for row in (before.chosen, after.chosen))
+        old, new = (row.served_by.tile_area for row in (before.chosen, after.chosen))
         if new * SMALLER_TILE <= old <= math.prod(after.call.size[:3]) / TILES_OF_A_LARGE_PROBLEM:
             return "much smaller tile"
     return "another kernel"
@@ -112,12 +123,10 @@ def _shift(before: Answer, after: Answer, places: list[Place], old: Library, new
     return Shift(_alarm(before, after), problem, str(new.device), served(before), served(after), found, causes, places)
 
 
-def joined(searches: Iterable[Search]) -> Search:
+def joined(searches: Collection[Search]) -> Search:
     """The alarming shifts come first."""
-    tried, moved, undecided, shifts = 0, 0, Counter[str](), list[Shift]()
-    for search in searches:
-        tried, moved = tried + search.tried, moved + search.moved
-        undecided.update(search.undecided)
-        shifts += search.shifts
+    tried, moved, untried = (sum(getattr(each, name) for each in searches) for name in ("tried", "moved", "untried"))
+    undecided = sum((Counter(search.undecided) for search in searches), Counter[str]())
+    shifts = [shift for search in searches for shift in search.shifts]
     shifts.sort(key=lambda shift: (ALARMS.index(shift.alarm), -shift.calls, shift.gpu, shift.problem, shift.places[0]))
-    return Search(tried, moved, dict(sorted(undecided.items())), shifts)
+    return Search(tried, moved, dict(sorted(undecided.items())), shifts, untried)

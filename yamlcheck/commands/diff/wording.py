@@ -144,8 +144,9 @@ def _size(size: Size) -> str:
     """A range is shown as 1-256 for each dimension, with nothing where it is open."""
     if len(size) == 4:
         return shown(size)
-    bounds = (["" if bound == -1 else str(bound) for bound in pair] for pair in zip(size[::2], size[1::2], strict=True))
-    return f"[{', '.join((low or 'any') if low == high else f'{low or 1}-{high}' for low, high in bounds)}]"
+    bounds = ((max(low, 1), "" if high == -1 else high) for low, high in zip(size[::2], size[1::2], strict=True))
+    spans = (str(low) if low == high else "any" if (low, high) == (1, "") else f"{low}-{high}" for low, high in bounds)
+    return f"[{', '.join(spans)}]"
 
 
 def _served(row: Row | None) -> tuple[str, str]:
@@ -212,13 +213,15 @@ def _merge_totals(comparison: Comparison) -> Iterator[str]:
 
 
 def _search_totals(comparison: Comparison, quoted: Callable[[str], str]) -> Iterator[str]:
-    tried, moved, undecided, shifts = comparison.search
+    tried, moved, undecided, shifts, untried = comparison.search
     if comparison.calls is not None:
         calls = sum(shift.calls for shift in shifts)
         share = f"{calls:,} of {counted(comparison.calls, 'call')} ({calls / comparison.calls:.1%})"
         yield f"Another kernel, or none, for {share}."
     elif tried:
         yield f"Another kernel, or none, for {moved:,} of {counted(tried, 'untuned size')} tried."
+    if untried:
+        yield f"In {counted(untried, 'more region')}, which --all tries, the tile and the row stay the same."
     alarming = ((alarm, sum(shift.calls for shift in shifts if shift.alarm == alarm)) for alarm in ALARMS[:3])
     if alarms := [f"{alarm} for {count:,}" for alarm, count in alarming if count]:
         yield f"Look at these first: {', '.join(alarms)}."

@@ -45,12 +45,12 @@ class _Counted(NamedTuple):
 
 
 def _tile(row: Row) -> str:
-    state = row.file.solution(row.solution).state
+    state = row.served_by.state
     return f"{shown(state.get('MacroTile0', '?'))}x{shown(state.get('MacroTile1', '?'))}"
 
 
 def _parameters(row: Row) -> dict[str, Any]:
-    state = row.file.solution(row.solution).state
+    state = row.served_by.state
     values = {key: state.get(key) for key in ("MacroTile0", "MacroTile1", *_SHOWN_KEYS)}
     return {key: value for key, value in values.items() if value and _is_whole(value)}
 
@@ -96,7 +96,7 @@ def _print_answer(answer: Answer, then: Then | None, library: Library, terminal:
         terminal.print(_INDENT, f"{row.file.entry.path}:{row.file.line(row.position)}")
 
     def print_kernel(label: str, row: Row, style: str) -> None:
-        labelled(label, row.file.solution(row.solution).name or "without a stored name", style)
+        labelled(label, row.served_by.name or "without a stored name", style)
         terminal.print(_INDENT, f"{row.file.entry.version.label}:{row.file.line(row.position)}")
         # No-break spaces keep each key beside its value.
         values = [f"{key} {shown(value)}" for key, value in _parameters(row).items() if key in _SHOWN_KEYS]
@@ -170,7 +170,7 @@ def _print_commonest(answers: Sequence[_Counted], terminal: Terminal) -> None:
 
 
 def _winner_json(row: Row) -> dict[str, Any]:
-    name, library_type = row.file.solution(row.solution).name, row.file.entry.library_type
+    name, library_type = row.served_by.name, row.file.entry.library_type
     return {**_row_json(row), "name": name, "library_type": library_type, "parameters": _parameters(row)}
 
 
