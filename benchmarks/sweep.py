@@ -82,8 +82,8 @@ def _sweep(scratch: Path, search: dict[str, list[Any]], size: object = None) -> 
 
 
 def _upstreams_seconds(search: dict[str, list[Any]]) -> float:
+    from yamlcheck.analysis.matrix_units import instruction_keys
     from yamlcheck.schema.revisions import base_revision
-    from yamlcheck.tuning.matrix_instruction import instruction_keys
     from yamlcheck.tuning.problem_type import deriver_for
 
     sys.dont_write_bytecode = True

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 
@@ -6,7 +7,7 @@ import pytest
 
 from yamlcheck.commands.check import fix as fixing
 
-from ..support import EQUALITY, FAULTY, LISTED
+from ..support import EQUALITY, FAULTY, FIXTURES, LISTED, run_command
 
 KEY = "  GlobalSplitU: 1\n"
 
@@ -94,3 +95,34 @@ def test_diff_changes_nothing_and_applies_as_fix_would(tree, cli, line_end):
     tree.report(tree.write("copy.yaml", before), fix=True)
     subprocess.run(["patch", "--binary", "-p0"], input=ran.out.encode(), check=True, capture_output=True)
     assert tree.text("a b.yaml") == tree.text("copy.yaml") != before
+
+
+def test_an_old_file_is_ported_only_to_a_revision_that_is_known(tree):
+    text = (FIXTURES / "kernels" / "wmma_gfx12.yaml").read_text()
+    new = text.replace("- SolutionIndex: 0\n", "- SolutionIndex: 0\n  InternalSupportParams: {KernArgsVersion: 3}\n")
+    new = re.sub(r"  DataType: \d+\n", "  DataType: 15\n  DataTypeA: 15\n  DataTypeB: 15\n", new)
+    old = (
+        new.replace(": 15\n", ": 11\n")
+        .replace("5.0.0", "4.33.0")
+        .replace("{KernArgsVersion: 3", "{Old: 1, KernArgsVersion: 2")
+    )
+    old = old.replace("- SolutionIndex", "- MaxVgprNumber: 256\n  AssertKRingShiftTailWrapOnly: 0\n  SolutionIndex")
+    path = tree.write("gemm.yaml", old)
+    tree.report(path, fix=True)
+    assert tree.text(path) == old
+    assert tree.findings(path, fix=True, revision="latest") == []
+    assert tree.text(path) == new
+
+
+@pytest.mark.parametrize("line", ["LdsBlockSizePerPad: 128", "DeptU: 32", "AssertRowsDivisible: 4", "TDMFuse: 0"])
+def test_a_key_that_may_hold_a_wish_is_not_removed(tree, line):
+    path = tree.edit(EQUALITY, "  DepthU: 64", f"  DepthU: 64\n  {line}")
+    assert tree.findings(path, fix=True, revision="2026-07")
+    assert line in tree.text(path)
+
+
+def test_the_summary_never_offers_to_ignore_an_error(tree):
+    for number in range(12):
+        tree.write(f"many/{number}.yaml", tree.text(EQUALITY).replace("XCC: 1", "XCC: 3"))
+    output = run_command("many", "--ignore", "duplicate-uid,joined-duplicate-size").stdout
+    assert "--select xcc-mapping --all" in output and "--ignore xcc-mapping" not in output

@@ -24,6 +24,7 @@ WITH_KERNELS = {"custom_kernels": KERNELS}
 SETTINGS = {
     **{id: {**WITH_KERNELS, "configs": True, "architecture": "gfx942"} for id in INFOS if id.startswith("config-")},
     "custom-kernel": WITH_KERNELS,
+    "custom-kernel-metadata": WITH_KERNELS,
     "custom-kernel-problem": WITH_KERNELS,
     "custom-kernel-symbol": WITH_KERNELS,
     "stale-argument-layout": {"revision": "latest"},

@@ -116,7 +116,7 @@ def test_tables(tree, path, old, new, expected):
         ("GlobalSplitU: 4", "[64, 64, 1, 96]", "GlobalSplitUCheckMinK"),
         ("GlobalSplitU: 4", "[64, 64, 1, 128]", None),
         ("GlobalSplitU: 1", "[4096, 4096, 16385, 64]", "WorkgroupNumberCheck"),
-        ("GlobalSplitU: 1", "[4096, 4096, 16384, 64]", None),
+        ("GlobalSplitU: 1", "[4096, 4096, 16383, 64]", None),
         (
             "GlobalSplitU: 2\n  GlobalSplitUAlgorithm: MultipleBufferSingleKernel",
             "[8192, 4096, 16, 64]",

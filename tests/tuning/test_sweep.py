@@ -12,10 +12,10 @@ from collections import Counter
 import pytest
 import yaml
 
+from yamlcheck.analysis.matrix_units import instruction_keys, nine_numbers
 from yamlcheck.commands.sweep import sweeper as sweeping
 from yamlcheck.schema.revisions import named_revision
 from yamlcheck.tuning.judges import Jury, Survivor
-from yamlcheck.tuning.matrix_instruction import instruction_keys, nine_numbers
 from yamlcheck.tuning.problem_type import deriver_for
 
 from ..support import FIXTURES

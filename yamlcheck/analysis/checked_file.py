@@ -93,7 +93,7 @@ class CheckedFile:
             kernel = self.kernels.kernel(name) if self.kernels else None
             if kernel and kernel.config and not config_fault(kernel.config, self.revision):
                 threads = {"~MaxThreads": kernel.max_threads} if kernel.max_threads else {}
-                configs[position] = {**as_laid_over(kernel.config, self.revision), **threads}
+                configs[position] = as_laid_over(kernel.config, self.logic.solutions[position], self.deriver) | threads
         return configs
 
     @cached_property

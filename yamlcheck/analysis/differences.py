@@ -57,7 +57,7 @@ def listed(found: Sequence[Difference], most: int | None = None) -> str:
 @lru_cache(maxsize=256)
 def parts_of(folder: KernelFolder | None, name: str) -> tuple[dict[str, Any], str | None]:
     """A hand-written kernel's config, and a digest of its code without comments and spacing."""
-    source = folder._source(name) if folder else None
+    source = folder.source(name) if folder else None
     if folder is None or source is None:
         return {}, None
     config: dict[str, Any] = {}

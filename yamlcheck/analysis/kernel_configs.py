@@ -1,22 +1,28 @@
 """What a build demands of a hand-written kernel's `custom.config`."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from ..derive import Deriver
 from ..findings import shown
 from ..schema.parameters import among
 from ..schema.revisions import Revision
 from ..schema.tables import table
 from .entries import expected_instead, unloadable_parts
+from .matrix_units import instruction_keys, is_instruction
 
 _NOT_PARAMETERS = ("ProblemType", "InternalSupportParams", "KernelLanguage", "CustomKernelName", "ProblemSizes")
 
 
-def as_laid_over(config: dict[str, Any], revision: Revision) -> dict[str, Any]:
-    """An older loader works out the keys for an instruction of nine numbers, and the solution stores its result."""
-    instruction = config.get("MatrixInstruction")
-    if revision.build.is_older and isinstance(instruction, list) and len(instruction) == 9:
-        return {key: value for key, value in config.items() if key not in ("MatrixInstruction", "WorkGroup")}
-    return config
+def as_laid_over(config: dict[str, Any], solution: Mapping[str, Any], deriver: Deriver) -> dict[str, Any]:
+    """An older loader works out the keys for an instruction of nine numbers, whatever the solution stores."""
+    numbers = config.get("MatrixInstruction", ())
+    if not is_instruction(numbers, 9):
+        return config
+    try:
+        return config | instruction_keys(numbers, {**solution, **config}, deriver)
+    except ValueError:  # other rules report the ProblemType, the GPU or the workgroup
+        return config | {"MatrixInstruction": numbers[:4]}
 
 
 def config_fault(config: dict[Any, Any], revision: Revision) -> str | None:
@@ -29,8 +35,9 @@ def config_fault(config: dict[Any, Any], revision: Revision) -> str | None:
             return fault
         for _, cpp_type, part in unloadable_parts(revision, key, value) if isinstance(value, list | dict) else ():
             return f"has {shown(part)} in {key}, which C++ cannot read as {cpp_type}: the .dat file fails to load"
-    instruction = as_laid_over(config, revision).get("MatrixInstruction", [0] * 4)
-    if not isinstance(instruction, list) or len(instruction) != 4:
+    instruction = config.get("MatrixInstruction", [])
+    is_expanded = revision.build.is_older and is_instruction(instruction, 9)
+    if not (is_expanded or (isinstance(instruction, list) and len(instruction) in (0, 4))):
         return f"sets MatrixInstruction to {shown(instruction)}, which must have four entries"
     return None
 

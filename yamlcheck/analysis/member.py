@@ -17,6 +17,7 @@ from ..lookup.calls import DEFAULT_METRIC
 from ..lookup.hardware import chip_ids
 from ..lookup.problems import gemm_of
 from ..results import FileFacts, Header
+from ..schema.keys import uid_spelling
 from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import Revision, revision_from_evidence
 from ..schema.shards import shard_name
@@ -26,7 +27,7 @@ from .checked_file import CheckedFile
 
 Stated = tuple[tuple[str, str], ...]
 UNREADABLE = Header("", "", None, ())
-_UID = re.compile(rb"""SolutionUID["']? *: *["']?([^\s"',}]+)""")
+_UID = re.compile(rb"""SolutionUID["']? *: *["']?(?:0[uU])?([^\s"',}]+)""")
 
 
 class Member:
@@ -97,7 +98,7 @@ def facts_of(file: CheckedFile) -> FileFacts:
     logic = file.logic
     outline = Outline(logic.header, logic.problem_type, logic.sections.get("PerfMetric"), logic.library_type)
     facts = _facts(outline, file.deriver, file.revision)
-    uids = tuple((at, shown(uid)) for at, uid in enumerate(file.values("SolutionUID")) if uid)
+    uids = tuple((at, uid_spelling(shown(uid))) for at, uid in enumerate(file.values("SolutionUID")) if uid)
     return facts._replace(uids=uids, joins=facts.joins if logic.sections.get("ExactLogic") else "")
 
 

@@ -1,7 +1,7 @@
 """One solution in, its derived state or its reject out. No file is read here but our own tables."""
 
 from .catalogue import reasons
-from .custom_kernels import custom_kernel_name
+from .custom_kernels import custom_kernel_name, has_generator
 from .deriver import Deriver
 from .model.outcome import Culprit, Derived, Failure
 from .model.problem import Problem
@@ -18,6 +18,7 @@ __all__ = [
     "Problem",
     "Reason",
     "custom_kernel_name",
+    "has_generator",
     "plain_state",
     "reads",
     "reasons",

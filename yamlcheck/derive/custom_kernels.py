@@ -32,8 +32,15 @@ def hand_written_name(s: State) -> str | None:
     return _name(s.CustomKernel, s.CustomKernelName)
 
 
-def _name(mapping: object, name: object) -> str | None:
-    if isinstance(mapping, dict) and mapping.get("name") and not mapping.get("generated"):
+def has_generator(mapping: object) -> bool:
+    """Whether a CustomKernel mapping names a program of its own that writes the kernel."""
+    return isinstance(mapping, dict) and "generator" in mapping
+
+
+def _name(mapping: Any, name: object) -> str | None:
+    if has_generator(mapping):
+        name = mapping.get("name") or name or mapping["generator"]
+    elif isinstance(mapping, dict) and mapping.get("name") and not mapping.get("generated"):
         name = mapping["name"]
     return str(name) if name else None
 
@@ -46,6 +53,14 @@ CUSTOM_KERNEL_SOURCE: Final = Unknown(
     help="pass --custom-kernels with the folder that holds {CustomKernelName}.s",
     keys=["CustomKernelName"],
 )
+KERNEL_GENERATOR: Final = Unknown(
+    "kernel-generator",
+    rule="yamlcheck cannot judge a solution whose CustomKernel names a generator, which decides its settings.",
+    message="the kernel comes from the generator {generator}, and kernel generators are newer than yamlcheck",
+    help="build the solution to be sure, or upgrade yamlcheck",
+    keys=["CustomKernel"],
+    since="custom-kernel-mapping",
+)
 
 
 def described_kernel(s: State, p: Problem, gpu: Gpu) -> None:
@@ -53,13 +68,15 @@ def described_kernel(s: State, p: Problem, gpu: Gpu) -> None:
     name = hand_written_name(s)
     if name is None:
         return
+    mapping: Any = s.CustomKernel
+    if has_generator(mapping):
+        raise KERNEL_GENERATOR(generator=mapping["generator"])
     if (config := s.kernel_config) is not None:
         own = config.get("CustomKernel")
         if not own and (version := _loop_version(s)):
             raise CUSTOM_KERNEL_ARGUMENTS_UNMODELLED(name=name, version=version)
         _launch(s, p, own or _inferred(name, config), name)
         raise Described()
-    mapping = s.CustomKernel
     if isinstance(mapping, dict) and mapping.get("name") == name:
         with suppress(Stop):  # the assembly may put it right
             _launch(s, p, mapping, name)

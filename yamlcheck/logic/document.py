@@ -41,6 +41,7 @@ class LogicFile:
         self.solutions: list[dict[Any, Any]] = self.sections["Solutions"]
         self.defaults: dict[Any, Any] = self.sections.get("DefaultSolution") or {}
         self.library_type: str = self.sections["LibraryType"]
+        self.table_file = ""  # its name, if the table is kept beside the logic
         self.is_shaped = shaped is not None
         self._shaped = shaped or Shaped(document, [], set(), set())
 
@@ -127,7 +128,15 @@ def parse_logic(source: bytes, path: str = "") -> LogicFile | None:
         document, unsupported = _parse_any(text)
     if not _is_logic(document, unsupported, Locator(path, text, shaped is not None)):
         return None
-    return LogicFile(text, document, shaped, source.startswith(codecs.BOM_UTF8))
+    logic = LogicFile(text, document, shaped, source.startswith(codecs.BOM_UTF8))
+    if logic.sections.get("ExactLogic") is None:
+        logic.table_file = table_beside(path)
+    return logic
+
+
+def table_beside(path: str) -> str:
+    """The name of the file into which some of upstream's branches move a large table, if there is one."""
+    return next((os.path.basename(path) + end for end in (".csv.gz", ".csv.xz") if os.path.isfile(path + end)), "")
 
 
 def _without_sections(text: str, path: str) -> None:

@@ -1,4 +1,4 @@
-"""The `custom.config` blocks of hand-written kernels."""
+"""The sources of hand-written kernels: their `custom.config` blocks, and what they declare."""
 
 import hashlib
 import os
@@ -12,6 +12,9 @@ from ..yaml.text import decode_for_display
 
 _METADATA = re.compile(r"^---\n(.*?)(?:^\.\.\.$|\Z)", re.MULTILINE | re.DOTALL)
 _DESCRIPTOR = re.compile(r"^[ \t]*\.amdhsa_kernel[ \t]+\"?([^\s\";/]+)", re.MULTILINE)
+_TARGET = re.compile(r"\.amdgcn_target[ \t]+\"[-\w]*?--(gfx[^\":]+)")
+# Only a plain number counts. An expression takes an assembler.
+_DIRECTIVE = r"\.amdhsa_{}[ \t]+([1-9]\d{{0,17}})[ \t]*(?:$|//|/\*|;)"
 
 
 class Kernel(NamedTuple):
@@ -22,6 +25,10 @@ class Kernel(NamedTuple):
     max_threads: int | None = None
     names: tuple[str, ...] = ()  # what the host can ask the code object for; empty if the source does not say
     missing_descriptor: str = ""  # a symbol that the metadata names and the assembly does not define
+    lds_bytes: int = 0
+    registers: int = 0  # vector registers of a thread, of both kinds
+    wave: int | None = None
+    target: str = ""
 
 
 class KernelFolder:
@@ -43,18 +50,18 @@ class KernelFolder:
     def digest(self, name: str) -> str:
         """Changes whenever `kernel(name)` could."""
         if name not in self._digests:
-            source = self._source(name)
+            source = self.source(name)
             self._digests[name] = "" if source is None else hashlib.sha256(source).hexdigest()
         return self._digests[name]
 
     def kernel(self, name: str) -> Kernel:
         if name not in self._kernels:
-            source = self._source(name)
+            source = self.source(name)
             missing = Kernel(fault="has no readable .s file among the custom kernels")
             self._kernels[name] = missing if source is None else _parse(decode_for_display(source))
         return self._kernels[name]
 
-    def _source(self, name: str) -> bytes | None:
+    def source(self, name: str) -> bytes | None:
         try:
             return read_bytes(self._paths[name])
         except (KeyError, OSError):
@@ -71,10 +78,6 @@ def _parse(assembly: str) -> Kernel:
     config = metadata.get("custom.config") if isinstance(metadata, dict) else None
     if not isinstance(config, dict):
         return Kernel(fault="has no custom.config mapping between `---` and `...`")
-    try:
-        threads = int(metadata["amdhsa.kernels"][0][".max_flat_workgroup_size"])
-    except (LookupError, TypeError, ValueError, OverflowError):
-        threads = None
     listed = metadata.get("amdhsa.kernels")
     entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
     defined = _DESCRIPTOR.findall(assembly)
@@ -83,4 +86,28 @@ def _parse(assembly: str) -> Kernel:
     names = [str(entry[".name"]) for entry in entries if ".name" in entry] or defined
     symbols = [str(entry[".symbol"]) for entry in entries if ".symbol" in entry and defined]
     missing = next((symbol for symbol in symbols if symbol.removesuffix(".kd") not in defined), "")
-    return Kernel(config, max_threads=threads, names=tuple(names), missing_descriptor=missing)
+    first = {key: value for key, value in (entries[0] if entries else {}).items() if type(value) is int}
+    return Kernel(
+        config,
+        max_threads=first.get(".max_flat_workgroup_size"),
+        names=tuple(names),
+        missing_descriptor=missing,
+        lds_bytes=max(first.get(".group_segment_fixed_size", 0), _number("group_segment_fixed_size", assembly)),
+        registers=_number("next_free_vgpr", assembly),
+        wave=first.get(".wavefront_size"),
+        target=_stated(_TARGET, assembly),
+    )
+
+
+def _number(directive: str, assembly: str) -> int:
+    return int(_stated(re.compile(_DIRECTIVE.format(directive), re.MULTILINE), assembly) or 0)
+
+
+def _stated(directive: re.Pattern[str], assembly: str) -> str:
+    """Empty unless it begins exactly one line: of several, conditions or macros choose."""
+    values = [
+        found[1]
+        for found in directive.finditer(assembly)
+        if not assembly[assembly.rfind("\n", 0, found.start()) + 1 : found.start()].strip()
+    ]
+    return values[0] if len(values) == 1 else ""

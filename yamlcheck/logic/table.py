@@ -60,7 +60,7 @@ def _take_apart(logic: LogicFile) -> Table:
         logic.sections.get("ExactLogic"),
         logic.sections.get("IndexOrder"),
     )
-    if kind is None:
+    if kind is None or logic.table_file:
         return Table(None, [], [], [], [])
     faults = list(_section_faults(logic, kind, rows, order))
     if not isinstance(rows, list) or any(fault.severity == ERROR for fault in faults):
@@ -146,5 +146,7 @@ def _row_fault(at: int, row: Any, lengths: set[int], kind: str) -> Defect | None
 def table_faults(logic: LogicFile) -> list[str]:
     """Why the table, or some of its rows, cannot be read."""
     if logic.library_type not in LIBRARY_TYPES:
-        return [f"{shown(logic.library_type)} is no library type"]
+        return [f"{shown(logic.library_type)} is no library type that yamlcheck can read"]
+    if logic.table_file:
+        return [f"its table is kept in {logic.table_file}, which yamlcheck cannot read"]
     return [fault.message for fault in table_of(logic).malformed if fault.severity == ERROR]

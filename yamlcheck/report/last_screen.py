@@ -63,7 +63,10 @@ def _in_short(rare: Sequence[Example], terminal: Terminal) -> Iterator[Line]:
 def _way_out(alike: list[Kind]) -> str:
     if alike[0].is_fixable:
         return "--fix"
-    return "(rare: see above)" if all(map(is_rare, alike)) else f"--ignore {alike[0].rule}"
+    if all(map(is_rare, alike)):
+        return "(rare: see above)"
+    # An error is mended, and not turned off.
+    return f"--select {alike[0].rule} --all" if alike[0].severity == ERROR else f"--ignore {alike[0].rule}"
 
 
 def _counts(kinds: list[Kind], folded: tuple[Severity, ...], terminal: Terminal) -> Iterator[Line]:
@@ -85,7 +88,7 @@ def _counts(kinds: list[Kind], folded: tuple[Severity, ...], terminal: Terminal)
         for group in ranked
         if group[0] not in folded
     ]
-    rows = [("rule", "count", "files", "to mend or waive, add", "bold"), *rows] if rows else []
+    rows = [("rule", "count", "files", "to mend, list or hide, add", "bold"), *rows] if rows else []
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, count, files, flag, style in rows:
         rest = f"  {count:>{widths[1]}}  {files:>{widths[2]}}  {flag}".rstrip()

@@ -5,14 +5,12 @@ from typing import Any
 
 from ..derive import Deriver
 from ..findings import either, shown
-from ..schema.keys import known_keys, retired_keys
+from ..schema.keys import known_keys, retired_keys, settable_keys
 from ..schema.revisions import Revision
 from ..schema.tables import table
 from .nodes import Node
 from .reading import Reading, name_help
 
-# Read where they are present, although they have no default.
-_OPTIONAL = ("ActivationType", "ActivationComputeDataType", "BiasDataTypeList", "GateResidualDataTypeList")
 _BLOCKS = ("MXBlockA", "MXBlockB")
 
 
@@ -24,7 +22,7 @@ def deriver_for(problem_type: Mapping[str, Any], gpu: str, revision: Revision) -
 def read_problem_type(reading: Reading, node: Node) -> dict[str, Any]:
     """The mapping to derive with."""
     revision, written = reading.revision, {}
-    names = [*revision.problem_parameters, *_OPTIONAL]
+    names = settable_keys(revision, "problem_type")
     fields = reading.mapping(node, "a ProblemType")
     for name, (key, value) in fields.items():
         if name in _BLOCKS and isinstance(value.value, list) and len(value.value) in (1, 2) and revision.changes:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..analysis.matrix_units import is_instruction
 from ..findings import ERROR, WARNING, Severity, either, shown
 from ..schema.keys import retired_keys
 from ..schema.parameters import Parameter
 from ..schema.tables import table
-from .matrix_instruction import is_instruction
 from .nodes import Node
 from .reading import Reading, name_help
 

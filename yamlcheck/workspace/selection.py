@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..findings import UsageError, either
@@ -10,6 +11,7 @@ from ..schema.revisions import BASE, LATEST
 from ..upstream.finding import package_around, package_in
 from .architectures import for_architectures, requested_architectures
 from .job import Job
+from .kernel_users import is_kernel_source, kernel_folder, logic_naming
 from .patterns import matches_any
 from .settings import Settings, StrPath
 from .settings_file import Configs
@@ -25,6 +27,11 @@ class Selection(NamedTuple):
 
 def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Selection:
     names = [os.fspath(path) for path in paths]
+    unused: list[str] = []
+    if sources := list(filter(is_kernel_source, names)):
+        folder = kernel_folder(sources, os.fspath(settings.custom_kernels or ""))
+        settings, (users, unused) = replace(settings, custom_kernels=folder), logic_naming(sources)
+        names = [*(name for name in names if name not in sources), *users]
     dangling: list[str] = []
     found = discover(names, dangling)
     wanted = [file for file in found if not is_left_out(file, settings, configs)]
@@ -37,7 +44,7 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
         notices.append(
             "a folder above this tree is called experimental: its files were checked, but a build skips them"
         )
-    return Selection(jobs, found, notices)
+    return Selection(jobs, found, [*unused, *notices])
 
 
 def is_left_out(file: Found, settings: Settings, configs: Configs) -> bool:

@@ -18,7 +18,7 @@ Edit = tuple[Span, str]
 
 class Repair(NamedTuple):
     at: Spot
-    text: str  # or DELETE_ENTRY, for the last entry of a repeated key
+    text: str  # or DELETE_ENTRY, for the entry of a key, or its last
 
 
 def apply_repairs(source: bytes, is_shaped: bool, repairs: Iterable[Repair]) -> tuple[bytes, int]:
@@ -62,8 +62,10 @@ def _entry_span(text: str, start: int, end: int) -> Span | None:
     before = len(text[max(start - 200, 0) : start].rstrip()) + max(start - 200, 0)
     if text[before - 1 : before] == "," and "#" not in text[text.rfind("\n", 0, before) : before]:
         return before - 1, end
-    if text[line_start + 1 : start].strip():
-        return None
+    if lead := text[line_start + 1 : start].strip():  # the first entry after a brace or a dash
+        gap = r" *,\s*" if lead.endswith("{") else rf" *\n {{{start - line_start - 1}}}(?=\w)"
+        following = re.compile(gap).match(text, end)
+        return (start, following.end()) if following else None
     rest = re.compile(r" *(#|$)", re.MULTILINE).match(text, end)
     if rest is None or _continues_below(text, end, start - line_start - 1):
         return None

@@ -1,4 +1,4 @@
-"""Repairs one file, and keeps only what leaves every kernel as it was."""
+"""Repairs one file, and keeps only what leaves every kernel as it was, but for the very value that was wrong."""
 
 import os
 from collections.abc import Iterable
@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from ...analysis.checked_file import CheckedFile
 from ...derive import Derived
 from ...files import rewrite
-from ...findings import Defect
+from ...findings import DELETE_ENTRY, Defect
 from ...rules import check_file
+from ...rules.file.hardware import renumbered_types
 from ...tuning.recognise import resembles_config
 from ...workspace.job import Job
 from ...workspace.patterns import portable_path
@@ -20,7 +21,9 @@ from ...yaml.patch import unified_diff
 from ...yaml.text import read_source
 
 # Removing a repeated key uncovers its twin, and retyping a value can make two entries equal.
-MOST_ROUNDS = 6
+MOST_ROUNDS = 8
+# The other repairs only spell a value differently.
+_NEW_VALUES = {"stale-argument-layout": "InternalSupportParams", "gpu-capability": "ProblemType", "solution-isa": "ISA"}
 
 _OwnedRepair = tuple[int | None, Repair]  # with the solution that it is in
 
@@ -33,13 +36,16 @@ class _Kernel(NamedTuple):
     keys: tuple[str, ...]
     values: tuple[Any, ...]
 
-    def is_kept_by(self, after: Derived) -> bool:
+    def is_kept_by(self, after: Derived, but: set[Any]) -> bool:
         """`false` and 0 are equal here, as they are to the generator. After a crash there was no kernel to keep."""
         if self.outcome == "crashed":
             return True
         if (self.outcome, self.reason) != (after.outcome, _reason(after)):
             return False
-        return set(after.state) == set(self.keys) and tuple(map(after.state.get, self.keys)) == self.values
+        kept = (
+            after.state.get(key) == value for key, value in zip(self.keys, self.values, strict=True) if key not in but
+        )
+        return set(after.state) - but == set(self.keys) - but and all(kept)
 
 
 class _Plan(NamedTuple):
@@ -48,6 +54,7 @@ class _Plan(NamedTuple):
     repairs: list[_OwnedRepair]
     kernels: list[_Kernel]
     is_shaped: bool
+    changing: set[Any]  # the keys of a state that the repairs are meant to change or remove
 
 
 class Fixed(NamedTuple):
@@ -99,7 +106,7 @@ class Fixer:
         self, job: Job, source: bytes, plan: _Plan, choice: RuleChoice
     ) -> tuple[bytes, _Plan | None, int] | None:
         """Where a kernel changes, try without that solution's repairs, and then without the shared ones."""
-        repairs, kernels, is_shaped = plan
+        repairs, kernels, is_shaped, changing = plan
         while repairs:
             repaired, count = apply_repairs(source, is_shaped, [repair for _, repair in repairs])
             try:
@@ -108,7 +115,7 @@ class Fixer:
                 return None
             if after is None or len(after.derived) != len(kernels):
                 return None
-            changed = {at for at, derived in enumerate(after.derived) if not kernels[at].is_kept_by(derived)}
+            changed = {at for at, derived in enumerate(after.derived) if not kernels[at].is_kept_by(derived, changing)}
             if not changed:
                 return repaired, _plan(after, choice), count
             del after
@@ -121,15 +128,19 @@ class Fixer:
 def _plan(file: CheckedFile | None, choice: RuleChoice) -> _Plan | None:
     if file is None:
         return None
-    repairs = _repairs(defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule))
-    return _Plan(repairs, _kernels(file.derived), file.logic.is_shaped) if repairs else None
+    defects = [defect for defect in check_file(file) if defect.fix and choice.wants(defect.rule)]
+    changing = {_NEW_VALUES[defect.rule] for defect in defects if defect.rule in _NEW_VALUES}
+    for at in (defect.at for defect in defects if defect.fix == DELETE_ENTRY and defect.rule != "duplicate-key"):
+        changing.add(at.path[{"Solutions": 2, "DefaultSolution": 1}.get(at.path[0], 0)])
+    return _Plan(_repairs(file, defects), _kernels(file.derived), file.logic.is_shaped, changing) if defects else None
 
 
-def _repairs(defects: Iterable[Defect]) -> list[_OwnedRepair]:
+def _repairs(file: CheckedFile, defects: Iterable[Defect]) -> list[_OwnedRepair]:
     return [
-        (position, Repair(defect.at.for_solution(position), str(defect.fix)))
+        (position, Repair(at.for_solution(position), str(text)))
         for defect in defects
-        for position in (defect.solutions if defect.at.path[0] == "Solutions" and defect.solutions else (None,))
+        for at, text in (renumbered_types(file) if defect.rule == "gpu-capability" else {defect.at: defect.fix}).items()
+        for position in (defect.solutions if at.path[0] == "Solutions" and defect.solutions else (None,))
     ]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...files import read_bytes
+from ...logic.document import table_beside
 from ...logic.place import surroundings_of
 from ...results import FileResult
 from ...workspace.cache import Restorer
@@ -43,7 +44,7 @@ class Scheduler:
 
     def _key(self, job: Job, digest: str) -> tuple[Any, ...]:
         """Rule choices and waivers are not here: they are applied to results afterwards."""
-        place = tuple(surroundings_of(job.path).place)
+        place = *surroundings_of(job.path).place, table_beside(job.path)
         derivation = self.workspace.revision_key(job), self.workspace.judge(job).key, self.workspace.settings.generate
         return digest, os.path.basename(job.path), place, derivation, job.kernels is not None
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...analysis.checked_file import CheckedFile
 from ...analysis.consequences import without_consequences
+from ...analysis.matrix_units import instruction_keys, is_instruction, nine_numbers
 from ...derive import Derived, plain_state
 from ...findings import ERROR, NOTE, Defect, shown
 from ...logic.document import LogicFile
@@ -14,7 +15,6 @@ from ...rules import check_file
 from ...rules.file.stored_results import outdated_tile
 from ...schema.revisions import Revision
 from ...schema.tables import table
-from ...tuning.matrix_instruction import instruction_keys, is_instruction, nine_numbers
 from ...yaml.general import parse_general
 
 Edits = Mapping[str, Any]

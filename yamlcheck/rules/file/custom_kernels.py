@@ -1,13 +1,18 @@
 """Hand-written kernels against the solutions that name them."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.kernel_configs import config_fault
-from ...findings import ERROR, Defect, Spot, shown
+from ...analysis.matrix_units import is_instruction
+from ...derive import has_generator
+from ...derive.registers import limits_of
+from ...findings import ERROR, WARNING, Defect, Spot, shown
 from ...logic.kernels import Kernel
 from ...schema.data_types import DataType, data_type
+from ...schema.gpus import Gpu, gpu_named
 from ...schema.tables import table
 from ..registry import rule
 
@@ -26,7 +31,7 @@ def custom_kernel(file: CheckedFile) -> Iterator[Defect]:
     Good: CustomKernelName: Custom_Gemm
     """
     for position, name in file.kernel_names.items():
-        if file.kernels and position not in file.configs:
+        if file.kernels and position not in file.configs and not has_generator(file.value(position, "CustomKernel")):
             kernel = file.kernels.kernel(name)
             fault = kernel.fault or config_fault(kernel.config or {}, file.revision)
             help = "correct the name, or add the kernel" if kernel.config is None else "correct the kernel's config"
@@ -59,6 +64,52 @@ def custom_kernel_symbol(file: CheckedFile) -> Iterator[Defect]:
             key="CustomKernelName",
             subject=name[:200],
         )
+
+
+@rule("custom-kernel-metadata", ERROR)
+def custom_kernel_metadata(file: CheckedFile) -> Iterator[Defect]:
+    """The source of a hand-written kernel declares what its solution or the GPU cannot give it.
+
+    It may ask for more LDS or registers than the GPU has, allow fewer threads than are launched, or be written for
+    another wave size or GPU. It then does not assemble, or every launch fails.
+
+    Bad:  CustomKernelName: Custom_Greedy
+    Good: CustomKernelName: Custom_Gemm
+    """
+    for position, name in file.kernel_names.items():
+        if not (file.kernels and file.gpu and position in file.configs):
+            continue
+        kernel, use = file.kernels.kernel(name), Use(file.kernel_spot(position), (position,))
+        for directive, fault in _beyond_limits(kernel, file.derived[position].state, file.gpu):
+            message, help = f"the kernel {shown(name, 200)} {fault}", f"correct {directive} in its source"
+            yield use.defect(message, help, key="CustomKernelName", subject=f"{name[:200]} {directive}")
+        if kernel.target and ((target := gpu_named(kernel.target)) is None or target.isa != file.gpu.isa):
+            yield use.defect(
+                f"the kernel {shown(name, 200)} is written for {shown(kernel.target)}, not for {file.gpu.name}",
+                "correct .amdgcn_target in its source, or use a kernel written for this GPU",
+                key="CustomKernelName",
+                subject=f"{name[:200]} .amdgcn_target",
+                severity=ERROR if file.revision.build.is_older else WARNING,  # newer builds rewrite the directive
+            )
+
+
+def _beyond_limits(kernel: Kernel, state: Mapping[str, Any], gpu: Gpu) -> Iterator[tuple[str, str]]:
+    """The directive, and what is wrong with it."""
+    described = state.get("CustomKernel")
+    shape = described.get("threads") if isinstance(described, dict) else state.get("WorkGroup")
+    threads = math.prod(shape) if shape and is_instruction(shape, 3) else 0
+    if kernel.lds_bytes > gpu.lds_bytes:
+        fault = f"takes {kernel.lds_bytes:,} bytes of LDS, and {gpu.name} has {gpu.lds_bytes:,}"
+        yield "group_segment_fixed_size", fault
+    if kernel.max_threads is not None and threads > kernel.max_threads:
+        yield ".max_flat_workgroup_size", f"allows {kernel.max_threads} threads, but is launched with {threads}"
+    limits = limits_of(gpu)
+    most = min(limits.ordinary + limits.accumulation * limits.is_unified, limits.of_a_cu // max(threads, 1))
+    if kernel.registers > most:
+        yield ".amdhsa_next_free_vgpr", f"takes {kernel.registers} vector registers, and each thread has {most} here"
+    wave = state.get("WavefrontSize") if gpu.caps["HasWave32"] else 64
+    if kernel.wave and wave in (32, 64) and kernel.wave != wave:
+        yield ".wavefront_size", f"is written for waves of {kernel.wave} threads, but runs in waves of {wave}"
 
 
 @rule("custom-kernel-problem", ERROR)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.judge import CHECKOUT_REASONS, CRASH, SKIP, without_place
+from ...analysis.newer import newer_features
 from ...derive import POLICY_PREFIX, Failure, reasons
 from ...findings import EACH, ERROR, WARNING, Defect, Spot, counted
 from ..registry import rule
@@ -116,6 +117,7 @@ def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
     Bad:  GlobalSplitU: 1 ⏎ CustomKernelName: Custom_Gemm
     Good: GlobalSplitU: 1
     """
+    yield from newer_features(file)
     by_cause: dict[tuple[str, Any], list[tuple[int, Failure]]] = {}
     for position, failure in _failures(file, "unconfirmed"):
         # Kernels without a source are one cause, whatever their names, and so is one doubt whatever the numbers.
@@ -175,32 +177,3 @@ def _from_failure(file: CheckedFile, position: int, failure: Failure) -> Defect:
         subject=without_place(failure.message) if is_the_checkouts else failure.reason,
         reject=failure.reason,
     )
-
-
-@rule("stale-argument-layout", ERROR)
-def stale_argument_layout(file: CheckedFile) -> Iterator[Defect]:
-    """A generated kernel stores an older KernArgsVersion than TensileLite now generates.
-
-    The generator orders the kernel's arguments the new way, whatever is stored. The host packs them as the stored
-    version says. So the kernel reads the wrong pointers, and the GPU faults. The rule runs only if a checkout or
-    `--revision` says which revision is in use.
-
-    Bad:  GlobalSplitU: 1 ⏎ InternalSupportParams: {KernArgsVersion: 2}
-    Good: GlobalSplitU: 1
-    """
-    if file.revision.guessed or not file.revision.surely_has("argument-order"):
-        return
-    current = file.revision.support_defaults["KernArgsVersion"]
-    for position, derived in enumerate(file.derived):
-        support = derived.state.get("InternalSupportParams")
-        version = support.get("KernArgsVersion") if isinstance(support, dict) else None
-        at = file.spot(position, "InternalSupportParams")
-        finished = derived.outcome in ("accepted", "unconfirmed") and position not in file.kernel_names
-        if finished and at and isinstance(version, int) and version < current:
-            yield Use(Spot((*at.path, "KernArgsVersion")), (position,)).defect(
-                f"KernArgsVersion {version} makes the host pack arguments in an order that this kernel, "
-                f"generated for version {current}, does not read: GPU memory faults",
-                "remove KernArgsVersion, so that it follows the generator",
-                key="KernArgsVersion",
-                subject=str(version),
-            )

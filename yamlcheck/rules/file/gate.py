@@ -1,24 +1,36 @@
 """What upstream's gate demands of a solution's stored keys."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from ...analysis.checked_file import CheckedFile
-from ...findings import EACH, ERROR, WARNING, Defect, Spot, shown
+from ...findings import EACH, ERROR, WARNING, Defect, KeyPath, Spot, shown
 from ...schema.gpus import GPU_BY_ISA
+from ...yaml.locate import Locator
 from ..registry import rule
+from .header import gate_severity
 from .instruction import EXTENTS, are_numbers
 
 _ALWAYS_READ = ("ISA", "Valid", "WorkGroup", "MatrixInstruction", "EnableMatrixInstruction")
 _WITH_AN_INSTRUCTION = (*EXTENTS, "MatrixInstBM", "MIWaveTile", "MIWaveGroup")
 _WHEN_ENABLED = ("MIBlock", "MIInputPerThread")
+_NUMBERS_READ = ("ISA", "WorkGroup", "MatrixInstruction")
+_NUMBERS_OF_AN_INSTRUCTION = (
+    *(*EXTENTS, "MatrixInstBM", "MIWaveGroup", "MIBlock"),
+    *("MIInputPerThread", "MIInputPerThreadMetadata", "WavefrontSize"),
+)
+_PROBLEM_NUMBERS = ("DataType", "MacDataTypeA", "MacDataTypeB")
+# Each begins with a plain character, which makes it quick. Nearly every solution has this one key in quotes.
+_QUOTED_NUMBERS = [re.compile(rf"{mark}(?<!CodeObjectVersion: {mark})-?\d+{mark}") for mark in "'\""]
 
 
-@rule("missing-gate-key", ERROR, needs="gate")
+@rule("missing-gate-key", ERROR, needs="gate", follows=["derivation-crash"])
 def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
     """A solution lacks a key that upstream's gate reads.
 
     The gate then refuses the solution or crashes. In a file that is one list, the gate does not read DefaultSolution,
-    although a build does. A key that is written only in DefaultSolution therefore gets a warning.
+    although create-library does. Without a checkout or `--revision`, a key that stands only there gets a warning.
 
     Bad:  IsValid: true
     Good: Valid: true
@@ -44,7 +56,41 @@ def missing_gate_key(file: CheckedFile) -> Iterator[Defect]:
             yield Defect(message, at, "add it", missing[0], (position,), subject=" ".join(missing), follows=follows)
         elif file.logic.is_list:
             message = f"upstream's gate does not read the DefaultSolution of a list, and so misses {', '.join(absent)}"
-            yield Defect(message, at, "use the mapping layout", absent[0], (position,), True, severity=WARNING)
+            yield Defect(
+                message, at, "use the mapping layout", absent[0], (position,), True, severity=gate_severity(file)
+            )
+
+
+@rule("quoted-number", ERROR, needs="gate")
+def quoted_number(file: CheckedFile) -> Iterator[Defect]:
+    """A number that upstream's gate reads is in quotes.
+
+    create-library ignores the quotes, but the gate sees a string and fails. Without a checkout or `--revision`,
+    this is a warning.
+
+    Bad:  MatrixInstK: '16'
+    Good: MatrixInstK: 16
+    """
+    logic = file.logic
+    if not any(pattern.search(logic.text) for pattern in _QUOTED_NUMBERS):
+        return
+    locator = Locator(file.name, logic.text, logic.is_shaped)
+    read: dict[KeyPath, Any] = {("ProblemType", key): logic.problem_type.get(key) for key in _PROBLEM_NUMBERS}
+    for position in range(len(logic.solutions)):
+        keys = [*_NUMBERS_READ, *["WorkGroupMappingXCC"] * ("_" in (file.place.cu_folder or ""))]
+        for key in (*keys, *_NUMBERS_OF_AN_INSTRUCTION) if file.value(position, "MatrixInstruction") else keys:
+            if (spot := file.spot(position, key)) and spot.path[-1] == key:
+                read[spot.for_solution(position).path] = file.value(position, key)
+    for path, value in read.items():
+        for below, number in [((at,), item) for at, item in enumerate(value)] if type(value) is list else [((), value)]:
+            _, (start, _), found = locator.spans(Spot((*path, *below)))
+            if found and type(number) is int and logic.text.startswith(("'", '"'), start):
+                key, solutions = path[-1], path[1:2] if path[0] == "Solutions" else ()
+                at = Spot(("Solutions", EACH, key, *below) if solutions else (*path, *below))
+                message = f"{key} has {number} in quotes, which upstream's gate takes for a string"
+                yield Defect(
+                    message, at, f"write {number}", key, solutions, fix=str(number), severity=gate_severity(file)
+                )
 
 
 @rule("stored-invalid", ERROR)
@@ -66,7 +112,7 @@ def stored_invalid(file: CheckedFile) -> Iterator[Defect]:
             yield alike.defect("Valid", message, help, severity=ERROR if has_gate else WARNING)
 
 
-@rule("solution-isa", ERROR)
+@rule("solution-isa", ERROR, follows=["retired-gpu", "header-value"])
 def solution_isa(file: CheckedFile) -> Iterator[Defect]:
     """A solution's ISA is not that of the GPU in the header.
 
@@ -85,8 +131,10 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
         # Whether a GPU that yamlcheck does not know has this ISA is part of what stays unconfirmed.
         if not alike.is_written("ISA") or (other and other.isa == gpu.isa if gpu else usable or other is None):
             continue
+        # A build overwrites the ISA of a generated kernel, so one of the GPU's retired twins is a mere leftover.
+        is_leftover = gpu and other and other.retired and other.model == gpu.name and not usable
         told = f"that of {other.name}" if other else "that of no known GPU"
-        yield alike.defect(
+        defect = alike.defect(
             "ISA",
             f"ISA {shown(isa)} is {told}{'' if usable else ', which upstream does not support'}; "
             f"the header says {gpu.name if gpu else named}",
@@ -97,3 +145,6 @@ def solution_isa(file: CheckedFile) -> Iterator[Defect]:
             severity=WARNING if usable or not build.has("gate") else ERROR,
             follows=("retired-gpu", "header-value") if gpu is None or not build.supports(gpu) else (),
         )
+        if gpu and is_leftover and defect.at.path[-1] == "ISA" and not file.revision.guessed:
+            defect = defect._replace(at=Spot((*defect.at.path, 2)), fix=str(gpu.isa[2]))
+        yield defect

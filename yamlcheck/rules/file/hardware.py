@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from ...analysis.checked_file import CheckedFile
 from ...derive import Problem
-from ...findings import ERROR, Defect, Spot, either, shown
-from ...schema.build import Build
-from ...schema.data_types import DataType, data_type
+from ...findings import ERROR, Defect, KeyPath, Spot, either, shown
+from ...schema.data_types import DATA_TYPES, DataType, data_type
 from ...schema.gpus import Gpu
 from ...schema.revisions import Revision
 from ..registry import rule
 
-_TYPE_KEYS = ("DataType", "MacDataTypeA", "MacDataTypeB", "DataTypeA", "DataTypeB", "DestDataType")
+_TYPE_KEYS = ("DataType", "MacDataTypeA", "MacDataTypeB", "DataTypeA", "DataTypeB", "DestDataType", "DataTypeE")
 _FLAVOURS = {"fnuz": "fnuz", "ocp": "OCP"}
 
 # The ProblemType keys to blame, what is wrong, and the way out.
@@ -53,29 +52,49 @@ def gpu_capability(file: CheckedFile) -> Iterator[Defect]:
     gpu, problem = file.gpu, file.problem
     if gpu is None or problem is None:
         return
-    faults = [*_flavour_faults(problem, gpu, file.revision.build), *_block_faults(problem, gpu, file.revision)]
+    yield from _flavour_defects(file, problem, gpu)
+    faults = list(_block_faults(problem, gpu, file.revision))
     if any(file.value(position, "EnableMatrixInstruction") for position in range(len(file.inputs))):
         faults += _instruction_faults(problem, gpu)
-    for keys, message, help in faults:
-        at, *others = [Spot(("ProblemType", key)) for key in keys if key in file.logic.problem_type] or [
-            Spot(("ProblemType",))
-        ]
-        yield Defect(message, at, help, related=(*others, Spot(("ArchitectureName",), "the GPU")), subject=keys[0])
+    yield from (_defect(file, *fault) for fault in faults)
+
+
+def _defect(file: CheckedFile, keys: tuple[str, ...], message: str, help: str) -> Defect:
+    written = [Spot(("ProblemType", key)) for key in keys if key in file.logic.problem_type]
+    at, *others = written or [Spot(("ProblemType",))]
+    return Defect(message, at, help, related=(*others, Spot(("ArchitectureName",), "the GPU")), subject=keys[0])
 
 
 def _is_fp8(kind: DataType) -> bool:
     return kind.is_8bit_float and "Float8" in kind.name
 
 
-def _flavour_faults(problem: Problem, gpu: Gpu, build: Build) -> Iterator[Fault]:
-    kinds = {key: problem.values[key] for key in _TYPE_KEYS}
+def _flavour_defects(file: CheckedFile, problem: Problem, gpu: Gpu) -> Iterator[Defect]:
+    kinds, build = {key: problem.values[key] for key in _TYPE_KEYS}, file.revision.build
     foreign = [key for key, kind in kinds.items() if gpu.fp8 and _is_fp8(kind) and kind.is_fnuz != (gpu.fp8 == "fnuz")]
-    if foreign and gpu.fp8:
-        kind = kinds[foreign[0]]
-        other = data_type(kind.letters.removesuffix("N") if kind.is_fnuz else f"{kind.letters}N")
-        flavour = _FLAVOURS[gpu.fp8]
-        message = f"type {build.number_of(kind)} is {kind}, but {gpu.name} has only the {flavour} flavour of FP8"
-        yield tuple(foreign), message, f"use type {build.number_of(other)}, which is {other}"
+    if not (foreign and gpu.fp8):
+        return
+    # The key that is written comes first, since the others only follow it.
+    kind = kinds[next((key for key in foreign if key in file.logic.problem_type), foreign[0])]
+    other = data_type(kind.letters.removesuffix("N") if kind.is_fnuz else f"{kind.letters}N")
+    message = f"type {build.number_of(kind)} is {kind}, but {gpu.name} has only the {_FLAVOURS[gpu.fp8]} flavour of FP8"
+    defect = _defect(file, tuple(foreign), message, f"use type {build.number_of(other)}, which is {other}")
+    # The fnuz types kept the numbers that once meant the GPU's own FP8, so this file is from before then,
+    # unless its name asks for fnuz.
+    is_renumbered = kind.is_fnuz and "8N" not in file.name and not file.revision.guessed
+    yield defect._replace(fix=str(build.number_of(other))) if is_renumbered and renumbered_types(file) else defect
+
+
+def renumbered_types(file: CheckedFile) -> dict[Spot, str]:
+    """The OCP number for each fnuz one in the ProblemType. They have to change together."""
+    ocp = {kind.number: str(data_type(kind.letters[:-1]).number) for kind in DATA_TYPES if kind.is_fnuz}
+    written: dict[KeyPath, object] = {}
+    for key, value in file.logic.problem_type.items() if not file.revision.build.is_older else ():
+        items = {(key, at): item for at, item in enumerate(value)} if isinstance(value, list) else {(key,): value}
+        written |= items if "DataType" in str(key) else {}
+    return {
+        Spot(("ProblemType", *path)): ocp[item] for path, item in written.items() if type(item) is int and item in ocp
+    }
 
 
 def _block_faults(problem: Problem, gpu: Gpu, revision: Revision) -> Iterator[Fault]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ...analysis.checked_file import CheckedFile
-from ...findings import ERROR, NOTE, WARNING, Defect, Spot, either, shown
+from ...analysis.newer import has_newer_library
+from ...findings import ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
 from ...lookup.hardware import chip_ids
 from ...schema.gpus import GPUS, OVERLAY, gfx_name
 from ...schema.library import LIBRARY_TYPES, TYPE_OF_FOLDER
@@ -20,6 +21,11 @@ _SCANNED_LINES = (
     (r"- (?:gfx[-\w]+|\{Architecture: [-\w]+, CUCount: \d+\})\s*", "the architecture"),
     (r"- \[Device .*", "the device list"),
 )
+
+
+def gate_severity(file: CheckedFile) -> Severity:
+    """For what only the gate minds. A build runs it first, but a file by itself may be meant for one without it."""
+    return WARNING if file.revision.guessed else ERROR
 
 
 def _is_quoted_mapping(file: CheckedFile) -> bool:
@@ -56,7 +62,7 @@ def header_value(file: CheckedFile) -> Iterator[Defect]:
     if LIBRARY_TYPES.get(logic.library_type) == "nearest" and not logic.is_list:
         message = f"a build reads the library type {logic.library_type} only in the list layout"
         yield Defect(message, Spot(("LibraryType",)), "use GridBased", "LibraryType")
-    if logic.library_type not in LIBRARY_TYPES:
+    if logic.library_type not in LIBRARY_TYPES and not has_newer_library(file):
         help = f"did you mean {nearest(logic.library_type, LIBRARY_TYPES, closeness=0)}?"
         yield Defect(f"{shown(logic.library_type)} is no library type", Spot(("LibraryType",)), help, "LibraryType")
     if logic.defaults and file.revision.build.is_seen and not file.revision.build.has("file defaults"):
@@ -97,20 +103,27 @@ def version_warning(file: CheckedFile) -> Iterator[Defect]:
     required, current = _version_numbers(written), _version_numbers(file.revision.version)
     if required and current and file.revision.build.is_seen and (required[0] != current[0] or required > current):
         message = f"a build warns that version {shown(written)} does not match TensileLite's {file.revision.version}"
-        yield Defect(message, at, f"write {file.revision.version}", _VERSION, subject=shown(written))
+        # A file that asks for a newer version than the build's may well need it.
+        fix = file.revision.version if required < current and not file.revision.guessed else None
+        yield Defect(message, at, f"write {file.revision.version}", _VERSION, subject=shown(written), fix=fix)
 
 
-@rule("header-layout", WARNING, needs="chip id gate")
+@rule("header-layout", ERROR, needs="chip id gate")
 def header_layout(file: CheckedFile) -> Iterator[Defect]:
     """A build can read the header, but upstream's gate cannot.
 
     The gate scans the header as text. In a file that is one list, it expects the version, the schedule name, the
     architecture and the devices on lines 1 to 4, one on each line. A comment, a `---` or a byte order mark before
-    them fails the gate. In every file it also expects at least one device id.
+    them fails the gate. In every file it also expects at least one device id. Without a checkout or `--revision`,
+    this is a warning.
 
     Bad:  # tuned by hand ⏎ - {MinimumRequiredVersion: 5.0.0}
     Good: - {MinimumRequiredVersion: 5.0.0}
     """
+    return (defect._replace(severity=gate_severity(file)) for defect in _unscannable(file))
+
+
+def _unscannable(file: CheckedFile) -> Iterator[Defect]:
     logic = file.logic
     if not logic.is_list:
         if not chip_ids(logic.header.devices) and not (file.gpu and file.gpu.chip_ids):

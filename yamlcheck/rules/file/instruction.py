@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ...analysis.checked_file import Alike, CheckedFile
 from ...analysis.matrix_units import missing_instruction, needs_1k_form
 from ...analysis.registers import overflow
+from ...derive import has_generator
 from ...findings import ERROR, WARNING, Defect, Severity, both, shown
 from ...schema.gpus import Gpu
 from ...schema.tables import table
@@ -17,6 +18,8 @@ _GEOMETRY = (*EXTENTS, "MatrixInstBM", "MIWaveGroup", "MIBlock", "MIInputPerThre
 _DECIDING = ("MatrixInstruction", "EnableMatrixInstruction", "SourceSwap", "WavefrontSize", "MFMA_BF16_1K")
 _OPERAND_INPUTS = ("MIInputPerThreadA", "MIInputPerThreadB", "MIInputPerThreadMetadata")
 _NUMBER = (int, float)
+_OF_A_VALUE = ("wavefront-size", "wrong-type", "unloadable-value")
+_CAUSES = (*_OF_A_VALUE, "gpu-capability", "rejected-solution", "derivation-crash")
 _REJECTS_OF_AN_INSTRUCTION = (
     *("matrix-int8-shape-retired", "matrix-wide-fp4", "matrix-double-unsupported", "wmma-wide-type"),
     *("matrix-input-types", "xf32-instruction-shape"),
@@ -30,9 +33,10 @@ class Fault(NamedTuple):
     message: str
     help: str = ""
     wanted: Any = None
+    stops_the_assembler: bool = False
 
 
-@rule("matrix-instruction", ERROR)
+@rule("matrix-instruction", ERROR, follows=_CAUSES)
 def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     """The matrix instruction does not exist on the GPU for the data types, or the keys that describe it disagree.
 
@@ -44,19 +48,16 @@ def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     Bad:  MIInputPerThread: 8
     Good: MIInputPerThread: 4
     """
-    # A loader from before the gate works some of these keys out again.
-    severity: Severity = ERROR if file.revision.build.has("gate") else WARNING
-    return (defect._replace(severity=severity) for defect in _defects(file))
-
-
-def _defects(file: CheckedFile) -> Iterator[Defect]:
-    for alike in file.alike(
-        *_DECIDING, *_GEOMETRY, "CustomKernelName", *(["CustomKernel"] if file.kernel_names else [])
-    ):
-        if faults := list(_instruction_faults(alike)):
+    for alike in file.alike(*_DECIDING, *_GEOMETRY, *["CustomKernelName", "CustomKernel"] * bool(file.kernel_names)):
+        if not has_generator(alike.value("CustomKernel")) and (faults := list(_instruction_faults(alike))):
             yield from (_all_in_one(Alike(file, (position,)), faults) for position in alike.solutions)
     if any(map(_is_no_pair, file.values("MIWaveTile"))):
         yield from _tile_defects(file)
+
+
+def _severity(file: CheckedFile) -> Severity:
+    """A loader from before the gate works some of these keys out again."""
+    return ERROR if file.revision.build.has("gate") else WARNING
 
 
 def _is_no_pair(tile: Any) -> bool:
@@ -70,7 +71,11 @@ def _tile_defects(file: CheckedFile) -> Iterator[Defect]:
             failed = {"rejected": ("rejected-solution",), "crashed": ("derivation-crash",)}
             follows = failed.get(file.derived[alike.solutions[0]].outcome, ())
             yield alike.defect(
-                "MIWaveTile", f"MIWaveTile is {shown(tile)}, not a pair", "write [M, N]", follows=follows
+                "MIWaveTile",
+                f"MIWaveTile is {shown(tile)}, not a pair",
+                "write [M, N]",
+                follows=follows,
+                severity=_severity(file),
             )
 
 
@@ -92,7 +97,7 @@ def _all_in_one(solution: Alike, faults: list[Fault]) -> Defect:
         edits, notes = _with_consequences(solution, edits)
         message = f"{message}; {len(edits)} keys must follow the instruction"
         help = "write " + both([f"{name}: {shown(value)}" for name, value in edits.items()])
-    follows = file.blamed_by(position, [key, *_DECIDING], ("wavefront-size", "wrong-type", "unloadable-value"))
+    follows = file.blamed_by(position, [key, *_DECIDING], _OF_A_VALUE)
     failure = file.derived[position].failure
     if key == "MatrixInstruction" and failure and failure.reason in _REJECTS_OF_AN_INSTRUCTION:
         follows += file.blamed_by(position, None, ("rejected-solution",))
@@ -102,6 +107,7 @@ def _all_in_one(solution: Alike, faults: list[Fault]) -> Defect:
         help,
         related=solution.related(*(name for name in ("MatrixInstruction", *edits) if name != key)),
         notes=notes,
+        severity=ERROR if any(fault.stops_the_assembler for fault in faults) else _severity(file),
         subject=shown(solution.value(key)),
         follows=follows + file.blamed_by(None, [None], ("gpu-capability",)),
     )
@@ -158,7 +164,7 @@ def _type_fault(alike: Alike, shape: list[int], gpu: Gpu) -> Fault | None:
         return Fault("MFMA_BF16_1K", fault, "write MFMA_BF16_1K: true", True)
     hand_written = alike.solutions[0] in alike.file.kernel_names
     missing = missing_instruction(shape, problem, gpu, hand_written=hand_written) if problem else None
-    return Fault("MatrixInstruction", *missing) if missing else None
+    return Fault("MatrixInstruction", *missing, stops_the_assembler=not hand_written) if missing else None
 
 
 def _block_faults(alike: Alike, shape: list[int]) -> Iterator[Fault]:

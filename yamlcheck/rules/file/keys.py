@@ -1,21 +1,25 @@
 """Keys that stand twice, mean nothing, or hold a value outside their set."""
 
+import re
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.entries import is_internal, repeated_in, unknown_members
 from ...findings import DELETE_ENTRY, EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
-from ...schema.keys import Scope, known_keys, retired_keys
+from ...schema.keys import Scope, known_keys, live_keys, retired_keys, settable_keys
 from ...schema.library import SECTIONS
 from ...schema.parameters import Parameter
-from ...schema.revisions import Revision, base_revision
+from ...schema.revisions import Revision, base_revision, newer_keys
 from ...schema.tables import table
-from ...spelling import nearest
+from ...spelling import is_slip, nearest
 from ...yaml.values import RepeatedKeys, kind_of
 from ..registry import rule
 
 _SAYING_MORE = ("unloadable-value", "rejected-solution", "derivation-crash", "execution-policy")
+_TENSOR = re.compile(r"(?:MXS[AB]?|[A-E])$")
+_LONG_NAME = 12
 
 
 @rule("duplicate-key", ERROR)
@@ -96,80 +100,118 @@ def _is_stray(scope: Scope, key: Any) -> bool:
     return key not in retired_keys(scope) and not _is_assertion(scope, key)
 
 
-def _did_you_mean(key: Any, names: Iterable[str], otherwise: str) -> str:
-    name = nearest(str(key), names)
-    return f"did you mean {name}?" if name else otherwise
+def _removal(file: CheckedFile) -> str | None:
+    """Unless the revision is known, and is one that is modelled, the build at hand may still read the key."""
+    return None if file.revision.guessed or file.revision.build.is_older else DELETE_ENTRY
+
+
+def _unknown(file: CheckedFile, use: Use, key: Any, message: str, names: Iterable[str]) -> Defect:
+    defect = use.defect(message, "remove it", key=str(key), fix=_removal(file))
+    if name := nearest(str(key), names):
+        return defect._replace(help=f"did you mean {name}?", fix=None)
+    if file.revision.guessed or key in newer_keys():
+        return defect._replace(help="if it is a new parameter, pass --tensile-root", fix=None)
+    return defect
 
 
 @rule("unknown-assertion", ERROR)
 def unknown_assertion(file: CheckedFile) -> Iterator[Defect]:
     """An unknown key starts with `Assert` or ends with `Multiple`.
 
-    A build turns each such key into a test that the runtime makes, and stops if it knows no test of that name. The
-    key is usually misspelt, or was left behind by a feature that upstream took back. A key that ends with
-    `Multiple` and has the value 1 is only a warning, because a build skips it.
+    A build turns each such key into a test that the runtime makes, and stops if it knows no test of that name. A
+    key that ends with `Multiple` and has the value 1 is only a warning, because a build skips it.
 
     Bad:  DepthU: 64 ⏎ AssertRowsDivisible: 4
     Good: DepthU: 64
     """
     for scope, key, use in _unknown_entries(file, _is_assertion):
         if use.solutions:
-            help = _did_you_mean(key, known_keys(file.revision, scope), "remove it")
-            unknown = f"{shown(key)} is no assertion that a build knows"
+            value = file.value(use.solutions[0], key)
             # Upstream drops a multiple of 1 before it looks at the name.
-            if key.endswith("Multiple") and file.value(use.solutions[0], key) == 1:
-                yield use.defect(f"{unknown}; any value but 1 would stop the build", help, key=key, severity=WARNING)
-            else:
-                yield use.defect(f"{unknown}, so the build stops", help, key=key)
+            is_skipped = key.endswith("Multiple") and value == 1
+            effect = "; any value but 1 would stop the build" if is_skipped else ", so the build stops"
+            message = f"{shown(key)} is no assertion that a build knows{effect}"
+            defect = _unknown(file, use, key, message, live_keys(file.revision, scope))
+            if key in retired_keys(scope):
+                defect = defect._replace(help="remove it", fix=_removal(file))
+            elif defect.fix and value and not is_skipped:  # without it, the kernel gets sizes that it cannot take
+                defect = defect._replace(help="write an assertion that a build knows", fix=None)
+            yield defect._replace(severity=WARNING if is_skipped else ERROR)
 
 
-@rule("unknown-key", WARNING)
+@rule("unknown-key", ERROR)
 def unknown_key(file: CheckedFile) -> Iterator[Defect]:
     """A key is neither a parameter nor a value that a build derives.
 
-    A build ignores the key. If it is a misspelt parameter, that parameter silently keeps its default. Each such key
-    is reported once for a file.
+    A build ignores the key. If it is a near miss of a parameter that is not written beside it, that parameter
+    silently keeps its default, and this is an error. Any other unknown key is a warning.
 
     Bad:  PrefechLocalRead: 1
     Good: PrefetchLocalRead: 1
     """
+    logic, revision = file.logic, file.revision
     for scope, key, use in _unknown_entries(file, _is_stray):
-        newer = "if it is a new parameter, pass --tensile-root" if file.revision.guessed else "remove it"
-        help = _did_you_mean(key, known_keys(file.revision, scope), newer)
-        yield use.defect(f"{shown(key)} is not a known key, so a build ignores it", help, key=str(key), once=True)
+        beside = logic.defaults if use.inherited else {}
+        holders: dict[int | None, Any] = {at: ChainMap(file.inputs[at], beside) for at in use.solutions}
+        holders = holders if scope == "solution" else {None: logic.problem_type}
+        yield from _stray(file, use, key, holders, settable_keys(revision, scope), live_keys(revision, scope))
     for key, support in file.unusual:
-        for name in unknown_members(support, file.revision) if key == "InternalSupportParams" else ():
-            help = _did_you_mean(name, file.revision.support_defaults, "remove it")
+        for name in unknown_members(support, revision) if key == "InternalSupportParams" else ():
             for use in file.uses(key, support):
-                at = Spot((*use.at.path, name), on_key=True)
-                yield use.defect(f"{shown(name)} is not a known member of {key}", help, at=at, key=str(name), once=True)
-    for key in file.logic.document if isinstance(file.logic.document, dict) else ():
-        if (
-            key not in SECTIONS
-            and key not in ("CUCount", "Library")
-            and (name := nearest(str(key), [*SECTIONS, "CUCount"]))
-        ):
-            message = f"{shown(key)} is not a known section, so a build ignores it"
-            yield Defect(message, Spot((key,), on_key=True), f"did you mean {name}?", str(key))
+                member, names = Use(Spot((*use.at.path, name), on_key=True), use.solutions), revision.support_defaults
+                yield from _stray(file, member, name, dict.fromkeys(use.solutions, support), names, names)
+    sections = [*SECTIONS, "CUCount"]
+    for key in logic.document if isinstance(logic.document, dict) else ():
+        if key not in (*sections, "Library") and nearest(str(key), sections):
+            yield from _stray(file, Use(Spot((key,), on_key=True), ()), key, {None: logic.document}, sections, sections)
+
+
+def _stray(
+    file: CheckedFile, use: Use, key: Any, holders: Mapping[Any, Any], settable: Iterable[str], live: Iterable[str]
+) -> Iterator[Defect]:
+    """`holders` has the keys that are written beside it, for each solution or else under None."""
+    left = dict(holders)
+    for name in settable:
+        if _is_meant(str(key), name, file.revision) and (lacking := [at for at in left if name not in left[at]]):
+            message = f"{shown(key)} is not a known key, so a build silently takes the default of {name}"
+            solutions = tuple(at for at in lacking if at is not None)
+            yield Use(use.at, solutions).defect(message, f"did you mean {name}?", key=str(key), once=True)
+            left = {at: keys for at, keys in left.items() if name in keys}
+    if left or not holders:
+        others = Use(use.at, tuple(at for at in left if at is not None))
+        defect = _unknown(file, others, key, f"{shown(key)} is not a known key, so a build ignores it", live)
+        yield defect._replace(once=True, severity=WARNING)
+
+
+def _is_meant(key: str, name: str, revision: Revision) -> bool:
+    if not revision.guessed:
+        return key not in newer_keys() and is_slip(key, name, 2 if len(name) >= _LONG_NAME else 1)
+    # Upstream keeps adding parameters for one more tensor, which are a letter away from the old ones.
+    is_for_a_tensor = _TENSOR.search(key) and _TENSOR.sub("", key) in (name, _TENSOR.sub("", name))
+    return not is_for_a_tensor and is_slip(key, name)
 
 
 @rule("retired-key", NOTE)
 def retired_key(file: CheckedFile) -> Iterator[Defect]:
     """A key belongs to a parameter that upstream has dropped.
 
-    It has no effect any more, and may mislead whoever tunes the solution next. Each such key is reported once for a
-    file.
+    It has no effect any more, and may mislead whoever tunes the solution next.
 
     Bad:  DepthU: 64 ⏎ MaxVgprNumber: 256
     Good: DepthU: 64
     """
     for scope, key, use in _unknown_entries(file, _is_retired):
-        successor = retired_keys(scope)[key]
-        help = f"remove it; its place is taken by {successor}" if successor else "remove it"
-        yield use.defect(f"{key} is retired and has no effect", help, key=key, once=True)
+        successors = retired_keys(scope)[key]
+        help = f"remove it; its place is taken by {successors}" if successors else "remove it"
+        # Where a successor is not written yet, somebody has to decide whether it takes the value.
+        is_settled = not successors or all(
+            file.spot(at, name.partition(".")[0]) for at in use.solutions for name in successors.split(", ")
+        )
+        fix = _removal(file) if is_settled else None
+        yield use.defect(f"{key} is retired and has no effect", help, key=key, once=True, fix=fix)
 
 
-@rule("disallowed-value", ERROR)
+@rule("disallowed-value", ERROR, follows=_SAYING_MORE)
 def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
     """A parameter has a value that is not in upstream's list of valid values.
 
@@ -193,7 +235,8 @@ def disallowed_value(file: CheckedFile) -> Iterator[Defect]:
     if activation not in activations:
         at, help = Spot(("ProblemType", "ActivationType")), f"use {either(activations)}"
         message = f"ActivationType is {shown(activation)}, which a build silently takes for none"
-        yield Defect(message, at, help, "ActivationType", severity=WARNING)
+        is_none = str(activation).lower() in ("none", "false")
+        yield Defect(message, at, help, "ActivationType", severity=WARNING if is_none else ERROR)
     for key, value in file.unusual:
         parameter = file.revision.parameters.get(key)
         if not parameter or kind_of(value) not in parameter.types or parameter.allows(value):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...analysis.checked_file import Alike, CheckedFile, Use
-from ...findings import ERROR, WARNING, Defect, Spot, either, shown
+from ...findings import ERROR, Defect, Spot, either, shown
 from ...schema.parameters import Parameter
 from ...schema.revisions import base_revision
 from ...schema.tables import table
@@ -60,7 +60,7 @@ def _whole(value: Any) -> int | None:
     return int(value) if isinstance(value, int) or (isinstance(value, float) and value.is_integer()) else None
 
 
-@rule("workgroup-size", ERROR)
+@rule("workgroup-size", ERROR, follows=["unloadable-value"])
 def workgroup_size(file: CheckedFile) -> Iterator[Defect]:
     """WorkGroup is not a size that a GPU can launch.
 
@@ -124,7 +124,7 @@ def _wrong_wavefront(alike: Alike, size: int | None, sizes: list[int]) -> Defect
     return defect._replace(once=True) if wrong_gpu_throughout else defect
 
 
-@rule("launch-size", ERROR)
+@rule("launch-size", ERROR, follows=["workgroup-size", "wavefront-size", "wrong-type", "unloadable-value"])
 def launch_size(file: CheckedFile) -> Iterator[Defect]:
     """The product of WorkGroup is not the number of threads that the kernel is generated for.
 
@@ -156,12 +156,11 @@ def launch_size(file: CheckedFile) -> Iterator[Defect]:
             )
 
 
-@rule("single-kernel-reduction", WARNING)
+@rule("single-kernel-reduction", ERROR)
 def single_kernel_reduction(file: CheckedFile) -> Iterator[Defect]:
     """A gfx1250 kernel uses MultipleBufferSingleKernel with a MIWaveTile whose first side is above 1.
 
-    Upstream has found that such a kernel gives wrong results. A reject for it has been proposed but not merged,
-    so a build still accepts the solution.
+    Upstream has found that such a kernel gives wrong results. A build still accepts the solution.
 
     Bad:  GlobalSplitU: 2 ⏎ GlobalSplitUAlgorithm: MultipleBufferSingleKernel
     Good: GlobalSplitU: 1
@@ -178,4 +177,33 @@ def single_kernel_reduction(file: CheckedFile) -> Iterator[Defect]:
                 "use MultipleBuffer, or a MIWaveTile that starts with 1",
                 related=solution.related("MIWaveTile"),
                 subject=shown(state["MIWaveTile"]),
+            )
+
+
+@rule("stale-argument-layout", ERROR)
+def stale_argument_layout(file: CheckedFile) -> Iterator[Defect]:
+    """A generated kernel stores an older KernArgsVersion than TensileLite now generates.
+
+    The generator orders the kernel's arguments the new way, whatever is stored, while the host packs them as the
+    stored version says. So the GPU faults. The rule needs a checkout or `--revision`.
+
+    Bad:  GlobalSplitU: 1 ⏎ InternalSupportParams: {KernArgsVersion: 2}
+    Good: GlobalSplitU: 1
+    """
+    if file.revision.guessed or not file.revision.surely_has("argument-order"):
+        return
+    current = file.revision.support_defaults["KernArgsVersion"]
+    for position, derived in enumerate(file.derived):
+        support = derived.state.get("InternalSupportParams")
+        version = support.get("KernArgsVersion") if isinstance(support, dict) else None
+        at = file.spot(position, "InternalSupportParams")
+        finished = derived.outcome in ("accepted", "unconfirmed") and position not in file.kernel_names
+        if finished and at and isinstance(version, int) and version < current:
+            yield Use(Spot((*at.path, "KernArgsVersion")), (position,)).defect(
+                f"KernArgsVersion {version} makes the host pack arguments in an order that this kernel, "
+                f"generated for version {current}, does not read: GPU memory faults",
+                f"write {current}, or remove the key so that it follows the generator",
+                key="KernArgsVersion",
+                subject=str(version),
+                fix=str(current),
             )

@@ -29,7 +29,7 @@ def _faults(name: str, problem: Problem) -> tuple[Fault, ...]:
     return (*_feature_faults(parts, problem.values), *_type_faults(parts, problem.values))
 
 
-@rule("name-promise", WARNING)
+@rule("name-promise", WARNING, follows=["wrong-type"])
 def name_promise(file: CheckedFile) -> Iterator[Defect]:
     """The file's name contradicts its ProblemType.
 

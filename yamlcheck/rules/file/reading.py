@@ -113,15 +113,16 @@ declare(
 )
 
 
-@rule("skipped-by-build", WARNING)
+@rule("skipped-by-build", ERROR)
 def skipped_by_build(file: CheckedFile) -> Iterator[Defect]:
     """The file's name does not end in `.yaml`.
 
     create-library and upstream's gate read only files with that ending, so the kernels of this file are in no
-    library.
+    library. Outside a library's folders, this is a warning.
 
     Bad:  gemm.yml
     Good: gemm.yaml
     """
     if not file.name.endswith(".yaml"):
-        yield Defect("a build skips this file: it reads only names that end in .yaml", Spot(line=1), "rename the file")
+        message = "a build skips this file: it reads only names that end in .yaml"
+        yield Defect(message, Spot(line=1), "rename the file", severity=ERROR if file.place.gpu_folder else WARNING)

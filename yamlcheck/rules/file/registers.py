@@ -8,7 +8,7 @@ from ...findings import ERROR, WARNING, Defect
 from ..registry import rule
 
 
-@rule("register-overflow", ERROR)
+@rule("register-overflow", ERROR, follows=["workgroup-size", "wavefront-size"])
 def register_overflow(file: CheckedFile) -> Iterator[Defect]:
     """A kernel needs more vector registers than a thread has.
 

@@ -24,7 +24,7 @@ def outdated_tile(solution: dict[str, Any], state: Mapping[str, Any]) -> dict[st
     return rederived(state, solution, _TILE_KEYS)
 
 
-@rule("discarded-value", WARNING)
+@rule("discarded-value", WARNING, follows=_SHAPE_RULES)
 def discarded_value(file: CheckedFile) -> Iterator[Defect]:
     """The stored macro tile or thread count is not the one that a build derives.
 

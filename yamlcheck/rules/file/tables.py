@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...analysis.checked_file import CheckedFile
-from ...findings import EACH, ERROR, NOTE, WARNING, Defect, Spot, counted, shown
+from ...analysis.checked_file import Alike, CheckedFile
+from ...analysis.columns import ABSENT
+from ...findings import EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, counted, shown
 from ...logic.table import SIZE_NAMES, bounds_of, size_spot, solution_spot, table_of
+from ...schema.keys import is_uid
 from ...schema.library import LIBRARY_TYPES
 from ..registry import rule
 
@@ -73,14 +75,27 @@ def solution_index(file: CheckedFile) -> Iterator[Defect]:
             yield defect._replace(message=message, severity=WARNING if has_table else NOTE, fold="shifted")
 
 
+@rule("malformed-uid", ERROR)
+def malformed_uid(file: CheckedFile) -> Iterator[Defect]:
+    """A SolutionUID is not `0u` and then a 64-bit number in base 62, without leading zeros.
+
+    A build stops when it decodes the id.
+
+    Bad:  SolutionUID: 0uDemo-Second
+    Good: SolutionUID: 0uDemoSecond
+    """
+    for position, uid in enumerate(file.columns.values("SolutionUID", file.logic.defaults.get("SolutionUID", ABSENT))):
+        if uid is not ABSENT and not is_uid(uid):
+            message = f"SolutionUID {shown(uid)} is not 0u and then a 64-bit number in base 62 without leading zeros"
+            yield Alike(file, (position,)).defect("SolutionUID", message, "give it a new id", subject=shown(uid))
+
+
 @rule("duplicate-size", ERROR)
 def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
     """A table has the same size twice.
 
-    An Equality or Range table tries only one of the two rows. If an Equality table gives the size two different
-    solutions, one of the tuning results is never used, and that is an error. Every other case is a warning.
-
-    A GridBased table tries both rows. If both solutions accept the problem, chance decides between them.
+    An Equality or Range table tries only one of the two rows. If they name different solutions, one of the tuning
+    results is never used, and that is an error. Every other case is a warning. A GridBased table tries both rows.
 
     Bad:  [4096, 4096, 1, 4096]
     Good: [1024, 1024, 1, 1024]
@@ -102,7 +117,7 @@ def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
                 "keep one of the rows" + (_EITHER_WINS if differs and table.kind == "grid" else ""),
                 related=(size_spot(first_row, "first here"),),
                 subject=shown(size),
-                severity=ERROR if differs and table.kind == "exact" else WARNING,
+                severity=ERROR if differs and table.kind in ("exact", "ranges") else WARNING,
                 fold=str(differs),
             )
 
@@ -111,8 +126,7 @@ def duplicate_size(file: CheckedFile) -> Iterator[Defect]:
 def unreachable_range(file: CheckedFile) -> Iterator[Defect]:
     """A range is empty, or lies within another that the runtime tries first.
 
-    The runtime sorts the ranges by their bounds, takes the first one that holds the size, and tries no other. An
-    empty range is an error. A range that lies within an earlier one is a warning.
+    The runtime sorts the ranges by their bounds, takes the first one that holds the size, and tries no other.
 
     Bad:  [512, 256, 1, 64, 1, 1, 64, 4096]
     Good: [257, 512, 1, 64, 1, 1, 64, 4096]
@@ -120,6 +134,7 @@ def unreachable_range(file: CheckedFile) -> Iterator[Defect]:
     table = table_of(file.logic)
     if table.kind != "ranges":
         return
+    solution_at = dict(zip(table.positions, table.solutions, strict=True))
     earlier: list[tuple[int, tuple[int, ...], list[tuple[int, float]]]] = []
     for size, row in sorted(zip(table.sizes, table.positions, strict=True)):
         bounds = bounds_of(size)
@@ -138,9 +153,10 @@ def unreachable_range(file: CheckedFile) -> Iterator[Defect]:
         elif cover[1] != size:
             message = f"the range lies within {shown(cover[1])}, which sorts first, so it is never used"
             related = (size_spot(cover[0], "holds every size of it"),)
-            yield Defect(
-                message, size_spot(row), "split the wider range", related=related, subject=shown(size), severity=WARNING
-            )
+            # Nothing is lost if the wider range has the same solution.
+            severity: Severity = WARNING if solution_at[cover[0]] == solution_at[row] else ERROR
+            help = "split the wider range"
+            yield Defect(message, size_spot(row), help, related=related, subject=shown(size), severity=severity)
 
 
 def _within(inner: list[tuple[int, float]], outer: list[tuple[int, float]]) -> bool:
