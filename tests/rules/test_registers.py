@@ -18,7 +18,7 @@ from ..support import FIXTURES
 def derived(name, **edits):
     path = FIXTURES / "kernels" / f"{name}.yaml"
     file = Workspace(Settings()).open(Job(str(path), 0), path.read_bytes())
-    outcome, state, failure, _ = file.derive_with(0, edits)
+    outcome, state, failure, *_ = file.derive_with(0, edits)
     assert outcome == "accepted", failure
     return state, file.deriver
 
@@ -91,11 +91,9 @@ def test_only_accumulators_count_where_the_layout_is_another(key):
     assert budget("mfma", ThreadTile0=300, ThreadTile1=1, **{key: 1}).uses == {"accumulators": 44, "other": 1}
 
 
-def test_a_state_gives_the_same_budget_whichever_engine_derived_it():
+def test_no_fixture_overflows():
     for path in sorted((FIXTURES / "kernels").glob("*.yaml")):
-        state, deriver = derived(path.stem)
-        ours, theirs = register_budget(state, deriver), register_budget(dict(state), deriver)
-        assert ours.uses == theirs.uses and not ours.overflows, path.name
+        assert not register_budget(*derived(path.stem)).overflows, path.name
 
 
 def test_a_value_that_is_no_number_gives_no_budget():

@@ -41,7 +41,7 @@ CASES = [
         E,
         "InternalSupportParams",
     ),
-    ((FINAL, f"      CustomKernels: [Custom_Gemm]\n{FINAL}"), "unconfirmed", W, "[Custom_Gemm]"),
+    ((FINAL, f"      CustomKernels: [Custom_Gemm]\n{FINAL}"), "unconfirmed", E, "[Custom_Gemm]"),
     (("TransposeA: false", "TransposeA: 0"), "wrong-type", E, "0"),
     (("DestDataType: h", "DestDataType: d"), "config-value", E, "h"),
     ((BATCHED, f"{BATCHED}      UseBias: 1\n"), "config-structure", E, "BenchmarkFinalParameters"),
