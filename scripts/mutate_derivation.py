@@ -22,7 +22,6 @@ LONGEST_RUN = 120  # seconds. A mutated loop may never end.
 
 
 def tests_pass(copy: Path) -> bool:
-    subprocess.run([sys.executable, "scripts/write_steps.py"], cwd=copy, check=True)  # the pipeline may have changed
     for tests in TESTS:
         command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider", tests]
         try:

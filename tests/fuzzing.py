@@ -13,8 +13,8 @@ import yaml
 from yamlcheck import Settings, check
 from yamlcheck.findings import Spot
 from yamlcheck.logic.document import sections_of
-from yamlcheck.report.json_format import write_json
-from yamlcheck.report.text import write_text
+from yamlcheck.report.json_format import write as write_json
+from yamlcheck.report.text import write as write_text
 from yamlcheck.schema.revisions import latest_revision
 from yamlcheck.yaml.errors import ReadError
 from yamlcheck.yaml.general import parse_general

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import runpy
 from pathlib import Path
 
 import pytest
@@ -11,8 +10,6 @@ import yamlcheck.derive
 from yamlcheck.derive import pipeline, reasons
 from yamlcheck.schema.revisions import CHANGES, base_revision, latest_revision, revision_from_evidence
 from yamlcheck.schema.tables import table
-
-from ..support import REPOSITORY
 
 TREES = {path: ast.parse(path.read_text("utf-8")) for path in Path(yamlcheck.derive.__file__).parent.rglob("*.py")}
 TABLES_ONLY = {"argument-order"}
@@ -33,13 +30,7 @@ def test_every_pass_is_in_the_pipeline():
     passes = [node for node in functions if [arg.arg for arg in node.args.args] == ["s", "p", "gpu"]]
     assert {
         node.name for node in passes if not node.name.startswith("_") and ast.unparse(node.returns) == "None"
-    } == listed | {"run_steps"}
-
-
-@pytest.mark.parametrize("name", ["write_fill.py", "write_steps.py"])
-def test_generated_code_is_current(name):
-    script = runpy.run_path(str(REPOSITORY / "scripts" / name))
-    assert script["source"]() == script["TARGET"].read_text("utf-8"), f"run scripts/{name}"
+    } == listed
 
 
 def test_modelled_parameters_exist():

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 
 from ..findings import UsageError
 from ..report.inert import inert
-from .app import dispatch
 
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code of a command line."""
+    from .app import dispatch  # late, so that `main` has put off collecting garbage
+
     try:
         return dispatch(list(arguments))
     except UsageError as error:

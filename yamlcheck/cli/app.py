@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperArgument, TyperCommand
 
-from ..derive import pipeline
 from ..schema.tables import table
 from ..version import __version__
 
@@ -82,6 +81,8 @@ def _deferred(command: Callable[..., int | None], chosen: list[Call]) -> Callabl
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from ..derive import pipeline
+
         build = "plain Python" if pipeline.__file__.endswith(".py") else "compiled"
         print(f"yamlcheck {__version__} ({build})\nfollows ROCm/rocm-libraries {table('latest')['commit'][:8]}")
         raise typer.Exit

@@ -4,21 +4,14 @@ import contextlib
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import Enum
-from functools import partial
+from importlib import import_module
 from typing import TextIO
 
 from ..files import writing_output
 from ..findings import UsageError
-from ..report.concise import write_concise
-from ..report.github import write_github
 from ..report.inert import inert
-from ..report.json_format import write_json
-from ..report.junit import write_junit
-from ..report.markdown import write_markdown
-from ..report.sarif import write_sarif
-from ..report.text import write_text
 from ..results import Report
 from ..workspace.workers import Progress
 
@@ -36,16 +29,9 @@ class Format(str, Enum):
 
 
 def write_report(report: Report, format: Format, stream: TextIO, *, everything: bool) -> None:
-    writers: dict[Format, Callable[[Report, TextIO], None]] = {
-        Format.text: partial(write_text, everything=everything),
-        Format.concise: write_concise,
-        Format.json: write_json,
-        Format.sarif: write_sarif,
-        Format.github: write_github,
-        Format.junit: write_junit,
-        Format.markdown: write_markdown,
-    }
-    writers[format](report, stream)
+    """Each format is a module of `report/` with a function `write`."""
+    module = import_module(f"..report.{'json_format' if format is Format.json else format.value}", __package__)
+    module.write(report, stream, **({"everything": everything} if format is Format.text else {}))
 
 
 def save_report(report: Report, format: Format, path: str, *, everything: bool) -> None:

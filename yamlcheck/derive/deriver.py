@@ -20,7 +20,7 @@ from .model.problem import Problem, ProblemError
 from .model.reject import POLICY_PREFIX, Crash, Described, Stop, Unknown
 from .model.state import State
 from .model.view import StateView
-from .steps import run_steps
+from .pipeline import stages_for
 
 UNKNOWN_GPU: Final = Unknown(
     "unknown-gpu",
@@ -97,7 +97,8 @@ class Deriver:
         """What ended the derivation early, if anything did. A fault of ours is raised, and is never a verdict."""
         try:
             self._inputs.complete_support(s)
-            run_steps(s, p, gpu)
+            for step in stages_for(s.changes).all:
+                step(s, p, gpu)
         except Stop as stop:
             return stop.with_traceback(None)
         except ZeroDivisionError:

@@ -1,7 +1,6 @@
 """The order in which the passes run. Order is behaviour: passes overwrite keys, and the first stop ends the derivation.
 
 Read without the `until` lines, this is upstream's head. Read without the `since` lines, it is July 2026.
-After you change these lists, run `scripts/write_steps.py`.
 """
 
 from functools import lru_cache
@@ -354,6 +353,7 @@ class Stages:
         self.reads = _chosen(READS, changes)
         self.layout = _chosen(LAYOUT, changes)
         self.after_depth = _chosen(AFTER_DEPTH, changes)
+        self.all = [*self.before_depth, *self.reads, *self.layout, *self.after_depth]
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from itertools import chain, repeat, starmap
 from typing import Any
 
 from ..findings import Spot, shown
@@ -9,17 +10,23 @@ from ..schema.library import LIBRARY_TYPES, SECTIONS
 from ..schema.tables import table
 from ..yaml.errors import ReadError
 from ..yaml.locate import Locator
+from ..yaml.values import kind_of
 
 _LIBRARY_TYPE_POSITION = SECTIONS.index("LibraryType")
+_KEYWORDS = {"title", "description", "type", "required", "properties", "prefixItems", "items", "minItems"}
+_TYPE_NAMES = {str: "string", int: "integer", list: "array", dict: "object", type(None): "null"}
 
 
 def check_skeleton(document: list[Any] | dict[Any, Any], locator: Locator) -> None:
     """Raises ReadError, with its line."""
     if isinstance(document, list):
         _check_not_shifted(document, locator)
-    for error in _validator("list-layout" if isinstance(document, list) else "mapping-layout").iter_errors(
-        _outline(document)
-    ):
+    schema, outline = _schema("list-layout" if isinstance(document, list) else "mapping-layout"), _outline(document)
+    if _plainly_fits(outline, schema):
+        return
+    from jsonschema import Draft202012Validator  # late: importing it takes longer than checking a small file
+
+    for error in Draft202012Validator(schema).iter_errors(outline):
         at = Spot(tuple(error.absolute_path))
         described: Any = error.schema
         if error.validator == "required":
@@ -44,11 +51,23 @@ def _outline(document: list[Any] | dict[Any, Any]) -> list[Any] | dict[Any, Any]
     return outline
 
 
-@cache
-def _validator(layout: str) -> Any:
-    from jsonschema import Draft202012Validator  # late, since a run that the cache answers needs none
+def _plainly_fits(value: Any, schema: dict[str, Any]) -> bool:
+    """False also for a keyword that is not known here, so that jsonschema has the last word."""
+    types = schema.get("type", ())
+    if not schema.keys() <= _KEYWORDS or (types and _TYPE_NAMES.get(kind_of(value)) not in [*types, types]):
+        return False
+    if isinstance(value, dict):
+        parts = [(value[key], part) for key, part in schema.get("properties", {}).items() if key in value]
+        return all(key in value for key in schema.get("required", ())) and all(starmap(_plainly_fits, parts))
+    if isinstance(value, list):
+        items = chain(schema.get("prefixItems", ()), repeat(schema["items"]) if "items" in schema else ())
+        return len(value) >= schema.get("minItems", 0) and all(map(_plainly_fits, value, items))
+    return True
 
-    return Draft202012Validator(_inlined({"$ref": layout}))
+
+@cache
+def _schema(layout: str) -> Any:
+    return _inlined({"$ref": layout})
 
 
 def _inlined(schema: Any) -> Any:

@@ -6,7 +6,7 @@ from ..results import Listing, Report
 from .inert import inert
 
 
-def write_concise(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO) -> None:
     stream.writelines(report.formatted(_lines))
 
 

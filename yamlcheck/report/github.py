@@ -13,7 +13,7 @@ MOST_A_LEVEL = 10
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
-def write_github(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO) -> None:
     kinds = kinds_of(report)
     levels = ([kind for kind in kinds if kind.severity == severity] for severity in SEVERITIES)
     findings = report.place([each for level in levels for each in sample(level, MOST_A_LEVEL)])

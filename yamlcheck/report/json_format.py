@@ -12,7 +12,7 @@ VERSION = 1
 _encode = json.JSONEncoder(check_circular=False, default=str).encode
 
 
-def write_json(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO) -> None:
     head = {
         "version": VERSION,
         "summary": {

@@ -13,7 +13,7 @@ MOST_A_FILE = 20
 MOST_IN_ALL = 10_000  # a few megabytes, which CI servers still take
 
 
-def write_junit(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO) -> None:
     files = [file for file in report.files if file.result.kind != "other" or file.defects]
     failing = (ERROR, WARNING) if report.strict else (ERROR,)
     most = max(min(MOST_A_FILE, MOST_IN_ALL // max(sum(bool(file.defects) for file in files), 1)), 1)

@@ -27,7 +27,7 @@ MOST_MISMATCH_ROWS = 40
 MOST_CONTEXT_LINES = 10
 
 
-def write_markdown(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO) -> None:
     kinds = kinds_of(report)
     head = [f"## yamlcheck {'failed' if report.exit_code else 'passed'}", "", f"**{totals(report)}**", ""]
     head += table_lines(RULE_HEADINGS, rule_rows(kinds))

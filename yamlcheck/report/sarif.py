@@ -22,7 +22,7 @@ MOST_RELATED = 20
 LONGEST_DESCRIPTION = 1_024
 
 
-def write_sarif(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO) -> None:
     findings = report.place(sample(kinds_of(report), MOST_RESULTS))
     rules = report.rules()
     told = filter(None, (totals(report), left_out(report, len(findings)), *context(report)))

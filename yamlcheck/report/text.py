@@ -17,7 +17,7 @@ MOST_MISMATCH_ROWS = 30
 EXAMPLE_LINES = 48  # for the examples of common findings, together
 
 
-def write_text(report: Report, stream: TextIO, *, everything: bool = False) -> None:
+def write(report: Report, stream: TextIO, *, everything: bool = False) -> None:
     terminal = Terminal(stream)
     closing = list(_closing_lines(report, terminal))
     # What a change repeats is only counted, where there is a fault of another kind for it to bury.

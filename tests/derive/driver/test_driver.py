@@ -1,12 +1,13 @@
 """What the driver does around the passes: the starting state, the depth search, and crashes."""
 
 import copy
+import datetime
 import json
 import random
 
 import pytest
 
-from yamlcheck.derive import Culprit, Deriver, plain_state, reads, steps
+from yamlcheck.derive import Culprit, Deriver, pipeline, plain_state, reads
 from yamlcheck.schema.revisions import base_revision, latest_revision
 
 from ...support import EQUALITY
@@ -54,7 +55,10 @@ def test_plain_state_is_json_without_working_keys(kernel, families):
     for family in families:
         state = plain_state(kernel(family).derive().state)
         assert json.loads(json.dumps(state)) == state
-        assert not [key for key in state if key.startswith("~")]
+    config = {"~MaxThreads": 256, "Since": datetime.date(2026, 7, 1)}
+    state = kernel("mfma", set={"CustomKernelName": "Custom_Gemm"}).derive(config).state
+    assert "~MaxThreads" in state
+    assert ("~MaxThreads" in plain_state(state), plain_state(state)["Since"]) == (False, "2026-07-01")
 
 
 def test_a_custom_kernel_is_unconfirmed_without_its_source(kernel):
@@ -208,10 +212,12 @@ def test_a_float_in_the_tile_stops_a_build_where_it_counts_padded_writes(kernel)
 FAULTS = [lambda s: s.DepthUU, lambda s: s.LoopIters, lambda s: 1 // 0, lambda s: s.ab[2], lambda s: s.written["Depth"]]
 
 
-@pytest.mark.skipif(not steps.__file__.endswith(".py"), reason="a fault cannot be planted in compiled code")
+@pytest.mark.skipif(not pipeline.__file__.endswith(".py"), reason="a fault cannot be planted in compiled code")
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_in_a_pass_is_ours_and_not_the_files(tree, cli, monkeypatch, fault):
-    monkeypatch.setattr(steps.operands, "operand_depths", lambda s, p, gpu: fault(s))
+    stages = pipeline.stages_for(frozenset())
+    at = stages.all.index(pipeline.operands.operand_depths)
+    monkeypatch.setattr(stages, "all", [*stages.all[:at], lambda s, p, gpu: fault(s)])
     ran = cli(EQUALITY, "--revision", "2026-07", "--format", "json")
     assert ran.code == 3
     assert [finding["rule"] for finding in json.loads(ran.out)["findings"]] == ["internal-error"]

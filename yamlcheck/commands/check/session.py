@@ -30,11 +30,6 @@ if TYPE_CHECKING:
     from .since.comparison import Comparison
 
 
-def check(paths: StrPath | Iterable[StrPath], settings: Settings | None = None) -> Report:
-    """Check files and folders. Raises UsageError where the command line would exit with 2."""
-    return Session([paths] if isinstance(paths, str | os.PathLike) else paths, settings or Settings()).run()
-
-
 def rule_infos() -> dict[str, RuleInfo]:
     return {id: rule.info for id, rule in RULES.items()}
 

@@ -1,21 +1,22 @@
 """The state that a derivation starts from: a solution over its defaults, under what its file dictates."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
 from typing import Any, Final
 
 from ...schema.gpus import Gpu
 from ...schema.revisions import Revision, base_revision
-from .fill import fill
-from .places import FILLED_KEYS
+from .fields import LIST_LENGTHS
+from .places import FLAGS, LISTS, NUMBERS, TENSOR_FLAGS, TENSOR_NUMBERS
 from .problem import Problem
-from .stand_ins import UNUSABLE_VALUE
+from .stand_ins import UNUSABLE_VALUE, Missing
 from .state import State
-from .values import ABSENT
+from .tensor import ALWAYS_READ
+from .values import ABSENT, number
 
+_JUDGED: Final = frozenset((int, bool, Missing))
 _CODE_OBJECT_VERSION: Final = "4"
 _NOT_YET_ASSIGNED: Final = {"AssignedProblemIndependentDerivedParameters": False, "AssignedDerivedParameters": False}
-_NO_CHANGES: Final[frozenset[str]] = frozenset()
 
 
 @lru_cache(maxsize=64)
@@ -29,17 +30,32 @@ def _built_in(gpu: Gpu | None, revision: Revision) -> dict[str, Any]:
     }
 
 
-_BUILT_IN_STATES: Final[dict[int, State]] = {}
+class _Fields:
+    """Those of the state or of a tensor that are filled from a solution, by name and key."""
+
+    def __init__(self, numbers: list[tuple[str, str]], flags: list[tuple[str, str]], inherited: dict[str, Any]) -> None:
+        self._keys = [key for _, key in numbers + flags]
+        self._defaults = [inherited.get(key, ABSENT) for key in self._keys]
+        self._count = len(numbers)
+        for at, (_, key) in enumerate(numbers):
+            if key not in inherited:
+                self._defaults[at] = number(key, ABSENT)
+        self._assign = _assigner(tuple(name for name, _ in numbers + flags))
+
+    def fill(self, s: State, holder: object) -> None:
+        values = list(map(s.own.get, self._keys, self._defaults))
+        if not _JUDGED.issuperset(map(type, values[: self._count])):
+            values[: self._count] = map(s.judged, self._keys, values[: self._count])
+        self._assign(holder, values)
 
 
-def _built_in_state(p: Problem, built_in: dict[str, Any]) -> State:
-    """Its fields do not depend on the problem. It keeps `built_in` alive, so that the id stays its own."""
-    state = _BUILT_IN_STATES.get(id(built_in))
-    if state is None:
-        state = _BUILT_IN_STATES[id(built_in)] = State(p, _NO_CHANGES, {}, built_in)
-        for key in FILLED_KEYS:
-            state.assign(key, built_in.get(key, ABSENT))
-    return state
+@cache
+def _assigner(names: tuple[str, ...]) -> Callable[[object, list[Any]], None]:
+    """One statement for all the fields takes a quarter of the time of a loop over their names."""
+    made: dict[str, Any] = {}
+    exec(f"def assign(holder, values): {', '.join(f'holder.{name}' for name in names)}, = values", made)
+    assign: Callable[[object, list[Any]], None] = made["assign"]
+    return assign
 
 
 class Inputs:
@@ -50,7 +66,7 @@ class Inputs:
         self._support: dict[str, Any] = self._built_in["InternalSupportParams"]
         self._defaults = defaults
         self._inherited = {**self._built_in, **defaults} if defaults else self._built_in
-        self._base: State | None = None
+        self._fields: list[_Fields] = []  # of the state, and then of each of its tensors
 
     def written(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None) -> dict[str, Any]:
         """All the layers as one."""
@@ -65,9 +81,10 @@ class Inputs:
     ) -> State:
         s = State(p, changes, self._own(solution, kernel), self._inherited)
         s.file_defaults, s.solution, s.kernel_config = self._defaults, solution, kernel
-        base = self._base or self._fill_base(p)
-        fill(s, base, s.own, bool(p.sparse), False)
-        s.has_floats = s.has_floats or base.has_floats
+        for fields, holder in zip(self._fields or self._chosen_fields(s, p), (s, *s.tensors), strict=True):
+            fields.fill(s, holder)
+        for name, key in LISTS:
+            setattr(s, name, s.judged_list(key, s.stored(key), LIST_LENGTHS[key]))
         if kernel is None and s.KernelLanguage == "Assembly":
             s.ISA = self._built_in["ISA"]
         # A build derives every solution afresh, whatever these say.
@@ -75,15 +92,14 @@ class Inputs:
         s.AssignedProblemIndependentDerivedParameters = s.AssignedDerivedParameters = False
         return s
 
-    def _fill_base(self, p: Problem) -> State:
-        """The state of a solution that writes nothing."""
-        base = _built_in_state(p, self._built_in)
-        if self._defaults:
-            self._base = State(p, _NO_CHANGES, dict(self._defaults), self._built_in)
-            fill(self._base, base, self._base.own, True, True)
-        else:
-            self._base = base
-        return self._base
+    def _chosen_fields(self, s: State, p: Problem) -> list[_Fields]:
+        self._fields = [_Fields(NUMBERS, FLAGS, self._inherited)]
+        in_use = [*s.ab, *s.scales, *([s.metadata] if p.sparse else [])]
+        for x, numbers, flags in zip(s.tensors, TENSOR_NUMBERS, TENSOR_FLAGS, strict=True):
+            if x not in in_use:
+                numbers, flags = ([row for row in rows if row[0] in ALWAYS_READ] for rows in (numbers, flags))
+            self._fields.append(_Fields(numbers, flags, self._inherited))
+        return self._fields
 
     def _own(self, solution: Mapping[str, Any], kernel: Mapping[str, Any] | None) -> dict[str, Any]:
         """The assembly file has the last word, but the kernel stays an assembly kernel under the name that found it."""

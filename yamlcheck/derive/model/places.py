@@ -36,4 +36,3 @@ PLACES: Final = {key: (WHOLE, name) for name, key in _keyed(_declared(DerivedKey
     key: (at, name) for at, tensor in enumerate(TENSORS) for name, key in _keyed(_declared(Tensor), tensor)
 }
 NUMBER_KEYS: Final = frozenset(key for keyed in (NUMBERS, *TENSOR_NUMBERS) for _, key in keyed)
-FILLED_KEYS: Final = [key for keyed in (NUMBERS, LISTS, FLAGS, *TENSOR_NUMBERS, *TENSOR_FLAGS) for _, key in keyed]
