@@ -96,6 +96,19 @@ def test_no_fixture_overflows():
         assert not register_budget(*derived(path.stem)).overflows, path.name
 
 
+def test_a_state_of_an_old_checkout_gives_a_budget_too():
+    """It has a single LocalReadVectorWidth, floats for some counts, and none of the newer keys."""
+    operand = {"GlobalReadVectorWidth": 8, "MIInputPerThread": 4, "MIWaveTile": 4, "NumLoadsCoalesced": 1}
+    operand |= {"NumLoadsPerpendicular": 4.0, "ThreadTile": 4, "UnrollMajorLDS": 1, "VectorWidth": 4}
+    state = {key + name: value for key, value in operand.items() for name in "AB"}
+    state |= {"EnableMatrixInstruction": True, "ClusterLocalRead": 1, "InnerUnroll": 1, "LoopIters": 4}
+    state |= {"LocalReadVectorWidth": 8, "MIInputPerThread": 4, "NumThreads": 256, "PrefetchGlobalRead": 2}
+    state |= {"PrefetchLocalRead": 1, "ThreadTile0": 16, "ThreadTile1": 4, "_UseSgprForGRO": 1}
+    found = register_budget(state, derived("mfma")[1])
+    uses = {"accumulators": 0, "operand buffers": 64, "packing": 0, "staged loads": 32, "addresses": 6, "other": 1}
+    assert (found.uses, found.apart) == (uses, 64)
+
+
 def test_a_value_that_is_no_number_gives_no_budget():
     assert budget("mfma", InnerUnroll="two") is None
 

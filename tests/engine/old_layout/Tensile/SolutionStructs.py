@@ -18,3 +18,6 @@ class Solution:
             reject(state, "there are no matrix instructions")
         if state["DepthU"] == 32:
             reject(state, "too shallow:", state["DepthU"])
+
+    def __getitem__(self, key):
+        return self._state[key]
