@@ -31,7 +31,6 @@
   name: yamlcheck --engine checkout
   description: Check all logic when TensileLite is edited. This executes the repository's TensileLite.
   entry: yamlcheck check --hook new --engine checkout
-  additional_dependencies: [PyYAML>=6]
   files: (^|/)tensilelite/(Tensile|tensilelite)/.*\.py$
   exclude: (^|/)(Tensile|tensilelite)/Tests/
 - id: yamlcheck-configs

@@ -33,7 +33,9 @@ def compare(title: str, clone: Path, file: Path, other: tuple[str, ...], other_n
     hook = (*timing.BUILDS["plain"], "check", "--hook", "new", "--engine", "builtin")
     try:
         for state in ("empty", "filled"):
-            caches = [tempfile.mkdtemp(dir=scratch) if state == "empty" else str(scratch / "cache") for _ in range(TURNS)]
+            caches = [
+                tempfile.mkdtemp(dir=scratch) if state == "empty" else str(scratch / "cache") for _ in range(TURNS)
+            ]
             turns = [[seconds(command, clone, cache) for command in (hook, other)] for cache in caches]
             own, theirs = map(statistics.median, zip(*turns, strict=True))
             print(f"{title}, {state} cache: {own:.2f} s, {own / theirs:.2f} times {other_name} ({theirs:.2f} s)")

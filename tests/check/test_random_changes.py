@@ -131,7 +131,7 @@ def described(report, origin=lambda path: path):
         elif f.rule != "derivation-changed":  # which no full check has
             # Another wrong folder is another mistake, and so is any edit of a file that cannot be read.
             detail = os.path.dirname(f.location.path) if f.rule.startswith("folder-") else f.solution
-            detail = hash(Path(f.location.path).read_bytes()) if f.rule == "merge-marker" else detail
+            detail = hash(Path(f.location.path).read_bytes()) if f.rule in ("merge-marker", "syntax-error") else detail
             found[path, f.rule, f.severity, detail, f.message] += 1
     return found
 
@@ -164,9 +164,9 @@ def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, see
     now = described(report, origin)
     brought = now - before
     # A file that goes and one that comes may be too alike, or too unlike, to tell whether one became the other.
-    left = {key[1:] for key in before if key[0] in gone}
+    left = {key[1::3] for key in before if key[0] in gone}
     is_plain_rename = len(gone) == len(added) == 1 and {*map(origin, added)} == gone
-    doubtful = {key for key in now if key[1:] in left and key[0] in gone | added and not is_plain_rename}
+    doubtful = {key for key in now if key[1::3] in left and key[0] in gone | added and not is_plain_rename}
 
     def check(report, but=()):
         reported = described(report, origin)

@@ -1,5 +1,6 @@
 """A file of a library, as far as other files care. No more of it is read than a rule asks for."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -8,11 +9,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ..derive import Deriver, Problem
+from ..files import open_regular
 from ..findings import shown
-from ..logic.discovery import tree_of
 from ..logic.header import read_header
 from ..logic.outline import Outline, read_outline
-from ..logic.place import surroundings_of
+from ..logic.place import placed_path, surroundings
 from ..lookup.calls import DEFAULT_METRIC
 from ..lookup.hardware import chip_ids
 from ..lookup.problems import gemm_of
@@ -27,11 +28,16 @@ from .checked_file import CheckedFile
 
 Stated = tuple[tuple[str, str], ...]
 UNREADABLE = Header("", "", None, ())
+_GLANCE = [
+    re.compile(rb"%s(?<= %s)(true|false|0|[1-9]\d*)\r?\n" % (key, key))
+    for key in (b"TransposeA: ", b"TransposeB: ", b"DestDataType: ")
+]
+_GLANCE_BYTES = 4096
 _UID = re.compile(rb"""SolutionUID["']? *: *["']?(?:0[uU])?([^\s"',}]+)""")
 
 
 class Member:
-    """`folder` is the folder argument that it was found under."""
+    """`folder` is the folder argument that it was found under, as an absolute path."""
 
     def __init__(
         self,
@@ -41,21 +47,20 @@ class Member:
         open: Callable[[], CheckedFile | None],
     ) -> None:
         self.path = path
-        self.folder = folder and os.path.abspath(folder)
+        self.folder = folder
         self.revision = revision
         self._open = open
-        self.place, self.family = surroundings_of(path)
+        self.placed_path = placed_path(path)
+        self.place, self.family = surroundings(os.path.dirname(self.placed_path))
+        # Files are held against each other within one tree, and only if a folder was named.
+        tree = os.path.dirname(self.family) if self.family and self.place.hardware_folders else folder
+        self.tree = tree if folder else os.path.abspath(path)
         self.is_checked = False
 
     def checked(self, facts: FileFacts | None) -> None:
         self.is_checked, self.facts = True, facts
         if facts:
             self.header, self.outline = facts.header, facts
-
-    @cached_property
-    def tree(self) -> str:
-        """Files are held against each other within one tree, and only if a folder was named."""
-        return (tree_of(self.path) or self.folder) if self.folder else os.path.abspath(self.path)
 
     @cached_property
     def header(self) -> Header | None:
@@ -85,6 +90,16 @@ class Member:
         except ReadError:
             return None
         return facts_of(file) if file else None
+
+    @cached_property
+    def glance(self) -> set[bytes] | None:
+        """The transposes and the type of the result, if they are plainly written. It saves parsing most of a tree."""
+        with contextlib.suppress(OSError), open_regular(self.path) as file:
+            head = file.read(_GLANCE_BYTES)
+            values = [found[1] for entry in _GLANCE if (found := entry.search(head))]
+            if len(values) == len(_GLANCE):
+                return {b" ".join(values).replace(b"true", b"1").replace(b"false", b"0")}
+        return None
 
     @cached_property
     def written_uids(self) -> set[bytes]:

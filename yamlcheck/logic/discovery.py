@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..files import has_stand_in
 from ..findings import UsageError
 from ..upstream.finding import package_in
-from .place import surroundings, surroundings_of
+from .place import placed_path, surroundings, surroundings_of
 
 SUFFIXES = (".yaml", ".yml")
 _EXPERIMENTAL = "experimental"
@@ -114,8 +114,10 @@ def is_experimental(path: str, folder: str | None = None) -> bool:
 
 
 def placed_identity(path: str) -> object:
-    """The same for all spellings of a file, unless a link puts it in another tree's place."""
-    return _identity(path), surroundings_of(path).place
+    """The same for all spellings of a file, unless a link gives it another place or name in a tree."""
+    folder, name = os.path.split(placed_path(path))
+    place = surroundings(folder).place
+    return _identity(path), place, place.hardware_folders and name
 
 
 def _identity(path: str) -> object:

@@ -21,7 +21,8 @@ class Grouping(NamedTuple):
     by: Sequence[Callable[[Member], Hashable]] = ()  # what its files have in common, cheapest first; None for no group
     on_disk: bool = False  # files count even if the run leaves them out
     reads: Callable[[Member], object] | None = None  # an edit that leaves this alone changes no finding
-    words: Callable[[Member], set[bytes]] | None = None  # files that share none of these do not affect each other
+    # Quick to find. Two files that share none of them do not affect each other. None if they are not known.
+    words: Callable[[Member], set[bytes] | None] | None = None
     opens_files: bool = False  # so it runs in the workers, and its findings are cached
 
     def split(self, members: Iterable[Member], probes: Sequence[Member], level: int = 0) -> Iterator[list[Member]]:

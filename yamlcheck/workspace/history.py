@@ -14,7 +14,7 @@ from ..git import GitError, Repository
 from ..logic.discovery import is_built, is_yaml, library_of
 from ..upstream.finding import package_around, package_in
 from ..yaml.text import read_source
-from .old_tree import OldTree
+from .old_tree import NEVER_IMPORTED, OldTree
 from .patterns import portable_path
 from .settings import Settings
 
@@ -40,11 +40,11 @@ class History:
         self._blobs: dict[str, tuple[Repository, str]] = {}  # old files that are still to be written
         self._old_links: dict[str, tuple[Repository, str]] = {}
         self._links: set[str] = set()
-        self._copied: set[str] = set()
         self.runnable = cache(self._runnable)
         self._real = cache(os.path.realpath)
         self._spelt = cache(self._entering_a_repository)
         self._differs = cache(self._differs_on_the_way)
+        self._absolute = cache(os.path.abspath)
         self._paths = set(map(os.path.realpath, paths))
         known: dict[str, str | None] = {}
         self._packages = {package for path in self._paths if (package := package_around(path, known))}
@@ -126,7 +126,7 @@ class History:
 
     def spelt(self, path: str) -> str:
         """Absolute, and through no link that lies outside the repositories."""
-        return self._spelt(os.path.abspath(path))
+        return self._spelt(self._absolute(path))
 
     def _entering_a_repository(self, path: str) -> str:
         folder, name = os.path.split(path)
@@ -135,7 +135,7 @@ class History:
 
     def has_changed(self, path: str) -> bool:
         """Whether a file differs, or any link on the way to it."""
-        return self._differs(os.path.abspath(path))
+        return self._differs(self._absolute(path))
 
     def _differs_on_the_way(self, path: str) -> bool:
         folder, name = os.path.split(path)
@@ -148,10 +148,13 @@ class History:
         # The way along a link to nothing may be a circle.
         return self._differs(target) if os.path.exists(own) else os.path.realpath(own) in self.changed
 
-    def concerns_yaml(self) -> bool:
-        """Whether any file that differs is or was YAML, or a link."""
-        paths = self.changed | self.untracked
-        return bool(self._old_links) or any(is_yaml(path) or os.path.islink(path) for path in paths)
+    def concerns_yaml(self, folders: Iterable[str]) -> bool:
+        """Whether some folders may hold other YAML files than they did."""
+        starts = tuple(os.path.join(self._real(folder), "") for folder in folders)
+        if any(link.startswith(starts) for link in self._links):  # which may lead anywhere
+            starts = ("",)
+        paths = (path for path in self.changed | self.untracked if os.path.join(path, "").startswith(starts))
+        return any(is_yaml(path) or path in self._old_links or os.path.islink(path) for path in paths)
 
     def changes_in(self, folder: str) -> list[str]:
         """The files that differ below a folder, by their names from there."""
@@ -227,12 +230,11 @@ class History:
     def _runnable(self, old_folder: str) -> str:
         """A package or a folder of kernels of the old tree, without links. The present one if nothing in it differs."""
         folder = self.now(os.path.realpath(old_folder))
-        if not self.changes_in(folder) and not self.changes_in(os.path.join(folder, os.pardir, "include")):
+        names = (*self.changes_in(folder), *self.changes_in(os.path.join(folder, os.pardir, "include")))
+        if all(name.partition("/")[0] in NEVER_IMPORTED for name in names):
             return folder
-        if not any(is_within(folder, copied) for copied in self._copied):
-            self.restore([folder])
-            self._tree.copy(folder)
-            self._copied.add(folder)
+        self.restore([folder])
+        self._tree.copy(folder)
         return self.then(folder)
 
     def pairs(self, old_files: Iterable[str], files: Iterable[str]) -> list[tuple[str | None, str | None]]:

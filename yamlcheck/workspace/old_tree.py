@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
-_NEVER_RUN = shutil.ignore_patterns("Tests", "__pycache__")
+NEVER_IMPORTED = ("Tests", "CustomKernels")  # the large folders of a package
 
 
 class OldTree:
@@ -51,6 +51,12 @@ class OldTree:
     def copy(self, folder: str) -> None:
         """Gives a folder files of its own in place of links, which confined code may not follow."""
         old = self._vacant(folder)
-        shutil.copytree(old, f"{old}.copy", ignore=_NEVER_RUN, ignore_dangling_symlinks=True)
+        ignore = shutil.ignore_patterns("__pycache__", *NEVER_IMPORTED)
+        shutil.copytree(old, f"{old}.copy", ignore=ignore, ignore_dangling_symlinks=True)
+        for name in set(os.listdir(old)).intersection(NEVER_IMPORTED):
+            if os.path.islink(old):
+                os.symlink(os.path.join(folder, name), os.path.join(f"{old}.copy", name))
+            else:
+                os.rename(os.path.join(old, name), os.path.join(f"{old}.copy", name))
         os.rename(old, f"{old}.links")
         os.rename(f"{old}.copy", old)

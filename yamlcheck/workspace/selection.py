@@ -35,12 +35,13 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
     dangling: list[str] = []
     found = discover(names, dangling)
     wanted = [file for file in found if not is_left_out(file, settings, configs)]
+    left_out = set(found).difference(wanted)
     jobs = jobs_for(wanted, {os.path.abspath(name) for name in names}, settings, configs)
     jobs = for_architectures(jobs, settings.architecture, (file.path for file in found))
     notices = [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
-    if not settings.experimental and any(is_experimental(*file) for file in found):
+    if not settings.experimental and any(is_experimental(*file) for file in left_out):
         notices.append("files in a folder called Experimental are left out without --experimental")
-    if not settings.experimental and any(names_experimental(job.path) for job in jobs):
+    if not settings.experimental and any(map(names_experimental, {os.path.dirname(job.path) for job in jobs})):
         notices.append(
             "a folder above this tree is called experimental: its files were checked, but a build skips them"
         )
@@ -67,14 +68,17 @@ def jobs_for(files: Sequence[Found], named: Collection[str], settings: Settings,
         raise UsageError(f"--custom-kernels: no such folder: {settings.custom_kernels}")
     packages: dict[str, str | None] = {}
     gpus = tuple(sorted(names)) if "all" not in (names := requested_architectures(settings.architecture)) else ()
+    models: dict[str, Job] = {}  # the files of a folder differ in little
     jobs = []
     for path, folder in files:
-        package = named_package or package_around(os.path.dirname(os.path.abspath(path)), packages)
-        kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
-        revision = settings.revision or configs.of(path).content.get("revision", "auto")
-        engine = settings.engine or configs.of(path).content.get("engine", "auto")
+        if (parent := os.path.dirname(path)) not in models:
+            package = named_package or package_around(os.path.abspath(parent), packages)
+            kernels = os.fspath(settings.custom_kernels) if settings.custom_kernels else _kernels_of(package)
+            revision = settings.revision or configs.of(path).content.get("revision", "auto")
+            engine = settings.engine or configs.of(path).content.get("engine", "auto")
+            models[parent] = Job("", 0, None, revision, package, kernels, False, gpus, engine)
         may_be_config = settings.configs or folder is None or os.path.abspath(path) in named
-        jobs.append(Job(path, _size(path), folder, revision, package, kernels, may_be_config, gpus, engine))
+        jobs.append(models[parent]._replace(path=path, size=_size(path), folder=folder, may_be_config=may_be_config))
     return jobs
 
 

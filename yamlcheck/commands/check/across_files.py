@@ -2,15 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
 
 from ...analysis.checked_file import CheckedFile
 from ...analysis.member import Member
 from ...findings import Defect
 from ...logic.discovery import is_experimental, yaml_files
-from ...logic.place import placed_path
 from ...results import FileResult
 from ...rules import RULES, rules_of, signed
 from ...rules.registry import Grouping, Rule
@@ -32,6 +30,7 @@ class Library:
     def __init__(self, jobs: Iterable[Job], workspace: Workspace, hidden: Collection[str] = ()) -> None:
         self._workspace = workspace
         self._hidden = hidden
+        self._absolute = cache(os.path.abspath)
         self.jobs = {job.path: job for job in jobs}
         self._members: dict[str, Member] = {}
         self._listings: dict[str, list[Member]] = {}
@@ -42,20 +41,18 @@ class Library:
             job = partial(self.job, path)
             folder = self.jobs[path].folder if path in self.jobs else folder
             self._members[path] = Member(
-                path, folder, lambda: self._workspace.revision(job()), lambda: self._open(job())
+                path,
+                folder and self._absolute(folder),
+                lambda: self._workspace.revision(job()),
+                lambda: self._open(job()),
             )
         return self._members[path]
 
     def job(self, path: str) -> Job:
         return self.jobs.get(path) or self._workspace.job(path)
 
-    @cached_property
-    def _reader(self) -> Workspace:
-        """Facts need no derivation, and so none of a checkout's code."""
-        return Workspace(replace(self._workspace.settings, engine="builtin", engine_python=None, engine_timeout=None))
-
     def _open(self, job: Job) -> CheckedFile | None:
-        return self._reader.open(job, read_source(job.path))
+        return self._workspace.open(job, read_source(job.path))
 
     def learn(self, results: Mapping[Job, FileResult]) -> None:
         for job, result in results.items():
@@ -68,7 +65,7 @@ class Library:
 
     @cached_property
     def _by_place(self) -> dict[str, Member]:
-        return {placed_path(member.path): member for member in self.selected}
+        return {member.placed_path: member for member in self.selected}
 
     def _on_disk(self, folder: str, model: Member) -> list[Member]:
         if folder not in self._listings:
@@ -86,8 +83,7 @@ class Library:
         for folder, near in probes.items():
             members = self._on_disk(folder, near[0]) if grouping.on_disk else selected.get(folder, [])
             if grouping.words and not all(member.is_checked for member in members):
-                words = set().union(*map(grouping.words, near))
-                members = [each for each in members if each.is_checked or (words and words & grouping.words(each))]
+                members = _sharing(grouping.words, members, near)
             yield from grouping.split(members, near)
 
     def run(self, rule: Rule, groups: Iterable[Sequence[Member]], found: Across) -> None:
@@ -138,6 +134,16 @@ def by_folder(grouping: Grouping, members: Iterable[Member]) -> dict[str, list[M
         if folder := grouping.within(member):
             folders[folder].append(member)
     return folders
+
+
+def _sharing(
+    words: Callable[[Member], set[bytes] | None], members: list[Member], near: Sequence[Member]
+) -> list[Member]:
+    wanted = list(map(words, near))
+    if None in wanted:
+        return members
+    known = set().union(*filter(None, wanted))
+    return [each for each in members if each.is_checked or (known and ((own := words(each)) is None or own & known))]
 
 
 def _sorted(members: Iterable[Member]) -> list[Member]:

@@ -83,7 +83,7 @@ class Session:
         if settings.changed_since is not None:
             self._history = History(self._names, settings.changed_since, "--changed-since")
             change = Change(self._history, self.workspace, jobs)
-            jobs = [job for job in jobs if change.changed_kernels(job) or change.touches(job)]
+            jobs = [job for job in jobs if change.judges_otherwise(job) or self._history.has_changed(job.path)]
         return shard_of(jobs, *settings.shard) if settings.shard else jobs
 
     def run(self, *, diff: bool = False, generating: Progress | None = None) -> Report:

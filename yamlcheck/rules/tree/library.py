@@ -8,7 +8,6 @@ from typing import Any
 from ...analysis.member import Member
 from ...findings import EACH, ERROR, WARNING, Defect, Spot, both, shown
 from ...logic.document import parse_logic
-from ...logic.place import placed_path
 from ...logic.table import size_spot, table_of
 from ...results import FileFacts, Header
 from ...schema.gpus import OVERLAY, gfx_name
@@ -33,7 +32,7 @@ def _variant(member: Member) -> str:
 
 def _twin_folders(member: Member) -> tuple[str, ...] | None:
     """The way from its family to the folder that holds both Range and Equality."""
-    *above, kind, _ = os.path.relpath(placed_path(member.path), os.path.dirname(_family(member) or "")).split(os.sep)
+    *above, kind, _ = os.path.relpath(member.placed_path, os.path.dirname(_family(member) or "")).split(os.sep)
     return tuple(above[1:]) if kind in ("Range", "Equality") else None
 
 
@@ -114,14 +113,19 @@ def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
     return {**header, **{("ProblemType", key): value for key, value in facts.problem}}
 
 
-_JOINED = (
-    lambda member: member.header and member.header[1:3],
-    lambda member: (member.outline and member.outline.joins.partition("#")[0]) or None,
-    lambda member: (member.facts and member.facts.joins) or None,
+_JOINED = Grouping(
+    lambda member: member.tree,
+    by=(
+        lambda member: member.header and member.header[1:3],
+        lambda member: (member.outline and member.outline.joins.partition("#")[0]) or None,
+        lambda member: (member.facts and member.facts.joins) or None,
+    ),
+    words=lambda member: member.glance,
+    opens_files=True,
 )
 
 
-@rule("joined-duplicate-size", WARNING, Grouping(lambda member: member.tree, _JOINED, opens_files=True))
+@rule("joined-duplicate-size", WARNING, _JOINED)
 def joined_duplicate_size(paths: Sequence[str]) -> Found:
     """The same size is in two files whose tables a build joins.
 

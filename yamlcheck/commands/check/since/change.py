@@ -10,17 +10,15 @@ from ....upstream.finding import pinning_project_around
 from ....upstream.sources import TABLE_FILES, source_names
 from ....workspace.history import History
 from ....workspace.job import Job
+from ....workspace.old_tree import NEVER_IMPORTED
 from ....workspace.outputs import waiver_files
 from ....workspace.settings_file import FILE_NAME
 from ....workspace.workspace import Workspace
-
-_NOT_CODE = ("Tests/", "Source/", "CustomKernels/")  # folders of a package that its own derivation does not import
 
 
 class Change:
     def __init__(self, history: History, workspace: Workspace, jobs: Sequence[Job]) -> None:
         self.history = history
-        self._workspace = workspace
         self._projects: dict[str, str | None] = {}
         self._differs = cache(self._code_differs)
         self._kernel_words = cache(self._words_for_changed_kernels)
@@ -33,12 +31,16 @@ class Change:
         self._has_lost_package = any(path.endswith(TABLE_FILES) and not os.path.exists(path) for path in paths)
         self._repinned = {os.path.dirname(path) for path in paths if path.endswith(".txt")}
 
+    def judges_otherwise(self, job: Job) -> bool:
+        """Whether anything that a job's file may be held against differs."""
+        return self.has_other_settings or self.has_other_code(job) or bool(self.changed_kernels(job))
+
     def touches(self, job: Job) -> bool:
         if self.has_other_settings or self.history.has_changed(job.path) or self.has_other_code(job):
             return True
-        with contextlib.suppress(OSError):
-            words = self.changed_kernels(job)
-            return bool(words) and any(map(read_bytes(job.path).__contains__, words))
+        if words := self.changed_kernels(job):
+            with contextlib.suppress(OSError):
+                return any(map(read_bytes(job.path).__contains__, words))
         return False
 
     def has_other_code(self, job: Job) -> bool:
@@ -48,8 +50,7 @@ class Change:
         return bool(is_repinned or self._has_lost_package or (job.package and self._differs(job.package)))
 
     def _code_differs(self, package: str) -> bool:
-        is_run = self._workspace.settings.engine != "builtin"
-        if is_run and any(not name.startswith(_NOT_CODE) for name in self.history.changes_in(package)):
+        if any(name.partition("/")[0] not in (*NEVER_IMPORTED, "Source") for name in self.history.changes_in(package)):
             return True
         return any(self.history.has_changed(os.path.join(package, name)) for name in source_names(package))
 

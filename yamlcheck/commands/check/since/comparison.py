@@ -33,7 +33,7 @@ class Comparison:
         self.history = scope.history
         self._change = Change(self.history, workspace, scope.jobs)
         self.jobs = [
-            job for job in scope.jobs if scope.is_named(job.path) and (scope.is_whole(job) or self._change.touches(job))
+            job for job in scope.jobs if (self._change.touches(job) or scope.is_whole(job)) and scope.is_named(job.path)
         ]
         self._old_across: Across = {}
 
@@ -43,7 +43,7 @@ class Comparison:
 
     def across_files(self, results: Mapping[Job, FileResult]) -> tuple[Across, list[Job]]:
         """The defects in the groups that the change concerns, and the unchecked files in which those differ."""
-        if not results and not self.history.concerns_yaml():
+        if not results and not self.history.concerns_yaml(self.scope.paths):
             return {}, []
         self.scope.refuse_uncommitted_kernels(results)
         library, old = Library(self.scope.jobs, self._workspace, self.history.uncommitted), self._old
@@ -59,8 +59,8 @@ class Comparison:
         for rule, grouping in TREE_RULES:
             probes = self._probes(grouping, moved, library)
             groups = list(library.groups(grouping, self._by_present_folder(grouping, probes)))
-            named = (probe for probe in probes if self.scope.is_named(self.history.now(probe.path)))
-            near = library.groups(grouping, self._by_present_folder(grouping, named))
+            named = [probe for probe in probes if self.scope.is_named(self.history.now(probe.path))]
+            near = groups if named == probes else library.groups(grouping, self._by_present_folder(grouping, named))
             reported.update(member.path for group in near for member in group)
             members = {member for group in groups for member in group}
             if not grouping.on_disk:  # a file may be at odds with itself
@@ -86,11 +86,9 @@ class Comparison:
     def _may_differ(self, then: str, now: str, library: Library) -> bool:
         """Whether a file can be something else to other files than it was."""
         job, old = library.jobs.get(now), self._old
-        if self.history.has_changed(now) or self.history.then(now) != then:
+        if self._change.has_other_settings or self.history.has_changed(now):
             return True
-        if self._change.has_other_settings and old.is_selected(then) != bool(job):
-            return True
-        if job is None or not (self._change.has_other_settings or self._change.has_other_code(job)):
+        if job is None or not self._change.has_other_code(job):
             return False
         return self._workspace.revision_key(job) != old.workspace.revision_key(old.job(then))
 
@@ -100,10 +98,10 @@ class Comparison:
         """The old and the present versions of the files around which a rule has to run."""
         probes = [] if grouping.reads else [member for member in library.selected if member.is_checked]
         for then, now in moved:
-            is_in_place = then and now and self.history.then(now.path) == then.path and self._old.is_selected(then.path)
-            if not (then and now and is_in_place and grouping.reads and grouping.reads(then) == grouping.reads(now)):
+            reads = None if self._change.has_other_settings else grouping.reads
+            if not (then and now and reads and self.history.then(now.path) == then.path and reads(then) == reads(now)):
                 probes += filter(None, (then, now))
-        return probes
+        return list(dict.fromkeys(probes))
 
     def _by_present_folder(self, grouping: Grouping, probes: Iterable[Member]) -> dict[str, list[Member]]:
         folders: dict[str, list[Member]] = {}

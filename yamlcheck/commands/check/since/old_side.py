@@ -4,7 +4,6 @@ import contextlib
 import copy
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from ....findings import UsageError
 from ....logic.discovery import Found, discover
@@ -28,11 +27,7 @@ class OldSide(Library):
         self._history = history = change.history
         history.restore(change.waivers)
         old_paths, settings = history.before(paths, present.settings)
-        if settings.custom_kernels and history.changes_in(history.now(os.fspath(settings.custom_kernels))):
-            kernels = history.runnable(os.fspath(settings.custom_kernels))
-            self.workspace = Workspace(replace(settings, custom_kernels=kernels, config=None))
-        else:
-            self.workspace = copy.copy(present)  # a checkout that is unchanged need not be read and started again
+        self.workspace = copy.copy(present)  # a checkout that is unchanged need not be read and started again
         self.workspace.settings, self.workspace.configs = settings, _OldConfigs(settings.config)
         found = {file.path: file for file in discover(old_paths)}
         self.pairs = history.pairs(found, files)

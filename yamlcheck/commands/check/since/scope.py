@@ -10,14 +10,16 @@ from functools import partial
 
 from ....findings import UsageError, counted
 from ....git import GitError, Repository
-from ....logic.discovery import LIBRARY, is_yaml, tree_of
+from ....logic.discovery import LIBRARY, Found, is_yaml, tree_of
 from ....logic.place import surroundings_of
 from ....results import FileResult
 from ....upstream.finding import package_around
 from ....workspace.history import History, is_within
 from ....workspace.job import Job
 from ....workspace.patterns import portable_path
+from ....workspace.selection import jobs_for
 from ....workspace.workspace import Workspace
+from .change import Change
 
 # blas3 is rocBLAS, whose logic is classic Tensile's.
 _NOT_OURS = re.compile(r"/(?:blas3/Tensile|(?:Tensile|tensilelite)/Tests)/")
@@ -35,10 +37,12 @@ class Scope:
         self._code = list(filter(_is_code, names))
         named = [name for name in names if name not in self._code]
         self._files = set(map(os.path.abspath, named))
+        samples: list[Found] = []
         if self._hook or self._code:
             try:
                 repository = Repository(os.getcwd() if self._hook else os.path.dirname(os.path.abspath(self._code[0])))
-                named = [*_libraries_in(repository), *named]
+                libraries, samples = _libraries_in(repository)
+                named = [*libraries, *named]
                 if self.reference is None:
                     self.reference = _reference_of_hook(repository, needs_one=self._hook == "new")
             except GitError as error:
@@ -46,6 +50,11 @@ class Scope:
         self.history = history = History([*named, *self._code] or [os.curdir], self.reference, self.flag)
         if self._hook:  # what is not added to git is no part of a commit
             history.uncommitted, history.untracked = history.untracked - self._files, history.untracked & self._files
+        if not names:  # most commits have nothing to do with logic, and need not wait for it to be listed
+            jobs = jobs_for(samples, (), workspace.settings, workspace.configs)
+            change = Change(history, workspace, jobs)
+            if not (history.concerns_yaml(named) or any(map(change.judges_otherwise, jobs))):
+                named = []
         spellings = (os.path.abspath, history.spelt, os.path.realpath)
         self._named = tuple({os.path.join(spelt(name), "") for name in named for spelt in spellings})
         trees = {tree for name in named if (tree := self._tree_around(name)) and not self.is_named(tree)}
@@ -104,14 +113,15 @@ def _is_code(name: str) -> bool:
     return bool(package and is_within(os.path.realpath(name), os.path.realpath(package)))
 
 
-def _libraries_in(repository: Repository) -> list[str]:
-    """The folders of logic that git tracks and has checked out."""
+def _libraries_in(repository: Repository) -> tuple[list[str], list[Found]]:
+    """The folders of logic that git tracks and has checked out, and one file of each folder in them."""
     top = repository.line("rev-parse", "--show-toplevel")
     rows = (row.partition("\t") for row in repository.names("ls-files", "--stage", "--full-name", "--", top))
     # A link or a submodule may hold logic too.
-    names = (f"/{name}/" for fields, _, name in rows if is_yaml(name) or not fields.startswith("100"))
-    folders = {top + found[0] for name in names if (found := LIBRARY.match(name)) and not _NOT_OURS.search(name)}
-    return sorted((os.path.relpath(folder) for folder in folders if os.path.isdir(folder)), reverse=True)
+    names = {name.rpartition("/")[0]: name for fields, _, name in rows if is_yaml(name) or not fields.startswith("100")}
+    found = ((LIBRARY.match(f"/{name}/"), name) for name in names.values() if not _NOT_OURS.search(f"/{name}"))
+    files = [Found(f"{top}/{name}", top + at[0]) for at, name in found if at and os.path.isdir(top + at[0])]
+    return sorted({os.path.relpath(str(file.folder)) for file in files}, reverse=True), files
 
 
 def _reference_of_hook(repository: Repository, *, needs_one: bool) -> str | None:

@@ -81,9 +81,9 @@ class Baseline:
     ) -> None:
         """Takes out of `defects` what is accepted."""
         self._locate(files)
-        by_identity = {(placed_identity(path), os.path.basename(path)): name for name, path in self._paths.items()}
+        by_identity = {placed_identity(path): name for name, path in self._paths.items()}
         for job in files:
-            if name := by_identity.pop((placed_identity(job.path), os.path.basename(job.path)), None):
+            if name := by_identity.pop(placed_identity(job.path), None):
                 self._names[job] = name
         strangers = {job.path: job for job in files if job not in self._names and defects[job]}
         gone = gone_among(self._paths.values())

@@ -112,10 +112,10 @@ class FindingFilter:
             tree = tree_of(job.path) or os.path.abspath(job.path)
             return bool(is_whole and job.folder and is_within(tree, os.path.abspath(job.folder)))
         if id in _OF_THE_DERIVATION:
-            return not result.unconfirmed and not (settings.engine == "builtin" and "checkout-" in name)
+            return not result.unconfirmed and not (job.engine == "builtin" and "checkout-" in name)
         return {
             "engine-disagreement": settings.engine == "both",
-            "generation-failed": getattr(settings, "generate", False),
+            "generation-failed": settings.generate,
             "folder-architecture": name != id or (settings.require_overlay and is_whole),
         }.get(id, job.kernels is not None or not id.startswith("custom-kernel"))
 
