@@ -38,6 +38,7 @@ CODE = [
     ("SolutionStructs/Solution.py", "< 4 * state", "< 2 * state"),
     ("Activation.py", "DEEPEST = 9999", "DEEPEST = 32"),
 ]
+CLASHES = ("duplicate-uid", "joined-duplicate-size")
 SETTINGS = ["ignore: [wrong-type]", "exclude: [GridBased]", "severity: {no-fallback: error}", ""]
 
 
@@ -126,7 +127,7 @@ def described(report, origin=lambda path: path):
     found = Counter()
     for f in report.findings():
         path = origin(f.location.path)
-        if f.rule in ("duplicate-uid", "joined-duplicate-size"):
+        if f.rule in CLASHES:
             found[None, f.rule, f.severity, None, f.message.partition(" (and")[0].partition(";")[0]] += 1
         elif f.rule != "derivation-changed":  # which no full check has
             # Another wrong folder is another mistake, and so is any edit of a file that cannot be read.
@@ -134,6 +135,12 @@ def described(report, origin=lambda path: path):
             detail = hash(Path(f.location.path).read_bytes()) if f.rule in ("merge-marker", "syntax-error") else detail
             found[path, f.rule, f.severity, detail, f.message] += 1
     return found
+
+
+def clashes(report, origin=lambda path: path):
+    """Who clashes with whom."""
+    findings = (f for f in report.findings() if f.rule in CLASHES)
+    return {(f.rule, frozenset(origin(place.path) for place in (f.location, *f.related))) for f in findings}
 
 
 def is_built(path):
@@ -149,6 +156,7 @@ def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, see
     commit_all()
     report = tree.report(**options)
     before, olds = described(report), {file.path for file in report.files}
+    old_clashes = clashes(report)
     repository.origins = {path: path for path in olds}
     repository.change(rng.randint(1, 4))
     if options["engine"] == "checkout":
@@ -168,10 +176,13 @@ def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, see
     is_plain_rename = len(gone) == len(added) == 1 and {*map(origin, added)} == gone
     doubtful = {key for key in now if key[1::3] in left and key[0] in gone | added and not is_plain_rename}
 
+    # One clash may have gone and another like it come.
+    replaced = {key for key in now if key[1] in {rule for rule, _ in clashes(report, origin) - old_clashes}}
+
     def check(report, but=()):
         reported = described(report, origin)
         missed, surplus = (set(side) - doubtful for side in (brought - reported, reported - brought))
-        assert (missed, surplus.difference(but)) == (set(), set())
+        assert (missed, surplus.difference(but, replaced)) == (set(), set())
 
     check(tree.report(new_since="HEAD", **options))
     tree.write("README", "so that there is something to commit")

@@ -48,6 +48,11 @@ class Comparison:
         self.scope.refuse_uncommitted_kernels(results)
         library, old = Library(self.scope.jobs, self._workspace, self.history.uncommitted), self._old
         library.learn(results)
+        # These will be needed anyway, and their facts come with them.
+        edited = {
+            job: result for job, result in results.items() if result.defects and self.history.has_changed(job.path)
+        }
+        old.learn(self.earlier(edited)[2])
         folders = dict(self.scope.selection.found)
         moved = [
             (old.member(then) if then else None, library.member(now, folders.get(now)) if now else None)
@@ -123,10 +128,7 @@ class Comparison:
             return shown, stale
         old, since = self._old, f"as of {self.scope.reference}"
         olds = {job: then for job in wanted if (then := old.job_for(job))}
-        try:
-            before = old.results(olds, results, progress)
-        except UsageError as error:
-            raise UsageError(f"{self.scope.flag}: the code {since} cannot be run: {error}") from None
+        before = old.results(olds, results, progress)
         settings, configs = old.workspace.settings, old.workspace.configs
         jobs = list(old.jobs.values()) if stale else []
         try:

@@ -33,6 +33,7 @@ class OldSide(Library):
         self.pairs = history.pairs(found, files)
         self.paths = {new: old for old, new in self.pairs if old and new}
         olds = [found.get(old) or Found(old, os.path.dirname(old)) for old, _ in self.pairs if old]
+        self._results: dict[Job, FileResult] = {}
         self._exclude = present.settings.exclude
         super().__init__(jobs_for(olds, old_paths, settings, self.workspace.configs), self.workspace)
 
@@ -58,13 +59,16 @@ class OldSide(Library):
     def results(
         self, olds: Mapping[Job, Job], present: Mapping[Job, FileResult], progress: Progress | None
     ) -> dict[Job, FileResult]:
-        """Of the values of `olds`, whose keys are the present jobs."""
-        same = {
-            old: present[job]
-            for job, old in olds.items()
-            if not self._history.has_changed(job.path) and old[3:] == job[3:]
-        }
-        return same | Scheduler(self.workspace).check_all([old for old in olds.values() if old not in same], progress)
+        """Of the values of `olds`, whose keys are the present jobs. Raises UsageError."""
+        known = self._results
+        for job, old in olds.items():
+            if not self._history.has_changed(job.path) and old._replace(path=job.path, folder=job.folder) == job:
+                known[old] = present[job]
+        try:
+            known |= Scheduler(self.workspace).check_all([old for old in olds.values() if old not in known], progress)
+        except UsageError as error:
+            raise UsageError(f"the code as of {self._history.reference} cannot be run: {error}") from None
+        return {old: known[old] for old in olds.values()}
 
 
 class _OldConfigs(Configs):
