@@ -1,15 +1,17 @@
-"""What yamlcheck 384f8d0 wrote or read goes on working.
+"""What yamlcheck 384f8d0 (format 1) and e1b8e63 (format 2) wrote or read goes on working.
 
-`released/` holds its real output on the tree that `spoil` makes. Never write those files again.
+`released/` holds their real output on the tree that `spoil` makes. Never write those files again.
 """
 
 import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 from ..support import EQUALITY, FAULTY, FIXTURES, GFX950, GRID, KERNELS, LISTED, RANGE
+from .test_selection import git
 
 RELEASED = Path(__file__).parent / "released"
 BASELINE = RELEASED / "baseline-1.json"
@@ -120,6 +122,57 @@ def test_format_1_does_not_waive_a_new_mistake(spoilt):
     assert [(f.rule, f.solution) for f in spoilt.findings(path, baseline=BASELINE, select=["wrong-type"])] == [
         ("wrong-type", 1)
     ]
+
+
+def test_an_entry_of_format_1_for_a_whole_file_waives_one_finding(spoilt):
+    other = spoilt.write(f"spoilt/joined/{GFX950.partition('/')[2]}".replace(".yaml", "_a.yaml"), spoilt.text(GFX950))
+    more = other.replace("_a.yaml", "_more.yaml")
+    spoilt.edit(other, "[4096, 4096, 1, 4096]", "[64, 64, 1, 64]", "[1024, 1024, 1, 1024]", "[32, 32, 1, 32]")
+    spoilt.edit(more, "[4096, 4096, 1, 4096]", "[64, 64, 1, 64]")
+    found = spoilt.findings("spoilt/joined", baseline=BASELINE, select=["joined-duplicate-size"])
+    assert [f.location.path for f in found] == [more]
+
+
+def test_format_1_within_format_2_still_waives(spoilt):
+    assert left_of_its_rules(spoilt, RELEASED / "baseline-2-with-1.json") == []
+
+
+@pytest.mark.parametrize("edit", ["", "# so that the checksums of solutions and values have to match\n"])
+def test_a_baseline_of_format_2_waives_what_it_was_written_for_also_once_converted(spoilt, edit):
+    for name in ("wasteful.yaml", "mistaken.yaml"):
+        shutil.copy(FIXTURES / "tuning" / name, "spoilt")
+    files = json.loads(Path(shutil.copy(RELEASED / "baseline-2.json", "b.json")).read_text())["files"]
+    listed = {
+        (path, finding.split()[1])
+        for path, entry in files.items()
+        for group in entry["accepted"]
+        for finding in group["findings"]
+    }
+    assert len({rule for _, rule in listed}) > 35
+    for path in (path for path in files if "broken" not in path):
+        spoilt.write(path, spoilt.text(path) + edit)
+    for prune in (False, True, False):
+        found = spoilt.findings("spoilt", baseline="b.json", prune_baseline=prune, custom_kernels=KERNELS)
+        found += spoilt.findings(
+            "spoilt/wasteful.yaml", "spoilt/mistaken.yaml", baseline="b.json", architecture="gfx942"
+        )
+        left = [f for f in found if f.severity != "note" and (f.location.path, f.rule) in listed]
+        assert [(f.location.path, f.message) for f in left] == []
+
+
+@pytest.mark.parametrize("is_in_git", [True, False])
+@pytest.mark.parametrize("name", ["baseline-1-in-ci.json", "baseline-2-in-ci.json"])
+def test_an_old_entry_without_a_root_is_for_one_file_and_is_never_lost(tree, name, is_in_git):
+    """These were written for `a/library`, and their names start there."""
+    os.renames("faulty", "a/library")
+    os.renames("library", "b/library")
+    baseline = tree.write("ci/b.json", (RELEASED / name).read_text())
+    if is_in_git:
+        git("init")
+        git("add", ".")
+    tree.report("b/library", baseline=baseline, prune_baseline=True)
+    shutil.copytree("a", "c")
+    assert tree.report("a", "c", baseline=baseline).summary[2:7:4] == (5, 5)
 
 
 def test_settings_of_format_1_give_the_same_report_with_every_field(spoilt, cli):

@@ -16,7 +16,7 @@ _ACCEPT_THE_DOUBT = "or accept the doubt with `severity: {unconfirmed: warning}`
 _FILE_RULES = ("header-value", "malformed-row", "row-out-of-range", "solution-index")
 
 
-@rule("rejected-solution", ERROR)
+@rule("rejected-solution", ERROR, follows=(*_LAUNCH_RULES, "wrong-type", "gpu-capability", "custom-kernel"))
 def rejected_solution(file: CheckedFile) -> Iterator[Defect]:
     """A build rejects the solution when it derives the kernel's parameters.
 
@@ -62,7 +62,9 @@ def _with_what_a_build_does(file: CheckedFile, position: int, failure: Failure, 
     return defect._replace(message=f"{defect.message} (silent: {silence})")
 
 
-@rule("derivation-crash", ERROR)
+@rule(
+    "derivation-crash", ERROR, follows=(*_LAUNCH_RULES, *_FILE_RULES, "wrong-type", "unloadable-value", "custom-kernel")
+)
 def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
     """A build crashes on the solution or on its ProblemType.
 
@@ -89,7 +91,7 @@ def derivation_crash(file: CheckedFile) -> Iterator[Defect]:
             yield Defect(fault.message, at, fault.help, subject=subject, follows=_FILE_RULES)
 
 
-@rule("execution-policy", ERROR)
+@rule("execution-policy", ERROR, follows=("wrong-type",))
 def execution_policy(file: CheckedFile) -> Iterator[Defect]:
     """The Stream-K keys of a solution contradict each other.
 
@@ -106,7 +108,7 @@ def execution_policy(file: CheckedFile) -> Iterator[Defect]:
             yield _from_failure(file, position, failure)._replace(follows=follows)
 
 
-@rule("unconfirmed", ERROR)
+@rule("unconfirmed", ERROR, follows=("custom-kernel",))
 def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
     """Nobody can tell whether a build accepts some solutions.
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from ....analysis.identity import Marks
 from ....files import writing_output
-from ....findings import WHOLE_FILE
+from ....findings import ERROR, WARNING, WHOLE_FILE
+from ....rules import RULES
 from .ledger import Findings, Record, loosely
 
 VERSION = 3
@@ -22,13 +23,20 @@ def read_record(stored: Any, version: int) -> Record:
     for group in stored.get("accepted", ()):
         holders = [*_positions(group.get("in", ""), len(marks)), *group.get("of", "").split()]
         for finding in group["findings"]:
-            if version < 3 and finding.startswith("warning unconfirmed"):  # the rule gives errors now
+            if version < VERSION and _may_be_graver_now(finding, stored.get("for", "")):
                 finding = finding.replace("warning", "error", 1)
             findings[finding] += holders if group.keys() & {"in", "of"} else [WHOLE_FILE]
     for group in stored.get("format-1", ()):
         for finding in group["findings"]:
             findings[loosely(finding)] += group.get("solutions", "").split() or [WHOLE_FILE]
     return Record(stored.get("digest", ""), marks, findings, stored.get("for", ""))
+
+
+def _may_be_graver_now(finding: str, purpose: str) -> bool:
+    """Many warnings of format 2's time are errors now. Only for a repeated size can an edit of the file do that."""
+    severity, id, *_ = f"{finding} ".split(" ")
+    is_exact_size = id == "duplicate-size" and not purpose.endswith("Range")
+    return severity == WARNING and id in RULES and RULES[id].severity == ERROR and not is_exact_size
 
 
 def write_records(path: str, records: Mapping[str, Record]) -> None:
