@@ -16,6 +16,12 @@ inputs:
   sarif:
     description: Where to write a SARIF report. Empty for none.
     default: ""
+  generate:
+    description: With `true`, each kernel is also generated and assembled. Under new-since, only the new kernels are.
+    default: "false"
+  assembler:
+    description: The clang for generate. If it is empty and the runner has no ROCm, apt installs clang-19 and lld-19.
+    default: ""
 runs:
   using: composite
   steps:
@@ -30,6 +36,10 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # -I keeps the checked repository off the module path.
       run: '"$PYTHON" -I -m pip install --quiet "$GITHUB_ACTION_PATH"'
+    - name: Install an assembler
+      if: inputs.generate == 'true' && inputs.assembler == ''
+      shell: bash
+      run: '[ -d /opt/rocm ] || { sudo apt-get update -q && sudo apt-get install -qy clang-19 lld-19; }'
     - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/yamlcheck-cache
@@ -55,12 +65,16 @@ runs:
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
         NEW_SINCE: ${{ inputs.new-since }}
+        GENERATE: ${{ inputs.generate }}
+        ASSEMBLER: ${{ inputs.assembler }}
         SARIF: ${{ inputs.sarif }}
       run: |
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$PATHS"
         read -r -a args <<< "${ARGS//$'\n'/ }"
         [ -z "$NEW_SINCE" ] || args+=("--new-since=$NEW_SINCE")
+        [ "$GENERATE" != true ] || args+=(--generate)
+        [ -z "$ASSEMBLER" ] || args+=("--assembler=$ASSEMBLER")
         check() { "$PYTHON" -I -m yamlcheck check "${args[@]}" "$@" -- "${paths[@]}"; }
         status=0
         check --format github || status=$?

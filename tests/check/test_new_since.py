@@ -212,7 +212,7 @@ def test_an_edit_of_the_derivation_is_judged_by_the_code_of_each_side(tree):
     rule = 'if state["DepthU"] == 64: reject(state, isLoud, "too shallow")'
     tree.write(source, tree.text(source).replace("    staged = ", f"    {rule}\n    staged = "))
     assert new(tree, source, select=["derivation-changed"], engine="builtin") == [("derivation-changed", source, None)]
-    findings = tree.findings(source, new_since="HEAD", engine="checkout")
+    findings = tree.findings(source, new_since="HEAD", engine="checkout", ignore=["derivation-changed"])
     assert {(f.rule, "too shallow" in f.message) for f in findings} == {("rejected-solution", True)}
     assert (EQUALITY, 0) in [(f.location.path, f.solution) for f in findings]
 

@@ -151,7 +151,7 @@ def is_built(path):
 def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, seed, monkeypatch):
     rng = random.Random(seed)
     repository = Repository(tree, rng)
-    options = {"engine": "checkout" if seed % 10 == 0 else "builtin", "jobs": 1}
+    options = {"engine": {0: "checkout", 10: "auto"}.get(seed % 20, "builtin"), "jobs": 1}
     repository.change(rng.randint(0, 8))
     commit_all()
     report = tree.report(**options)
@@ -159,7 +159,7 @@ def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, see
     old_clashes = clashes(report)
     repository.origins = {path: path for path in olds}
     repository.change(rng.randint(1, 4))
-    if options["engine"] == "checkout":
+    if options["engine"] != "builtin":
         repository.code()
     report = tree.report(**options)
     news = {file.path for file in report.files}
