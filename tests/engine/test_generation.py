@@ -74,6 +74,11 @@ def test_a_failure_says_which_stage_and_why(toy, statement, message):
     assert (solution, message in said) == (1, True), said
 
 
+def test_the_generator_is_told_the_assemblers_version(toy):
+    plant(toy, 'assert int(__import__("Tensile.Common").Common.globalParameters["AMDClangVersion"][:2]) > 9')
+    assert failures(toy) == []
+
+
 def test_a_generator_that_only_prints_a_lot_passes(toy):
     plant(toy, '[print("x" * 10**6) or __import__("os").write(1, bytes(10**6)) for _ in range(200)]')
     assert failures(toy) == []

@@ -38,7 +38,7 @@ class Generator:
         if checkout.find("DebugConfig"):
             self._arguments["debugConfig"] = checkout.find("DebugConfig")()
         self._writer_for([])  # to find out now whether it can be called
-        toolchain.settings["WorkingPath"] = os.getcwd()
+        toolchain.settings.update(WorkingPath=os.getcwd(), **_versions(str(toolchain.assembler)))
 
     def probe(self, target: str) -> Iterator[dict[str, Any]]:
         isa = isa_of(target)
@@ -116,6 +116,15 @@ class Generator:
             for name in os.listdir():
                 shutil.rmtree(name) if os.path.isdir(name) else os.unlink(name)
         return {}
+
+
+def _versions(assembler: str) -> dict[str, str]:
+    """A build asks hipcc for these, and spells some instructions to suit them."""
+    said = subprocess.run([assembler, "--version"], capture_output=True, text=True).stdout
+    found = re.search(r"clang version ((\d+)[.\d]*)", said)
+    if not found:
+        return {}
+    return {"AMDClangVersion": found[1], **({"HipClangVersion": "5.7.0"} if int(found[2]) < 18 else {})}
 
 
 def _run(command: list[Any]) -> None:
