@@ -79,7 +79,7 @@ def test_the_cmake_gate_stops_the_build_until_the_logic_is_fixed(tree, cli):
     assert builds()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/gate.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/hooks.md"])
 def test_the_documented_cmake_lines_work_without_yamlcheck_on_the_path(tree, page):
     need(shutil.which("cmake"), "cmake")
     for lines in re.findall(r"```cmake\n(.*?)```", (REPOSITORY / page).read_text(encoding="utf-8"), re.DOTALL):

@@ -1,4 +1,4 @@
-"""The set-ups of docs/editor.md, taken from the page."""
+"""The set-ups of docs/hooks.md, taken from the page."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from .language_server import LanguageServer
 
 
 def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / "docs" / "editor.md").read_text("utf-8"), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / "docs" / "hooks.md").read_text("utf-8"), re.DOTALL)
 
 
 def test_the_problem_matcher_reads_every_finding(tree, cli):
