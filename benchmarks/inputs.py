@@ -1,5 +1,6 @@
 """Trees and files for the benchmark."""
 
+import math
 import random
 import re
 import shutil
@@ -12,12 +13,12 @@ def size_of(tree: Path) -> int:
     return sum(file.stat().st_size for file in tree.rglob("*.yaml"))
 
 
-def part_of(tree: Path, out: Path, most_bytes: float) -> Path:
+def part_of(tree: Path, out: Path, most_bytes: float, largest: float = math.inf) -> Path:
     """A copy of files drawn at random, in their folders."""
     files = sorted(tree.rglob("*.yaml"))
     random.Random(0).shuffle(files)
     for file in files:
-        if file.stat().st_size <= most_bytes:
+        if file.stat().st_size <= min(most_bytes, largest):
             most_bytes -= file.stat().st_size
             target = out / file.relative_to(tree)
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 import inputs
 import timing
 
-TOPICS = ("whole_tree", "large_files", "which", "diff", "new_since", "sweep", "checkout", "engine")
+TOPICS = ("whole_tree", "large_files", "which", "diff", "new_since", "sweep", "small_files", "engine", "generation")
 FIRST_RELEASE = "384f8d0"
 
 

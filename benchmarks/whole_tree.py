@@ -39,8 +39,6 @@ def measure(tree: Path, scratch: Path) -> None:
     show("cold, two processes", two, f"{one.seconds / two.seconds:.2f} times as fast as one")
     show("cold, one process, JSON", as_json, f"{as_json.seconds / one.seconds:.2f} times as long as text")
     beside_a_floor("warm", (*timing.YAMLCHECK, tree), "imports, reading and hashing", (f"{IMPORTS}\n{HASH}", tree))
-    small = min(tree.rglob("*.yaml"), key=lambda file: abs(file.stat().st_size - 20_000))
-    beside_a_floor("one 20 KB file, no cache", (*timing.YAMLCHECK, "--no-cache", small), "the imports", (IMPORTS,))
 
 
 def cold(command: Sequence[str], tree: Path, jobs: int, *flags: str) -> Cost:
