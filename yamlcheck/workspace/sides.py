@@ -11,7 +11,8 @@ from ..logic.discovery import discover, is_built
 from ..logic.kernels import KernelFolder
 from ..yaml.text import read_source
 from .catalogue import Version, all_files
-from .history import History, is_within
+from .git_changes import is_within
+from .history import History
 from .workspace import Workspace
 
 

@@ -18,7 +18,8 @@ from ...lookup.logs import logged_calls
 from ...lookup.questions import chosen_device
 from ...schema.tables import table
 from ...workspace.catalogue import Catalogue, Reader, Version, all_files
-from ...workspace.history import History, is_within
+from ...workspace.git_changes import is_within
+from ...workspace.history import History
 from ...workspace.sides import Pair, Sides, sides_of_folders, sides_since
 from ...workspace.workers import Failed
 from ...workspace.workspace import Workspace

@@ -14,7 +14,8 @@ from ....logic.discovery import LIBRARY, Found, is_yaml, tree_of
 from ....logic.place import surroundings_of
 from ....results import FileResult
 from ....upstream.finding import package_around
-from ....workspace.history import History, is_within
+from ....workspace.git_changes import is_within
+from ....workspace.history import History
 from ....workspace.job import Job
 from ....workspace.patterns import portable_path
 from ....workspace.selection import jobs_for

@@ -13,7 +13,7 @@ from ....findings import Defect, counted
 from ....logic.discovery import placed_identity
 from ....logic.packed_rows import each_row
 from ....rules import RULES
-from ....workspace.history import gone_among, is_within, tracked_around
+from ....workspace.git_changes import gone_among, is_within, tracked_around
 from ....workspace.job import Job
 from ....workspace.patterns import portable_path
 from ....workspace.user_files import UserFile

@@ -10,7 +10,7 @@ from ....logic.discovery import tree_of
 from ....results import INTERNAL_ERROR, FileReport, FileResult
 from ....rules import signed
 from ....upstream.checkout import listed
-from ....workspace.history import is_within
+from ....workspace.git_changes import is_within
 from ....workspace.job import Job
 from ....workspace.known_bugs import bundled_known_bugs
 from ....workspace.outputs import holds_a_baseline

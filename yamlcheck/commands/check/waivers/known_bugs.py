@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ....findings import Defect, shown
-from ....workspace.history import gone_among
+from ....workspace.git_changes import gone_among
 from ....workspace.known_bugs import KnownBugs
 from .examined import ExaminedFile, parsed
 from .ledger import split
