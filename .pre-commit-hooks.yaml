@@ -24,7 +24,7 @@
 - <<: *logic
   id: yamlcheck-fix
   name: yamlcheck --fix
-  description: As the hook yamlcheck, after repairing types and exact duplicate keys in the edited files.
+  description: As the hook yamlcheck, after making the repairs that are certain in the edited files.
   entry: yamlcheck check --hook all --fix
 - <<: *logic
   id: yamlcheck-derivation

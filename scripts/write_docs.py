@@ -9,7 +9,7 @@ from typing import Any, get_args, get_type_hints
 from typer.main import get_command
 
 from yamlcheck.cli.app import COMMANDS, application
-from yamlcheck.commands.explain.pages import link_to, markdown_table, rejects_page, rules_page
+from yamlcheck.commands.explain.pages import link_to, markdown_table, rules_page
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
@@ -68,7 +68,7 @@ def _row(command: Any, parameter: Any) -> list[str]:
     return [names, f"{_prose(parameter.help)} {notes}".strip()]
 
 
-PAGES = {"commands.md": commands_page, "rules.md": rules_page, "rejects.md": rejects_page}
+PAGES = {"commands.md": commands_page, "rules.md": rules_page}
 
 if __name__ == "__main__":
     for page, text_of in PAGES.items():

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from yamlcheck.tuning.nodes import read_nodes
-from yamlcheck.tuning.ranges import Steps
+from yamlcheck.tuning.sizes import Steps
 
 from .conftest import SIZE, forks
 
@@ -13,6 +13,7 @@ FINAL = "      BenchmarkFinalParameters:\n"
 BATCHED = "      Batched: true\n"
 NINE = "[16, 16, 16, 1, 1, 2, 2, 2, 2]"
 GLOBAL = "NumElementsToValidate: 0"
+FOR_GFX950 = GLOBAL + "\nLibraryLogic:\n  ArchitectureName: gfx950\n  DeviceNames: {}"
 
 # (the edit, the rule, the severity, the text that is pointed at)
 CASES = [
@@ -46,6 +47,9 @@ CASES = [
     (("DestDataType: h", "DestDataType: d"), "config-value", E, "h"),
     ((BATCHED, f"{BATCHED}      UseBias: 1\n"), "config-structure", E, "BenchmarkFinalParameters"),
     ((BATCHED, f"{BATCHED}      ActivationType: all\n"), "config-ignored", W, "all"),
+    ((BATCHED, f"{BATCHED}      Activation: true\n"), "config-ignored", W, "true"),
+    ((GLOBAL, f"{GLOBAL}\nLibraryLogic: {{ArchitectureName: gfx950}}"), "chip-id", E, "gfx950"),
+    ((GLOBAL, FOR_GFX950.format("[Device 0049]")), "chip-id", E, "[Device 0049]"),
     ((GLOBAL, "NumElementsToValdate: 0"), "config-unknown-key", E, "NumElementsToValdate"),
     ((GLOBAL, f"# {GLOBAL}"), "config-structure", E, "GlobalParameters"),
     ((GLOBAL, "KernelTime: 1"), "wrong-type", E, "1"),
@@ -115,7 +119,7 @@ def test_a_group_too_large_to_derive_does_not_pass_in_silence(tree, config):
         *(f"{key}: {list(range(1, 41))}" for key in ("PrefetchLocalRead", "NumLoadsCoalescedA", "NumLoadsCoalescedB"))
     )
     path = config(*axes, "GlobalSplitU: [1]", "GlobalSplitU: [0]")
-    assert tree.found(path, architecture="gfx942") == [("unconfirmed", W, "ForkParameters:")]
+    assert tree.found(path, architecture="gfx942") == [("unconfirmed", E, "ForkParameters:")]
 
 
 def test_in_a_folder_a_config_is_checked_only_on_request(tree, config):
@@ -224,3 +228,8 @@ def test_a_range_is_counted_as_stepping_through_it_would():
         while value <= steps.end and count < 500:
             count, value, step = count + 1, value + step, step + steps.growth
         assert steps.length() == (None if count == 500 else max(count, 1)), steps
+
+
+def test_a_chip_id_is_asked_for_only_where_a_gate_reads_it(tree, config, old_checkout):
+    assert tree.found(config(GLOBAL, FOR_GFX950.format("[Device 75a0]"))) == []
+    assert tree.found(config(GLOBAL, FOR_GFX950.format("[Device 0049]")), tensile_root=old_checkout) == []

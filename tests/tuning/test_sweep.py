@@ -14,6 +14,7 @@ import yaml
 
 from yamlcheck.analysis.matrix_units import instruction_keys, nine_numbers
 from yamlcheck.commands.sweep import sweeper as sweeping
+from yamlcheck.derive.registers import register_budget
 from yamlcheck.schema.revisions import named_revision
 from yamlcheck.tuning.judges import Jury, Survivor
 from yamlcheck.tuning.problem_type import deriver_for
@@ -53,6 +54,12 @@ def derive_all(fork, gpu, revision):
     return list(zip(candidates, Jury(HALF, gpu, named_revision(revision))(candidates), strict=True))
 
 
+def kernels(verdicts):
+    """The names of the survivors that may fit their registers."""
+    survivors = (each for _, each in verdicts if isinstance(each, Survivor))
+    return {each.name for each in survivors if not register_budget(each.state, each.deriver).surely_overflows}
+
+
 @pytest.mark.parametrize("seed", range(14))
 def test_a_sweep_agrees_with_deriving_every_candidate(tree, swept, seed):
     pick = random.Random(seed)
@@ -75,8 +82,12 @@ def test_a_sweep_agrees_with_deriving_every_candidate(tree, swept, seed):
     for cause in itertools.chain(*line["causes"].values()):
         if all(part["key"] != "Groups" for part in cause):
             assert not any(all(each.get(part["key"]) in part["values"] for part in cause) for each, _ in survivors)
+    fitting = [candidate for candidate, each in verdicts if kernels([(candidate, each)])]
+    for cause in line["overflow_causes"]:
+        if all(part["key"] != "Groups" for part in cause):
+            assert not any(all(each.get(part["key"]) in part["values"] for part in cause) for each in fitting)
     pruned = yaml.safe_load(tree.text("pruned.yaml"))["BenchmarkProblems"][0][1]["ForkParameters"]
-    assert {each.name for _, each in derive_all(pruned, gpu, revision) if isinstance(each, Survivor)} == solutions
+    assert kernels(derive_all(pruned, gpu, revision)) == kernels(verdicts)
     (again,) = swept("pruned.yaml", "--revision", revision, gpu=gpu)
     assert not survivors or again["idle_values"] == []
 
@@ -94,7 +105,9 @@ def test_the_tuner_searches_for_a_depth_that_the_config_does_not_give(config, sw
     path = config("DepthU: [32, 64]", "DirectToLds: [0, 1]")
     (line,) = swept(path)
     assert (line["candidates"], line["accepted"], line["unconfirmed"], line["dead_values"]) == (4, 2, 2, [])
-    assert cli(path, "--architecture", "gfx942").code == 0
+    for command in ("check", "sweep"):
+        ran = cli(command, path, "--architecture", "gfx942")
+        assert ran.code == 1 and "error[unconfirmed]: 2 candidates" in ran.out + ran.err
 
 
 def test_a_search_for_the_depth_ends_where_upstreams_does(reference):
@@ -121,8 +134,8 @@ def test_kernels_that_cannot_fit_their_registers_are_counted(config, swept):
     ("edit", "code", "lines"),
     [
         (("GlobalSplitU: [1]", "GlobalSplitU: [0]"), 1, 1),
-        (forks("SourceSwap: [1]"), 0, 1),
-        (("NumElementsToValidate", "MergeFiles"), 0, 1),
+        (forks("SourceSwap: [1]"), 1, 1),
+        (("NumElementsToValidate", "MergeFiles"), 1, 1),
         (forks("SourceSwop: [true]"), 1, 1),
         ((SIZE, "Range: [[0, 64]]"), 1, 0),
         (("NumElementsToValidate: 0", "[]"), 1, 0),
@@ -147,7 +160,57 @@ def test_kernels_that_cannot_fit_their_registers_are_counted(config, swept):
 def test_what_fails_a_sweep_and_what_refuses_it(config, cli, edit, code, lines):
     ran = cli("sweep", config(*edit), "--architecture", "gfx942", "--format", "json")
     assert (ran.code, len(ran.out.splitlines())) == (code, lines)
-    assert "error" in ran.err or edit[0] == "GlobalSplitU: [1]"
+    assert "error[" in ran.err
+
+
+def test_settings_decide_which_errors_fail_a_sweep(config, cli, tree):
+    tree.write(".yamlcheck.yaml", "ignore: [wrong-type, config-size]\n")
+    assert cli("sweep", config(*forks("SourceSwap: [1]")), "--architecture", "gfx942").code == 0
+    refused = cli("sweep", config(SIZE, "Range: [[0, 64]]"), "--architecture", "gfx942")
+    assert refused.code == 1 and "error[config-size]" in refused.err and "not swept" in refused.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_config_in_utf_16_is_not_skipped_in_a_folder(config, cli, tree, encoding):
+    tree.write("configs/wide.yaml", tree.text(config(name="configs/tune.yaml")).encode(encoding))
+    for arguments in (("sweep", "configs", "--architecture", "gfx942"), ("--configs", "configs")):
+        ran = cli(*arguments)
+        assert ran.code == 1 and "error[unreadable-file]" in ran.err + ran.out
+
+
+HUGE = [16, 16, 16, 1, 1, 12, 12, 1, 1]
+
+
+def test_the_values_behind_register_overflows_are_named_and_pruned(config, swept, cli, tree):
+    path = config("[16, 16, 16, 1, 1, 2, 2, 2, 2]", f"[16, 16, 16, 1, 1, 2, 2, 2, 2]\n            - {HUGE}")
+    (before,) = swept(path, "--write-pruned", "pruned.yaml")
+    assert before["overflow_causes"] == [[{"key": "MatrixInstruction", "values": [HUGE]}]]
+    assert before["overflow_values"] == [{"key": "MatrixInstruction", "value": HUGE}]
+    assert (before["dead_values"], before["idle_values"]) == ([], [])
+    (after,) = swept("pruned.yaml")
+    assert (after["distinct"], after["register_overflows"]) == (before["distinct"] - before["register_overflows"], 0)
+    assert f"with MatrixInstruction: {HUGE}" in cli("sweep", path, "--architecture", "gfx942").out
+
+
+def test_a_value_stays_if_one_of_its_kernels_fits(config, swept, tree):
+    tall = [16, 16, 16, 1, 1, 8, 8, 2, 2]
+    edits = "[16, 16, 16, 1, 1, 2, 2, 2, 2]", f"[16, 16, 16, 1, 1, 2, 2, 2, 2]\n            - {tall}"
+    path = config(*edits, *forks("MIArchVgpr: [false, true]", "1LDSBuffer: [1]"))
+    (line,) = swept(path, "--write-pruned", "pruned.yaml")
+    assert line["register_overflows"] and not line["overflow_values"]
+    assert {"key": "MIArchVgpr", "values": [True]} in line["overflow_causes"][0]
+    assert tree.text("pruned.yaml") == tree.text(path)
+
+
+def test_a_group_whose_kernels_all_overflow_fails(config, cli):
+    edits = (
+        "[16, 16, 16, 1, 1, 2, 2, 2, 2]",
+        str(HUGE),
+        "[32, 32, 8, 1, 1, 1, 1, 2, 2]",
+        "[32, 32, 8, 1, 1, 6, 6, 1, 1]",
+    )
+    ran = cli("sweep", config(*edits), "--architecture", "gfx942")
+    assert ran.code == 1 and "error[config-no-survivor]" in ran.err and "register-overflow" in ran.err
 
 
 def test_bad_usage(config, cli, tree):

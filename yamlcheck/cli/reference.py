@@ -13,10 +13,10 @@ from ..commands.explain.derivation import rejects_by_subject
 from ..commands.explain.explanations import Explanation, explanations
 from ..commands.explain.logic_schema import logic_schema
 from ..commands.explain.pages import rejects_page, rules_page
-from ..commands.explain.tables import tables_here
 from ..report.terminal import Line, Terminal, wrap
 from ..schema.tables import table
 from ..workspace.settings import Settings
+from ..workspace.tuning_configs import tables_here
 from .output import standard_output
 
 Revision = Annotated[

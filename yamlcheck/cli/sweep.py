@@ -1,25 +1,26 @@
 """`yamlcheck sweep`."""
 
 import sys
-from contextlib import closing
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from ..files import writing_output
-from ..findings import ERROR, WARNING, UsageError, counted
-from ..report.terminal import SEVERITY_STYLES, Terminal
+from ..findings import ERROR, UsageError
+from ..report.terminal import Terminal
+from ..results import FileReport, Report
 from ..workspace.outputs import guard_output
 from ..workspace.settings import Settings
 from . import options
 from .output import progress_bar, standard_output
 
 if TYPE_CHECKING:
-    from ..commands.sweep.sweeper import Swept
+    from ..tuning.funnel import Funnel
+    from ..workspace.job import Job
 
 _DERIVATIONS_WORTH_A_BAR = 2_000
-_MOST_MENTIONS = 10
+_TOLD_BY_THE_COUNTS = ("config-no-survivor", "unconfirmed")
 
 
 class Format(str, Enum):
@@ -49,9 +50,14 @@ def sweep(
 ) -> int:
     """Show how many kernels a tuning config will yield, and why the other combinations are rejected.
 
-    The exit code is 1 if the tuner would stop on the config, or if one of its size groups yields no kernel.
+    The exit code is 1 if the config has an error, or if one of its size groups yields no kernel.
     """
+    from ..commands.check.locations import FindingLocator
+    from ..commands.check.session import rule_infos
+    from ..commands.check.waivers.finding_filter import FindingFilter
     from ..commands.sweep.sweeper import Sweeper
+    from ..report import text
+    from ..workspace.account import revision_account
 
     settings = Settings(
         jobs=jobs,
@@ -69,53 +75,54 @@ def sweep(
         if len(sweeper.jobs) > 1:
             raise UsageError(f"--write-pruned takes one config, not {len(sweeper.jobs)}")
         guard_output("--write-pruned", write_pruned, [sweeper.jobs[0].path, config])
-    failed, messages, revisions = False, Terminal(sys.stderr), dict[str, None]()
-    with closing(sweeper), standard_output() as stream:
+    workspace, messages = sweeper.workspace, Terminal(sys.stderr)
+    finding_filter = FindingFilter(sweeper.jobs, settings, workspace.configs)
+    files: dict[Job, FileReport] = {}
+    failed, notices = False, []
+    with workspace, standard_output() as stream:
         for job in sweeper.jobs:
             with progress_bar("deriving", _DERIVATIONS_WORTH_A_BAR) as progress:
                 swept = sweeper.sweep(job, progress)
             if swept is None:
                 continue
-            failed = failed or swept.failed
-            _print_funnels(swept, format, Terminal(stream), everything=everything)
-            stream.flush()
-            _print_remarks(swept, messages, everything=everything)
-            if swept.funnels is None:
+            if swept.funnels is None:  # no setting may hide why
+                failed, files[job] = True, FileReport(job.path, swept.result, swept.result.defects)
+                notices.append(f"{job.path}: not swept")
                 continue
-            revisions.update(dict.fromkeys(sweeper.revision_lines(swept)))
+            failed = failed or any(funnel.has_no_kernel for funnel in swept.funnels)
+            files[job] = FileReport(job.path, swept.result, finding_filter.shown({job: swept.result}, {})[job])
+            notices += [] if swept.funnels else [f"{job.path}: it has no size group"]
+            _print_funnels(files[job], swept.funnels, format, Terminal(stream), everything=everything)
+            stream.flush()
             if write_pruned is not None:
                 with progress_bar("verifying", _DERIVATIONS_WORTH_A_BAR) as progress:
                     source, account = sweeper.pruned(swept, progress)
                 with writing_output(write_pruned) as file:
                     file.write(source)
                 messages.print_lines(messages.flowed([f"wrote {write_pruned}: {account}"]))
-    for line in revisions:
-        messages.print_lines(messages.flowed([line]))
-    return int(failed)
+        if any(file.defects for file in files.values()):
+            notices.append("to repair, select or accept findings, run `yamlcheck check` on the config")
+        revisions, remarks = revision_account({job: file.result for job, file in files.items()}, workspace)
+        report = Report(
+            list(files.values()),
+            FindingLocator(workspace, ()),
+            rule_infos,
+            tallies={"waived": finding_filter.waived},
+            revisions=revisions,
+            notices=[*remarks, *notices],
+        )
+        text.write(report, sys.stderr, everything=everything)
+    return report.exit_code or int(failed)
 
 
-def _print_funnels(swept: "Swept", format: Format, terminal: Terminal, *, everything: bool) -> None:
+def _print_funnels(
+    file: FileReport, funnels: "list[Funnel]", format: Format, terminal: Terminal, *, everything: bool
+) -> None:
     from ..commands.sweep.output import funnel_json, funnel_lines
 
-    errors = sum(remark.severity == ERROR for remark in swept.remarks)
-    for funnel in swept.funnels or ():
+    errors = sum(defect.severity == ERROR and defect.rule not in _TOLD_BY_THE_COUNTS for defect in file.defects)
+    for funnel in funnels:
         if format is Format.json:
-            terminal.print(funnel_json(swept.job.path, funnel, errors))
+            terminal.print(funnel_json(file.path, funnel, errors))
         else:
-            terminal.print_lines([*funnel_lines(swept.job.path, funnel, terminal.width, everything=everything), []])
-
-
-def _print_remarks(swept: "Swept", terminal: Terminal, *, everything: bool) -> None:
-    found = [remark for remark in swept.remarks if remark.severity in (ERROR, WARNING)]
-    mentioned = sorted(found, key=lambda remark: remark.severity != ERROR)[:_MOST_MENTIONS]
-    listed = [remark for remark in found if everything or remark.fatal or remark in mentioned]
-    for line, severity, message, help, _ in listed:
-        label = severity, SEVERITY_STYLES[severity]
-        pieces = f"{swept.job.path}:{line}: ", label, f": {message}", f" ({help})" if help else ""
-        terminal.print_lines(terminal.flowed(pieces))
-    if more := len(found) - len(listed):
-        terminal.print(f"{swept.job.path}: {counted(more, 'more finding')}, which `yamlcheck check` lists")
-    if swept.funnels is None:
-        terminal.print(f"{swept.job.path}: not swept")
-    elif not swept.funnels:
-        terminal.print(f"{swept.job.path}: it has no size group")
+            terminal.print_lines([*funnel_lines(file.path, funnel, terminal.width, everything=everything), []])

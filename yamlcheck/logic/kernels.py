@@ -72,7 +72,7 @@ def _parse(assembly: str) -> Kernel:
     from ..yaml.plain_yaml import load_plain_yaml
 
     try:
-        metadata = load_plain_yaml("".join(_METADATA.findall(assembly)), version=(1, 1))
+        metadata = load_plain_yaml("".join(_METADATA.findall(assembly)), as_upstream=True)
     except ReadError as error:
         return Kernel(fault=f"has metadata that cannot be read: {error.message}")
     config = metadata.get("custom.config") if isinstance(metadata, dict) else None

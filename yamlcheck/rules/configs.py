@@ -76,11 +76,11 @@ declare(
 declare(
     "config-no-survivor",
     ERROR,
-    """No candidate of a size group passes the derivation.
+    """No candidate of a size group gives a kernel.
 
     A size group is one block of ForkParameters with its problem sizes, and a candidate is one combination of its
-    values. If all of them are rejected, the tuner stops, and by default does not say why. The rule runs only if you
-    name the GPU with `--architecture`.
+    values. If all of them are rejected or run out of registers, the tuner stops, and by default does not say why.
+    The rule runs only if you name the GPU with `--architecture`.
 
     Bad:  GlobalSplitU: [0]
     Good: GlobalSplitU: [1]

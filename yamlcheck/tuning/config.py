@@ -1,24 +1,31 @@
 """A whole tuning config: its size groups, and what is wrong with it as written."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..findings import WARNING, either, shown
 from ..logic.kernels import KernelFolder
+from ..lookup.hardware import chip_ids
+from ..results import FileResult
+from ..schema.gpus import gpu_named
 from ..schema.revisions import Revision, revision_from_evidence
+from ..schema.tables import table
 from . import custom_kernels, final
 from .nodes import Node, read_nodes
 from .parameters import Choice, Parameters, read_parameters
 from .problem_type import deriver_for, read_problem_type
 from .reading import Reading, name_help
 from .recognise import is_config
-from .settings import read_backend, read_globals, read_library_logic
 from .sizes import SizeReader, Sizes
-from .tuner import Tuner
+from .tuner import Tuner, types_by_key
 
+_GLOBALS = "GlobalParameters"
+_VERSION = "MinimumRequiredVersion"
 MOST_GROUPS = 2_000
 _PROBLEMS, _COMMON, _FORK = "BenchmarkProblems", "BenchmarkCommonParameters", "ForkParameters"
-RUN_SECTIONS = ("GlobalParameters", "LibraryLogic", "LibraryClient", "Backend", "TestParameters", "UseCache")
-_SECTIONS = (_PROBLEMS, *RUN_SECTIONS)
+_RUN_SECTIONS = ("GlobalParameters", "LibraryLogic", "LibraryClient", "Backend", "TestParameters", "UseCache")
+_SECTIONS = (_PROBLEMS, *_RUN_SECTIONS)
 _ALTERNATE_SECTIONS = ("ProblemType", _COMMON, _FORK)
 RETIRED_SECTIONS = ("InitialSolutionParameters", "BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters")
 _GROUP_KEYS = (_COMMON, _FORK, custom_kernels.SECTION, custom_kernels.SUPPORT, final.SECTION, *RETIRED_SECTIONS)
@@ -43,6 +50,12 @@ class Config(NamedTuple):
     groups: list[SizeGroup]
     reading: Reading
 
+    def result(self) -> FileResult:
+        """It has no digest, and so is not cached: it depends on more of a checkout than logic does."""
+        reading = self.reading
+        excuses = tuple(reading.excuses.items())
+        return FileResult("config", list(reading.defects), revision=reading.revision.name, excuses=excuses)
+
 
 def read_config(text: str, tuner: Tuner, revision: Revision | None, kernels: KernelFolder | None) -> Config | None:
     """None for other YAML. Without a revision, the config's keys decide. Raises ReadError."""
@@ -55,9 +68,9 @@ def read_config(text: str, tuner: Tuner, revision: Revision | None, kernels: Ker
     fields = reading.mapping(root, "a config")
     # A section that only holds anchors for the others is not lost.
     reading.ignored({name: entry for name, entry in fields.items() if not entry[1].holds_anchor}, sections, "section")
-    read_globals(reading, root)
-    read_library_logic(reading, root.get("LibraryLogic"))
-    read_backend(reading, root.get("Backend"))
+    _read_globals(reading, root)
+    _read_library_logic(reading, root.get("LibraryLogic"))
+    _read_backend(reading, root.get("Backend"))
     problems = [[fields["ProblemType"][1], root]] if is_alternate else list(_problems(reading, root.get(_PROBLEMS)))
     if sum(max(len(items) - 1, 1) for items in problems) > MOST_GROUPS:
         raise reading.beyond_limit(fields[_PROBLEMS][0], f"the config passes the limit of {MOST_GROUPS:,} size groups")
@@ -119,3 +132,78 @@ def _check_keys(reading: Reading, group: Node) -> None:
         if group.get(name):
             help = f"move its parameters to {_FORK}, and remove it"
             reading.report("config-retired", fields[name][0], f"{name} is retired, and stops the tuner", help, key=name)
+
+
+def _read_globals(reading: Reading, root: Node) -> None:
+    tuner, section = reading.tuner, root.get(_GLOBALS)
+    if section is None and _GLOBALS in root.fields:
+        message = f"{_GLOBALS} has no value, which stops the tuner"
+        reading.report("config-structure", root.fields[_GLOBALS][0], message, "give it the value {}", key=_GLOBALS)
+    for name, (key, value) in reading.mapping(section, _GLOBALS).items():
+        if name not in tuner.globals:
+            message = f"{shown(name)} is no global parameter"
+            help = name_help(name, tuner.globals)
+            if name in reading.revision.parameters:
+                help = "it is a parameter of solutions: move it to ForkParameters"
+            if tuner.checks_types:
+                reading.report("config-unknown-key", key, f"{message}, which stops the tuner", help, key=name)
+            else:
+                reading.report("config-ignored", key, f"{message}, so it has no effect", help, key=name)
+        elif name == _VERSION:
+            _check_version(reading, value)
+        elif reading.check_type(name, value, tuner.globals[name]) and name == "RuntimeLanguage":
+            languages = table("tuner")["runtime_languages"]
+            if tuner.checks_types and value.value not in languages:
+                message = f"RuntimeLanguage cannot be {shown(value.value)}"
+                reading.report("config-value", value, message, f"use {either(languages)}", key=name)
+
+
+def _check_version(reading: Reading, node: Node) -> None:
+    own = reading.tuner.version
+    if not re.fullmatch(r"\d{1,9}\.\d{1,9}\.\d{1,9}", str(node.value)):
+        message = f"{_VERSION} is {shown(node.value)}, not three numbers such as 5.0.0"
+        reading.report("config-value", node, message, "correct or remove it", key=_VERSION)
+    elif own:
+        wanted, had = ([int(part) for part in version.split(".")] for version in (node.value, own))
+        if wanted[0] != had[0] or wanted > had:
+            message = f"the config asks for version {node.value} of the tuner, which version {own} refuses"
+            reading.report("config-value", node, message, f"write {own}, or remove it", key=_VERSION)
+
+
+def _read_library_logic(reading: Reading, section: Node | None) -> None:
+    fields, types = reading.mapping(section, "LibraryLogic"), types_by_key("library_logic")
+    reading.ignored(fields, types, "key of LibraryLogic")
+    for name, (_, value) in fields.items():
+        reading.check_type(name, value, types.get(name, ()))
+    if section and "chip id gate" not in reading.revision.build.lacks:
+        _check_devices(reading, section)
+
+
+def _check_devices(reading: Reading, section: Node) -> None:
+    """The tuner copies both keys into the logic that it writes last, and does not look at them."""
+    architecture, devices = section.get("ArchitectureName"), section.get("DeviceNames")
+    gpu = gpu_named(str(architecture.value)) if architecture else None
+    if architecture is None or gpu is None or not gpu.chip_ids:
+        return
+    listed = chip_ids(tuple(str(item.value) for item in devices.items)) if devices else []
+    unknown = [chip for chip in listed if chip not in gpu.chip_ids]
+    if unknown or not listed:
+        fault = (
+            f"{unknown[0]} is no chip id of {gpu.name}" if unknown else f"DeviceNames lists no chip id of {gpu.name}"
+        )
+        message = f"{fault}, so the logic that the tuner writes will fail upstream's gate"
+        help = f"write DeviceNames: [Device {gpu.chip_ids[0]}], or use {either(gpu.chip_ids[1:])}"
+        reading.report("chip-id", devices or architecture, message, help, key="DeviceNames")
+
+
+def _read_backend(reading: Reading, section: Node | None) -> None:
+    if section is None or not isinstance(section.value, dict):
+        reading.mapping(section, "Backend")
+        return
+    reading.ignored(reading.mapping(section, "Backend"), ("Name", "Config"), "key of Backend")
+    reading.mapping(section.get("Config"), "the Config of Backend")
+    name = section.get("Name")
+    if name is None:
+        reading.report("config-structure", section, "Backend has no Name", "add Name: tensile", severity=WARNING)
+    elif not isinstance(name.value, str) or not name.value.strip():
+        reading.report("config-value", name, "the Name of Backend must be a word, such as tensile", key="Name")

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from ..analysis.judge import CRASH
-from ..findings import NOTE, WARNING, Severity, counted, shown
+from ..findings import ERROR, NOTE, Severity, counted, shown
 from ..lookup.predicates import Predicates
 from .config import SizeGroup
-from .funnel import Funnel, Reject
+from .funnel import Funnel, Reject, cause, setting, spelt
 from .plan import MOST_CANDIDATES, Piece, Plan
 from .problem_type import deriver_for
 from .reading import Reading
-from .wording import cause, setting, spelt
 
 MOST_DERIVATIONS = 50_000  # that a check makes for one config and GPU; more are left to a sweep
 _SAMPLE = 1_000
@@ -49,17 +48,21 @@ def report_survivors(plan: Plan) -> None:
             continue
         budget -= plan.derivations[at]
         funnel = plan.funnel(at, ((piece, plan.derive(piece)) for piece in plan.pieces(at)))
-        report_crashes(reading, funnel)
-        if funnel.has_no_survivor:
-            _report_no_survivor(reading, funnel)
-        else:
-            _report_unconfirmed(reading, funnel)
-            if plan.is_exact:
-                _report_waste(reading, funnel)
-                _report_unserved_sizes(reading, funnel, _MOST_SIZES // len(plan.spaces))
+        report_failures(reading, funnel)
+        if plan.is_exact and not funnel.has_no_kernel:
+            _report_waste(reading, funnel)
+            _report_unserved_sizes(reading, funnel, _MOST_SIZES // len(plan.spaces))
 
 
-def report_crashes(reading: Reading, funnel: Funnel) -> None:
+def report_failures(reading: Reading, funnel: Funnel) -> None:
+    """What stops the tuner, or may."""
+    reading.excuses += funnel.excuses
+    _report_crashes(reading, funnel)
+    if funnel.group.is_sound and funnel.candidates:
+        (_report_no_kernel if funnel.has_no_kernel else _report_unconfirmed)(reading, funnel)
+
+
+def _report_crashes(reading: Reading, funnel: Funnel) -> None:
     """Today's tuner drops a candidate on which its code fails, but an old one stops."""
     for reject in funnel.rejects if reading.tuner.is_old else ():
         if reject.loss.reason.startswith(CRASH):
@@ -90,25 +93,21 @@ def _report_sample(plan: Plan, at: int) -> None:
     found = "some survive" if survives else "none of a sample survives"
     message = f"{counted(plan.candidates[at], 'candidate')} are too many to derive in a check; {found} on {plan.gpu}"
     subject = _name(group, plan.gpu)
-    severity: Severity = NOTE if survives else WARNING
+    severity: Severity = NOTE if survives else ERROR
     plan.config.reading.report(
         "unconfirmed", group.node, message, "run yamlcheck sweep", subject=subject, severity=severity
     )
 
 
-def _report_no_survivor(reading: Reading, funnel: Funnel) -> None:
+def _report_no_kernel(reading: Reading, funnel: Funnel) -> None:
+    rejects = [funnel.overflow, *funnel.rejects] if funnel.overflow else funnel.rejects
     notes = tuple(
         f"{reject.candidates:,} fail with {reject.loss.reason}: {reject.loss.message}"
-        for reject in funnel.rejects[:_MOST_REJECTS]
+        for reject in rejects[:_MOST_REJECTS]
     )
-    reading.report(
-        "config-no-survivor",
-        funnel.group.node,
-        f"no candidate of the size group survives on {funnel.gpu}, which stops the tuner",
-        funnel.rejects[0].loss.help,
-        subject=_name(funnel.group, funnel.gpu),
-        notes=notes,
-    )
+    message = f"no candidate of the size group survives on {funnel.gpu}, which stops the tuner"
+    subject = _name(funnel.group, funnel.gpu)
+    reading.report("config-no-survivor", funnel.group.node, message, rejects[0].loss.help, subject=subject, notes=notes)
 
 
 def _report_waste(reading: Reading, funnel: Funnel) -> None:

@@ -1,20 +1,22 @@
-"""What a size group yields: its funnel, its rejects and their causes, and its wasted values."""
+"""What a size group yields: its funnel, its rejects and their causes, and its wasted values, also in words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ..findings import shown
+from . import custom_kernels
 from .causes import MOST_COMBINATIONS, bits, causes_in, merged
 from .config import SizeGroup
 from .judges import Loss, written_keys
-from .parameters import Choice
-from .solutions import Solutions
+from .parameters import GROUPS, Choice
 from .space import Block, Space
-from .verdicts import ACCEPTED, Verdicts
+from .verdicts import ACCEPTED, OVERFLOW, Solutions, Verdicts
 from .waste import Waste, wasted
 
+_LONGEST_LIST = 70  # characters
 _MOST_BLAMED_CONSTANTS = 3
 
 # For each parameter or group that matters, the choices with which a reject occurs.
@@ -41,6 +43,7 @@ class Funnel:
         self.candidates = self._counts.total()
         self.accepted = self._counts[ACCEPTED]
         self.unconfirmed = sum(self._counts[reason] for reason, loss in self.losses.items() if loss.is_unconfirmed)
+        self.excuses = sum((verdicts.excuses for _, verdicts in blocks), Counter[str]())
         self.solutions = Solutions([verdicts for _, verdicts in blocks])
         self.distinct, self.register_overflows = self.solutions.distinct, self.solutions.register_overflows
 
@@ -48,28 +51,59 @@ class Funnel:
     def has_no_survivor(self) -> bool:
         return not self.accepted and not self.unconfirmed and self.group.kernels is not None
 
+    @property
+    def has_no_kernel(self) -> bool:
+        return self.has_no_survivor or (0 < self.distinct == self.register_overflows and not self.unconfirmed)
+
     @cached_property
-    def waste(self) -> list[Waste]:
+    def removable(self) -> list[Waste]:
         """In the order of the file."""
-        return sorted(
-            wasted(self._dimensions, self._blocks, self.solutions), key=lambda waste: waste.choice.nodes[-1].start
-        )
+        found = wasted(self._dimensions, self._blocks, self.solutions)
+        return sorted(found, key=lambda waste: waste.choice.nodes[-1].start)
+
+    @property
+    def waste(self) -> list[Waste]:
+        """The values that add no solution."""
+        return [waste for waste in self.removable if OVERFLOW not in waste.reasons]
+
+    @property
+    def overflowing(self) -> list[Waste]:
+        """The values that add only solutions that run out of registers."""
+        return [waste for waste in self.removable if OVERFLOW in waste.reasons]
 
     @cached_property
     def rejects(self) -> list[Reject]:
         """The commonest first. Those that leave a candidate unconfirmed are among them."""
         open_points = [bits(verdicts.names) for _, verdicts in self._blocks]
         accepted = [bits(verdicts.varieties) for _, verdicts in self._blocks]
-        ranked = sorted(self.losses.values(), key=lambda loss: (-self._counts[loss.reason], loss.reason))
-        return [self._reject(loss, accepted if loss.is_unconfirmed else open_points) for loss in ranked]
+        rejects = []
+        for loss in sorted(self.losses.values(), key=lambda loss: (-self._counts[loss.reason], loss.reason)):
+            lost = (
+                bits(map(loss.reason.__eq__, verdicts.reasons)) if loss.reason in verdicts.losses else 0
+                for _, verdicts in self._blocks
+            )
+            surviving = accepted if loss.is_unconfirmed else open_points
+            rejects.append(self._reject(loss, self._counts[loss.reason], lost, surviving))
+        return rejects
 
-    def _reject(self, loss: Loss, surviving: Sequence[int]) -> Reject:
+    @cached_property
+    def overflow(self) -> Reject | None:
+        """What makes solutions run out of registers. It counts distinct solutions, not candidates."""
+        loss = next((verdicts.first_overflow for _, verdicts in self._blocks if verdicts.first_overflow), None)
+        if loss is None:
+            return None
+        lost = [bits(verdicts.overflows) for _, verdicts in self._blocks]
+        fitting = [bits(verdicts.names) & ~points for (_, verdicts), points in zip(self._blocks, lost, strict=True)]
+        return self._reject(loss, self.register_overflows, lost, fitting)
+
+    def _reject(self, loss: Loss, count: int, lost: Iterable[int], surviving: Iterable[int]) -> Reject:
+        """`lost` and `surviving` have the points of each block."""
         blamed = written_keys(loss)
         causes = (
             cause
-            for (block, verdicts), survivors in zip(self._blocks, surviving, strict=True)
-            if loss.reason in verdicts.losses
-            for cause in causes_in(block, bits(map(loss.reason.__eq__, verdicts.reasons)), survivors, blamed)
+            for (block, _), losers, survivors in zip(self._blocks, lost, surviving, strict=True)
+            if losers
+            for cause in causes_in(block, losers, survivors, blamed)
         )
         combinations = [
             [
@@ -85,4 +119,32 @@ class Funnel:
             for key in blamed[:_MOST_BLAMED_CONSTANTS]
             if key in self.space.constants and key not in overwritten
         }
-        return Reject(loss, self._counts[loss.reason], sorted(combinations, key=len), constants)
+        return Reject(loss, count, sorted(combinations, key=len), constants)
+
+
+def value_of(key: str, choice: Choice) -> Any:
+    """An entry of a group is a mapping."""
+    if key == custom_kernels.SECTION:
+        return choice.settings["CustomKernelName"]
+    return choice.settings if key == GROUPS else choice.settings[key]
+
+
+def spelt(key: str, choice: Choice) -> str:
+    if key == GROUPS:
+        return "{" + ", ".join(f"{name}: {shown(value)}" for name, value in choice.settings.items()) + "}"
+    return shown(value_of(key, choice), 200)
+
+
+def setting(key: str, choices: Sequence[Choice], *, in_full: bool = True) -> str:
+    """Such as `DepthU: 32 or 64`."""
+    values = list(dict.fromkeys(spelt(key, choice) for choice in choices))
+    listed = " or ".join(values)
+    if len(values) > 1 and len(listed) > _LONGEST_LIST and not in_full:
+        return f"one of {len(values):,} " + ("entries of a group" if key == GROUPS else f"values of {key}")
+    return f"the entry {listed}" if key == GROUPS else f"{key}: {listed}"
+
+
+def cause(reject: Reject, combination: Combination, *, in_full: bool = False) -> str:
+    parts = [setting(key, choices, in_full=in_full) for key, choices in combination]
+    parts += [f"{key}: {shown(value)}" for key, value in reject.constants.items()]
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

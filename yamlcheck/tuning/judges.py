@@ -1,6 +1,7 @@
 """What becomes of each candidate: by the built-in derivation, or by a checkout's own code."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -66,6 +67,7 @@ class Jury:
         self._derivers = {gpu: deriver_for(problem_type, gpu, revision)}
         self._own = self._derivers[gpu]
         self._name_keys = (*revision.parameters, *_NAME_KEYS)
+        self.excuses: Counter[str] = Counter()  # why the model has stood in for a checkout's code
 
     def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]:
         return map(self._judge, candidates)
@@ -120,12 +122,19 @@ def _completed(candidate: Candidate, deriver: Deriver, *, is_custom: bool) -> Ca
     if not is_instruction(numbers, 9):
         message = f"{INSTRUCTION} {shown(numbers)} is not nine positive integers"
         return Loss(NO_INSTRUCTION, message, "add the blocks along M, the wave tile and the waves", (INSTRUCTION,))
-    if fault := missing_instruction(numbers[:4], deriver.problem, deriver.gpu):
-        return Loss(NO_INSTRUCTION, *fault, (INSTRUCTION,))
+    if lacking := _lacking_instruction(numbers, deriver):
+        return lacking
     try:
         return {**candidate, **instruction_keys(numbers, candidate, deriver)}
     except ValueError as error:
         return Loss(NO_INSTRUCTION, str(error), "", ("WavefrontSize", "WorkGroup"))
+
+
+def _lacking_instruction(numbers: Any, deriver: Deriver) -> Loss | None:
+    if not (deriver.problem and deriver.gpu and is_instruction(numbers, 9)):
+        return None
+    fault = missing_instruction(numbers[:4], deriver.problem, deriver.gpu)
+    return Loss(NO_INSTRUCTION, *fault, (INSTRUCTION,)) if fault else None
 
 
 def _loss(failure: Failure, *, is_unconfirmed: bool) -> Loss:
@@ -147,12 +156,18 @@ class _CheckoutJury(Jury):
         self._undoubting = deriver_for(problem_type, gpu, without_doubt(revision))
 
     def __call__(self, candidates: Sequence[Candidate]) -> Iterator[Survivor | Loss]:
+        from ..analysis.checkout_judge import excuse_for
+
         verdicts = self._checkout.derivation.tune(self._problem_type, self._own.architecture, candidates)
         for candidate, verdict in zip(candidates, verdicts, strict=True):
-            if verdict.outcome == "accepted":
-                yield Survivor(verdict.name, verdict.changed, self._undoubting)
+            if verdict.outcome == "accepted":  # a tuner checks an instruction's shape, but not that the GPU has it
+                lacking = _lacking_instruction(candidate.get(INSTRUCTION), self._deriver(candidate.get("ISA")))
+                yield lacking or Survivor(verdict.name, verdict.changed, self._undoubting)
+            elif verdict.outcome == "unanswered":
+                self.excuses[excuse_for(verdict)] += 1
+                yield self._judge(candidate)
             else:
-                yield self._judge(candidate) if verdict.outcome == "unanswered" else self._loss(candidate, verdict)
+                yield self._loss(candidate, verdict)
 
     def _loss(self, candidate: Candidate, verdict: "Verdict") -> Loss:
         ours = _derived(candidate, self._undoubting) if verdict.outcome == "rejected" else None

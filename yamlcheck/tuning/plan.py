@@ -1,10 +1,12 @@
 """The work of sweeping one config for one GPU, cut into pieces that any process can do."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..analysis.judge import BUILT_IN, Judge
-from .alike import alike_values
+from ..derive import Deriver, reads
+from ..lookup.predicates import MULTIPLES
+from ..schema.revisions import base_revision, latest_revision
 from .config import Config, SizeGroup
 from .funnel import Funnel
 from .judges import Jury, jury_for
@@ -12,6 +14,12 @@ from .problem_type import deriver_for
 from .space import Block, Space, candidates_in
 from .verdicts import Verdicts, derive_points
 
+_CACHE_MODES = frozenset(f"NonTemporal{tensor}" for tensor in ("A", "B", "C", "D", "E", "WS", "Metadata"))
+# The derivation asks only whether these are set: it looks for 0 in StaggerU and for -1 in the XCC mapping.
+_SET_OR_NOT = ("StaggerU", "WorkGroupMappingXCC")
+_DECIDE_ON_SIZES = frozenset(key for _, _, key in MULTIPLES)
+
+Written = Mapping[str, Sequence[Any]]  # every value that a size group gives each parameter
 MOST_CANDIDATES = 100_000_000  # of one config
 MOST_DERIVATIONS = 5_000_000  # of one config, after alike values have been taken together
 _POINTS_A_PIECE = 500
@@ -50,7 +58,7 @@ class Plan:
             return (
                 (lambda value: False)
                 if self._judge.is_the_checkouts or key in named
-                else alike_values(key, written, deriver)
+                else _alike_values(key, written, deriver)
             )
 
         return Space(group, is_alike, entries_replace_axes=reading.tuner.entries_replace_axes)
@@ -78,3 +86,25 @@ class Plan:
         for piece, verdicts in derived:
             blocks[piece.block][1].extend(verdicts)
         return Funnel(self.config.groups[group], self.gpu, self.spaces[group], blocks)
+
+
+def _alike_values(key: str, written: Written, deriver: Deriver) -> Callable[[Any], bool]:
+    """A test for the values of a parameter that the derivation treats alike, so that one can be derived for all.
+
+    Alike values give the same verdict and the same state, but for the parameter itself. That either keeps each value,
+    or is overwritten with one that is smaller than the largest of them.
+    """
+    if key in _SET_OR_NOT:
+        return lambda value: type(value) is int and value > 0
+    if key in _DECIDE_ON_SIZES or not _is_unread(key, written, deriver):
+        return lambda value: False
+    return lambda value: isinstance(value, int | float) and latest_revision().parameters[key].allows(value)
+
+
+def _is_unread(key: str, written: Written, deriver: Deriver) -> bool:
+    if key in _CACHE_MODES and deriver.gpu and "ISA" not in written:
+        caps = deriver.gpu.caps
+        follows_another = any(value != -1 for value in written.get("NonTemporal", ()))
+        return caps["HasNTModifier"] and not caps["HasTHModifier"] and not follows_another
+    # A newer parameter may be unread only because its effect is not modelled.
+    return not reads(key, deriver.problem) and key in base_revision().parameters

@@ -64,3 +64,6 @@ def _check_activation(reading: Reading, node: Node) -> None:
     elif kind and kind.value != "none" and switch and not switch.value:
         message = f"the tuner ignores the value of Activation, and builds the ActivationType {kind.value}"
         reading.report("config-ignored", switch, message, "to turn it off, remove both keys", key="Activation")
+    elif not kind and switch and switch.value:
+        message = "without an ActivationType, the tuner builds kernels with no activation"
+        reading.report("config-ignored", switch, message, "add ActivationType: hipblaslt_all", key="Activation")

@@ -1,5 +1,6 @@
 """What the readers of a config's sections share: the versions in force, and the defects found so far."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -30,6 +31,7 @@ class Reading:
         self.revision = revision
         self.kernels = kernels
         self.defects: dict[Defect, Node] = {}  # what an alias repeats is found again, and kept once
+        self.excuses: Counter[str] = Counter()  # why the checkout's code has no verdict on candidates
         self.stops = 0  # errors so far, other than types
         self._read: dict[object, tuple[Any, int]] = {}
         self.entries = 0  # of groups, so far

@@ -1,4 +1,4 @@
-"""Derives a run of points, and keeps a few bytes for each."""
+"""Derives runs of points, keeps a few bytes for each, and numbers the distinct solutions among them."""
 
 import hashlib
 from array import array
@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..derive.registers import register_budget
+from ..analysis.registers import overflow
 from ..lookup.predicates import MULTIPLES
 from .judges import Jury, Loss, Survivor
 from .space import Block, Option
 
+_NAMES_AT_ONCE = 50_000
 ACCEPTED = ""
+OVERFLOW = "register-overflow"
 # What decides whether a solution takes a small size, or one that is no multiple of something.
 _SIZE_KEYS = (*(key for _, _, key in MULTIPLES), "GlobalReadVectorWidthA", "GlobalReadVectorWidthB", "GlobalSplitU")
 _SIZE_KEYS += ("_GlobalAccumulation", "StreamK")
@@ -24,7 +26,9 @@ class Verdicts:
         self.reasons: list[str] = []  # ACCEPTED, or a key of `losses`
         self.names = array("Q")  # a digest, or 0 where the point is lost for certain
         self.varieties = array("I")  # how many distinct solutions an accepted point stands for
-        self.overflows = bytearray()
+        self.overflows = bytearray()  # whether an accepted point is sure to run out of registers
+        self.first_overflow: Loss | None = None
+        self.excuses: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()  # candidates by reason
         self.losses: dict[str, Loss] = {}  # the first of each reason
         self.kept: set[str] = set()  # parameters whose alike values reach some survivor unchanged
@@ -35,6 +39,8 @@ class Verdicts:
         self.names += later.names
         self.varieties += later.varieties
         self.overflows += later.overflows
+        self.first_overflow = self.first_overflow or later.first_overflow
+        self.excuses += later.excuses
         self.counts += later.counts
         self.losses = later.losses | self.losses
         self.kept |= later.kept
@@ -57,7 +63,9 @@ class Verdicts:
         limits = repr(list(map(state.get, _SIZE_KEYS)))
         if limits not in self.size_limits:
             self.size_limits[limits] = dict(state)
-        self._add(ACCEPTED, _digest(survivor.name), variety, _overflows_registers(survivor), count)
+        overflowing = _overflow_of(survivor)
+        self.first_overflow = self.first_overflow or overflowing
+        self._add(ACCEPTED, _digest(survivor.name), variety, overflowing is not None, count)
 
     def _add(self, reason: str, name: int, variety: int, overflows: bool, count: int) -> None:
         self.reasons.append(reason)
@@ -82,13 +90,41 @@ def derive_points(block: Block, points: Sequence[int], judge: Jury) -> Verdicts:
             verdicts.add_loss(verdict, candidate, count)
         else:
             verdicts.add_survivor(verdict, options, count)
+    verdicts.excuses, judge.excuses = judge.excuses, Counter()
     return verdicts
 
 
-def _overflows_registers(survivor: Survivor) -> bool:
-    budget = None if survivor.state.get("CustomKernelName") else register_budget(survivor.state, survivor.deriver)
-    return budget is not None and budget.surely_overflows
+def _overflow_of(survivor: Survivor) -> Loss | None:
+    found = None if survivor.state.get("CustomKernelName") else overflow(survivor.state, survivor.deriver)
+    return Loss(OVERFLOW, found.message, found.help, found.keys) if found and found.is_certain else None
 
 
 def _digest(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), "big") or 1
+
+
+class Solutions:
+    """A candidate that could not be judged is numbered too, as a solution of its own, but is not counted."""
+
+    def __init__(self, blocks: Sequence[Verdicts]) -> None:
+        self.numbers = [array("I", bytes(4 * len(block.names))) for block in blocks]  # of each point; 0 if it is lost
+        self.givers = array("I", [0])  # how many points give each solution
+        self.distinct = self.register_overflows = 0
+        self.checksum = 0  # the same for the same solutions in any order, leaving out those that overflow
+        rounds = 1 + sum(len(block.names) - block.names.count(0) for block in blocks) // _NAMES_AT_ONCE
+        for remainder in range(rounds):
+            known: dict[int, int] = {}
+            for block, numbers in zip(blocks, self.numbers, strict=True):
+                for point, name in enumerate(block.names):
+                    if name and name % rounds == remainder:
+                        if name not in known:
+                            known[name] = self._add(name, block.varieties[point], block.overflows[point])
+                        numbers[point] = known[name]
+                        self.givers[known[name]] += 1
+
+    def _add(self, name: int, variety: int, overflows: int) -> int:
+        self.distinct += variety
+        self.register_overflows += variety * overflows
+        self.checksum += 0 if overflows else name * max(variety, 1)
+        self.givers.append(0)
+        return len(self.givers) - 1

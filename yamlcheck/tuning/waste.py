@@ -5,19 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import partial
-from itertools import islice
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 from .parameters import Choice
-from .solutions import Solutions
 from .space import Block, Dimension, Option
-from .verdicts import Verdicts
+from .verdicts import OVERFLOW, Solutions, Verdicts
 
 
 class Waste(NamedTuple):
     key: str  # a parameter, Groups or CustomKernels
     choice: Choice
-    reasons: tuple[str, ...] = ()  # the rejects of its candidates; none if it has survivors
+    reasons: tuple[str, ...] = ()  # the rejects of its candidates, or OVERFLOW; none if others give its solutions
 
 
 class _Place(NamedTuple):
@@ -32,22 +31,33 @@ def wasted(
     dimensions: Sequence[Dimension], blocks: Sequence[tuple[Block, Verdicts]], solutions: Solutions
 ) -> Iterator[Waste]:
     """All that is yielded can be removed together. Of values that give the same solutions, the first stays."""
-    places, givers = defaultdict(list), solutions.givers[:]
-    for (block, verdicts), numbers in zip(blocks, map(copy, solutions.numbers), strict=True):
+    places, givers, numbered = defaultdict(list), solutions.givers[:], list(map(copy, solutions.numbers))
+    for (block, verdicts), numbers in zip(blocks, numbered, strict=True):
         for at, dimension in enumerate(block.dimensions):
             for digit, option in enumerate(dimension.options):
                 places[option].append(_Place(partial(block.points_with, at, digit), verdicts, numbers))
     kept = {key for _, verdicts in blocks for key in verdicts.kept}
     totals = Counter(reason for _, verdicts in blocks for reason in verdicts.reasons)
-    for dimension in dimensions:
-        left = len(dimension.options)
-        for option in filter(places.__contains__, reversed(dimension.options)):
+    staying = [dict.fromkeys(dimension.options) for dimension in dimensions]
+    for dimension, left in zip(dimensions, staying, strict=True):
+        for option in filter(places.__contains__, list(reversed(left))):
             reasons = _rejects_if_dead(places[option], totals)
-            if reasons or (left > 1 and _give_up(places[option], givers)):
-                left -= 1
+            if reasons or (len(left) > 1 and _give_up(places[option], givers)):
+                del left[option]
                 yield from (Waste(dimension.key, choice, reasons) for choice in option.choices)
             else:
                 yield from (Waste(dimension.key, choice) for choice in _repeats(option, dimension.key in kept))
+    if not 0 < solutions.register_overflows < solutions.distinct:
+        return
+    # What can be given up once the overflowing solutions count for nothing was kept only for them.
+    for (_, verdicts), numbers in zip(blocks, numbered, strict=True):
+        for point in compress(count(), verdicts.overflows):
+            numbers[point] = 0
+    for dimension, left in zip(dimensions, staying, strict=True):
+        for option in filter(places.__contains__, list(reversed(left))):
+            if len(left) > 1 and _give_up(places[option], givers):
+                del left[option]
+                yield from (Waste(dimension.key, choice, (OVERFLOW,)) for choice in option.choices)
 
 
 def _rejects_if_dead(places: Sequence[_Place], totals: Counter[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import warnings
 from typing import Any
 
+import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -11,18 +12,16 @@ from .errors import ReadError
 from .general import parse_general
 
 
-def load_plain_yaml(text: str, version: tuple[int, int] = (1, 2)) -> Any:
-    """Raises ReadError."""
+def load_plain_yaml(text: str, *, as_upstream: bool = False) -> Any:
+    """Upstream reads with PyYAML, which follows YAML 1.1 and allows a key twice. Raises ReadError."""
     parse_general(text)  # for its limits, and its located syntax errors
-    loader = YAML(typ="safe", pure=version != (1, 2))
-    if version != (1, 2):
-        loader.version = version
-        loader.allow_duplicate_keys = True
     try:
+        if as_upstream:
+            return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return loader.load(text)
-    except (YAMLError, ValueError, TypeError) as error:
+            return YAML(typ="safe").load(text)
+    except (YAMLError, yaml.YAMLError, ValueError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or error
         raise ReadError("syntax-error", f"invalid YAML: {problem}", Spot(line=mark.line + 1 if mark else 1)) from None

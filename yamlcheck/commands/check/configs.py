@@ -6,7 +6,6 @@ from ...findings import Defect
 from ...results import FileResult
 from ...tuning.findings import refuse_absurd, report_empty_groups, report_survivors
 from ...tuning.plan import Plan
-from ...tuning.repairs import type_repairs
 from ...workspace.job import Job
 from ...workspace.tuning_configs import open_config
 from ...workspace.workspace import Workspace
@@ -15,7 +14,6 @@ from ...yaml.errors import ReadError
 
 
 def check_config(workspace: Workspace, job: Job, source: bytes) -> FileResult | None:
-    """The result has no digest, and so is not cached: it depends on more of a checkout than logic does."""
     config = open_config(workspace, job, source)
     if config is None:
         return None
@@ -24,7 +22,7 @@ def check_config(workspace: Workspace, job: Job, source: bytes) -> FileResult | 
         report_empty_groups(counts)
         for gpu in job.gpus:
             report_survivors(Plan(config, gpu, workspace.judge(job)))
-    return FileResult("config", list(config.reading.defects), revision=config.reading.revision.name)
+    return config.result()
 
 
 def repair_config(
@@ -34,7 +32,12 @@ def repair_config(
     config = open_config(workspace, job, source)
     if config is None:
         return None
-    repaired, count = splice(source, type_repairs(config, is_wanted))
+    edits = {
+        ((node.start, node.end), defect.fix)
+        for defect, node in config.reading.defects.items()
+        if defect.fix and is_wanted(defect) and not node.holds_anchor  # whose aliases may need the type that it has
+    }
+    repaired, count = splice(source, sorted(edits))
     try:
         after = open_config(workspace, job, repaired)
     except ReadError:

@@ -15,8 +15,7 @@ from ...schema.tables import table
 from ...spelling import nearest
 from ...tuning.tuner import todays_tuner
 from .derivation import derived_from, keys_read, overriding_sources, rejects_by_subject, sources_by_kernel
-from .descriptions import description
-from .keys import Key, keys_of, type_spellings
+from .keys import Key, description, keys_of, type_spellings
 from .values import types_in_words, values_in_words
 
 _SCOPES: dict[Scope, str] = {"solution": "a solution", "problem_type": "a ProblemType"}

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from ...findings import shown
 from ...schema.parameters import NO_DEFAULT, Parameter
 from ...schema.revisions import Revision
-from .descriptions import description
-from .keys import Key, keys_of, type_spellings
+from .keys import Key, description, keys_of, type_spellings
 from .values import Schema, list_of, types_in_words, value_schemas, values_in_words
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"

@@ -1,14 +1,15 @@
 """The keys of a solution or a ProblemType, with all that one revision's tables say about each."""
 
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
 from ...schema.data_types import DATA_TYPES
 from ...schema.keys import Scope, known_keys
 from ...schema.parameters import NO_DEFAULT, Parameter
 from ...schema.revisions import Revision
 from ...schema.tables import table
-from .descriptions import description
 
+Topic = Literal["solution", "problem_type", "support", "section"]
 # A build replaces this ProblemType default by another key's value, so it is not worth showing.
 _FALLS_BACK = 0
 # What a build reads as a list, although no table says so.
@@ -58,3 +59,23 @@ def type_spellings(revision: Revision) -> list[tuple[int, str, str]]:
     names: dict[str, Any] = {kind.letters: kind.name for kind in DATA_TYPES}
     letters = revision.build.type_letters or names
     return [(number, each, names.get(each, each)) for number, each in enumerate(letters)]
+
+
+def description(topic: Topic, key: str) -> str:
+    """One sentence on what a key means. Empty if it has none, as when only a checkout knows the key."""
+    return _descriptions(topic).get(key, "")
+
+
+@cache
+def _descriptions(topic: Topic) -> dict[str, str]:
+    """In `descriptions.json`, `@` stands for a tensor and `#` for a side, 0 or 1."""
+    written: dict[str, str] = table("descriptions")[topic]
+    meanings = {"@": table("descriptions")["tensors"], "#": {"0": "M", "1": "N"}}
+    twins = {
+        key.replace(mark, suffix): text.replace(mark, meaning)
+        for key, text in written.items()
+        for mark in meanings
+        if mark in key
+        for suffix, meaning in meanings[mark].items()
+    }
+    return twins | written

@@ -7,10 +7,9 @@ from typing import Any
 
 from ...findings import counted
 from ...report.terminal import Line, wrap
-from ...tuning.funnel import Funnel, Reject
+from ...tuning.funnel import Funnel, Reject, cause, setting, value_of
 from ...tuning.parameters import GROUPS
 from ...tuning.waste import Waste
-from ...tuning.wording import cause, setting, value_of
 
 _MOST_COMBINATIONS = 3  # of one reject, unless everything is asked for
 
@@ -28,18 +27,21 @@ def funnel_lines(path: str, funnel: Funnel, width: int, *, everything: bool) -> 
     ):
         if count is not None:
             yield [(f"{count:>{figures},}", "bold"), f" {what}", f" ({count / whole:.0%})" if whole else ""]
-    for title, is_unconfirmed in (("Rejected", False), ("Not judged", True)):
-        rejects = [reject for reject in funnel.rejects if reject.loss.is_unconfirmed == is_unconfirmed]
+    for title, rejects in (
+        ("Rejected", [reject for reject in funnel.rejects if not reject.loss.is_unconfirmed]),
+        ("Not judged", [reject for reject in funnel.rejects if reject.loss.is_unconfirmed]),
+        ("Out of registers", [funnel.overflow] if funnel.overflow else []),
+    ):
         yield from [[], [(title, "bold")]] if rejects else []
         for reject in rejects:
             yield [f"{reject.candidates:>{figures},} ", (reject.loss.reason, "yellow")]
             for text in _details(reject, everything=everything):
                 yield from _wrapped(text, figures + 1, width)
-    if funnel.has_no_survivor:
-        yield from [[], [("No candidate survives, which stops the tuner.", "bold red")]]
+    if funnel.has_no_kernel:
         return
     yield from _waste_lines("No survivor has", [waste for waste in funnel.waste if waste.reasons], width)
     yield from _waste_lines("Changes nothing", [waste for waste in funnel.waste if not waste.reasons], width)
+    yield from _waste_lines("Adds only solutions that run out of registers", funnel.overflowing, width)
 
 
 def _details(reject: Reject, *, everything: bool) -> Iterator[str]:
@@ -83,6 +85,8 @@ def funnel_json(path: str, funnel: Funnel, errors: int) -> str:
         "causes": {reject.loss.reason: _causes(reject) for reject in rejects},
         "dead_values": _dead_values(funnel),
         "idle_values": [_value(waste) for waste in funnel.waste if not waste.reasons],
+        "overflow_causes": _causes(funnel.overflow) if funnel.overflow else [],
+        "overflow_values": list(map(_value, funnel.overflowing)),
     }
     return json.dumps(record, default=str)
 

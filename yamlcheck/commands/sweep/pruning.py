@@ -15,7 +15,7 @@ def removable(funnels: Sequence[Funnel]) -> set[Node]:
     """Wasted items that no group needs, which one may if an alias shares them."""
     wasted, needed = set[Node](), set[Node]()
     for funnel in funnels:
-        lost = set() if funnel.has_no_survivor else {id(waste.choice) for waste in funnel.waste}
+        lost = set() if funnel.has_no_kernel else {id(waste.choice) for waste in funnel.removable}
         for choice in (*funnel.group.parameters.choices(), *(funnel.group.kernels or ())):
             (wasted if id(choice) in lost else needed).update(choice.nodes)
     return {node for node in wasted - needed if not node.holds_anchor}

@@ -5,16 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ...findings import ERROR, Defect, Severity, UsageError, counted
+from ...findings import ERROR, Defect, UsageError, counted
 from ...results import FileResult
 from ...schema.gpus import GPUS, gpu_named
-from ...tuning.config import RUN_SECTIONS, Config
-from ...tuning.findings import refuse_absurd, report_crashes
+from ...tuning.config import Config
+from ...tuning.findings import refuse_absurd, report_empty_groups, report_failures
 from ...tuning.funnel import Funnel
 from ...tuning.plan import MOST_DERIVATIONS, Piece, Plan
 from ...tuning.recognise import resembles_config
 from ...tuning.verdicts import Verdicts
-from ...workspace.account import revision_account
 from ...workspace.job import Job
 from ...workspace.settings import Settings, StrPath
 from ...workspace.tuning_configs import open_config
@@ -31,28 +30,14 @@ _REFUSING = ("limit-exceeded", "config-structure", "config-size")
 _DERIVATIONS_WORTH_A_WORKER = 2_000
 
 
-class Remark(NamedTuple):
-    """A finding of the check. It is `fatal` if it makes the sweep fail."""
-
-    line: int
-    severity: Severity
-    message: str
-    help: str
-    fatal: bool
-
-
 class Swept(NamedTuple):
     """`funnels` is None for a config that was refused."""
 
     job: Job
-    remarks: list[Remark]
+    result: FileResult
     funnels: list[Funnel] | None = None
     source: bytes = b""
     config: Config | None = None
-
-    @property
-    def failed(self) -> bool:
-        return any(remark.fatal for remark in self.remarks) or any(each.has_no_survivor for each in self.funnels or ())
 
 
 class Sweeper:
@@ -60,55 +45,38 @@ class Sweeper:
         if settings.engine == "both":
             raise UsageError(f"--engine takes auto, builtin or checkout for a sweep, not {settings.engine}")
         self._gpus = _gpu_names(gpus)
-        self._workspace = Workspace(settings)
-        self.jobs = [job for job in self._workspace.files(paths).jobs if _is_wanted(job)]
+        self.workspace = Workspace(settings)
+        self.jobs = [job for job in self.workspace.files(paths).jobs if _is_wanted(job)]
         if not self.jobs:
             raise UsageError("no tuning config was found")
-
-    def close(self) -> None:
-        self._workspace.judges.close()
 
     def sweep(self, job: Job, progress: Progress | None) -> Swept | None:
         """None for YAML in a folder that turns out to be no config."""
         try:
             source = read_source(job.path)
-            config = open_config(self._workspace, job, source) if resembles_config(source) else None
+            config = open_config(self.workspace, job, source) if resembles_config(source) else None
         except ReadError as error:
-            return Swept(job, [Remark(error.at.line or 1, ERROR, error.message, error.help, fatal=True)])
+            return Swept(job, FileResult("broken", [Defect(error.message, error.at, error.help, rule=error.fault)]))
         if config is None:
             if job.folder:
                 return None
             raise UsageError(f"{job.path} is no tuning config: it has no BenchmarkProblems")
-        plans = [Plan(config, gpu, self._workspace.judge(job)) for gpu in self._gpus]
+        plans = [Plan(config, gpu, self.workspace.judge(job)) for gpu in self._gpus]
         _refuse_too_many(plans)
         is_refused = any(each.rule in _REFUSING and each.severity == ERROR for each in config.reading.defects)
-        funnels = None if is_refused else self._funnels(plans, _Inputs(self._workspace, job, source, source), progress)
+        funnels = None if is_refused else self._funnels(plans, _Inputs(self.workspace, job, source, source), progress)
         for funnel in funnels or ():
-            report_crashes(config.reading, funnel)
-        return Swept(job, self._remarks(job, config, is_refused), funnels, source, config)
-
-    def _remarks(self, job: Job, config: Config, is_refused: bool) -> list[Remark]:
-        choice = self._workspace.configs.of(job.path).choice(job.path)
-        remarks = []
-        for defect, node in config.reading.defects.items():
-            refuses = is_refused and defect.rule in _REFUSING and defect.severity == ERROR
-            graded = defect if refuses else choice.graded(defect)
-            if refuses or choice.wants(defect.rule):
-                is_fatal = refuses or _is_fatal(graded)
-                remarks.append(Remark(node.line, graded.severity, defect.message, defect.help, is_fatal))
-        return sorted(remarks)
-
-    def revision_lines(self, swept: Swept) -> list[str]:
-        name = swept.config.reading.revision.name if swept.config else ""
-        revisions, notices = revision_account({swept.job: FileResult("config", revision=name)}, self._workspace)
-        return [*(f"revision: {revision}" for revision in revisions), *notices]
+            report_failures(config.reading, funnel)
+        if not is_refused:
+            report_empty_groups(plans[0])
+        return Swept(job, config.result(), funnels, source, config)
 
     def _funnels(self, plans: Sequence[Plan], inputs: "_Inputs", progress: Progress | None) -> list[Funnel]:
         done, total, funnels = 0, sum(sum(plan.derivations) for plan in plans), []
         for plan in plans:
             groups = range(len(plan.spaces))
             pieces = [piece for group in groups for piece in plan.pieces(group)]
-            workers = min(self._workspace.workers, 1 + sum(plan.derivations) // _DERIVATIONS_WORTH_A_WORKER)
+            workers = min(self.workspace.workers, 1 + sum(plan.derivations) // _DERIVATIONS_WORTH_A_WORKER)
             derived: list[dict[Piece, Verdicts]] = [{} for _ in groups]
             for piece, verdicts in run_all(_Work(plan, inputs), pieces, workers):
                 if isinstance(verdicts, Failed):
@@ -126,16 +94,18 @@ class Sweeper:
         config, before = swept.config, swept.funnels
         if config is None or before is None:
             raise ValueError("a refused config cannot be pruned")
-        if config.reading.revision.build.is_older and not self._workspace.judge(swept.job).is_the_checkouts:
+        if config.reading.revision.build.is_older and not self.workspace.judge(swept.job).is_the_checkouts:
             raise UsageError("--write-pruned needs the checkout's own code, since its derivation is not modelled")
         spans, count = deletions(decode(swept.source), config.root, removable(before))
         source, _ = splice(swept.source, [(span, "") for span in spans])
-        inputs = _Inputs(self._workspace, swept.job, source, swept.source)
+        inputs = _Inputs(self.workspace, swept.job, source, swept.source)
         after = self._funnels([inputs.plan(gpu) for gpu in self._gpus], inputs, progress) if count else before
         if list(map(_yield_of, after)) != list(map(_yield_of, before)):
             raise RuntimeError(f"the pruned form of {swept.job.path} has other survivors, so it was not written")
         had, has = (sum(funnel.candidates for funnel in funnels) for funnels in (before, after))
-        same = counted(sum(funnel.distinct for funnel in after), "distinct solution")
+        same = counted(sum(map(_fitting, after)), "distinct solution")
+        overflowed, overflow = (sum(funnel.register_overflows for funnel in funnels) for funnels in (before, after))
+        same += f", and {overflow:,} of the {overflowed:,} that run out of registers" if overflowed else ""
         return source, f"{counted(count, 'value')} removed; {has:,} candidates in place of {had:,} give the same {same}"
 
 
@@ -200,12 +170,10 @@ def _refuse_too_many(plans: Sequence[Plan]) -> None:
         plan.config.reading.report("limit-exceeded", largest.node, message, "split it, or shorten its lists")
 
 
-def _is_fatal(defect: Defect) -> bool:
-    """Types, and the settings of the run, do not change what a size group yields."""
-    is_beside_groups = bool(defect.at.path) and defect.at.path[0] in RUN_SECTIONS
-    return defect.severity == ERROR and defect.rule != "wrong-type" and not is_beside_groups
+def _fitting(funnel: Funnel) -> int:
+    return funnel.distinct - funnel.register_overflows
 
 
 def _yield_of(funnel: Funnel) -> tuple[Any, ...]:
     group = funnel.group
-    return funnel.solutions.checksum, funnel.distinct, group.problem_type, [sizes.dimensions for sizes in group.sizes]
+    return funnel.solutions.checksum, _fitting(funnel), group.problem_type, [sizes.dimensions for sizes in group.sizes]

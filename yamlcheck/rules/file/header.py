@@ -147,7 +147,7 @@ def chip_id(file: CheckedFile) -> Iterator[Defect]:
 
     On gfx950 the runtime picks a library by the chip id. A file in the folder `gfx950_id75a3` must list 75a3, and must
     not list the default id 75a0. Otherwise its kernels run on products that they were not tuned for. Upstream's gate
-    fails on this.
+    fails on this. In a tuning config, the rule reads `LibraryLogic`, from which the tuner writes the header.
 
     Bad:  DeviceNames: [Device 0049]
     Good: DeviceNames: [Device 75a0]
