@@ -3,8 +3,8 @@ import re
 import pytest
 
 from yamlcheck.analysis.judge import CHECKOUT_REASONS
-from yamlcheck.commands.explain.derivation import rejects_by_subject
 from yamlcheck.commands.explain.keys import keys_of
+from yamlcheck.commands.explain.pages import rejects_by_subject
 from yamlcheck.derive import reasons
 from yamlcheck.schema.revisions import latest_revision
 

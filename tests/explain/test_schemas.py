@@ -5,8 +5,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from yamlcheck.commands.explain.config_schema import config_schema
-from yamlcheck.commands.explain.logic_schema import logic_schema
+from yamlcheck.commands.explain.schemas import config_schema, logic_schema
 from yamlcheck.schema.revisions import latest_revision
 from yamlcheck.tuning.tuner import todays_tuner
 

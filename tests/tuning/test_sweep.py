@@ -8,6 +8,7 @@ import re
 import shutil
 import tarfile
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -15,8 +16,9 @@ import yaml
 from yamlcheck.analysis.matrix_units import instruction_keys, nine_numbers
 from yamlcheck.commands.sweep import sweeper as sweeping
 from yamlcheck.derive.registers import register_budget
+from yamlcheck.engine.derivation import Verdict
 from yamlcheck.schema.revisions import named_revision
-from yamlcheck.tuning.judges import Jury, Survivor
+from yamlcheck.tuning.judges import Jury, Survivor, jury_for
 from yamlcheck.tuning.problem_type import deriver_for
 
 from ..support import FIXTURES
@@ -334,3 +336,23 @@ def test_the_checkouts_own_code_decides_under_its_engine(tree, config, swept):
     assert line["rejects"] == {"checkout-reject SolutionStructs/Solution.py:30": 2}
     assert line["idle_values"] == [{"key": "WorkGroupMapping", "value": 8}]  # the toy leaves it out of its names
     assert "config-idle-value" in {each[0] for each in tree.found(path, engine="checkout", architecture="gfx942")}
+
+
+def jury_of_a_checkout(problem_type, gpu, verdict):
+    """One whose code says the same of every candidate."""
+    derivation = SimpleNamespace(tune=lambda problem_type, gpu, candidates: [verdict] * len(candidates))
+    judge = SimpleNamespace(is_the_checkouts=True, derivation=derivation)
+    return jury_for(judge, problem_type, gpu, named_revision("latest"))
+
+
+def test_an_instruction_that_the_gpu_lacks_is_lost_though_the_tuner_accepts_it():
+    jury = jury_of_a_checkout({**HALF, "DataType": "F4", "DestDataType": "s"}, "gfx1250", Verdict("accepted"))
+    lost, kept = jury([{"MatrixInstruction": [16, 16, k, 1, 1, 1, 1, 1, 1]} for k in (64, 128)])
+    assert lost.reason == "matrix-instruction" and isinstance(kept, Survivor)
+
+
+def test_a_sweep_says_where_the_model_stood_in_for_the_checkout(config, cli, monkeypatch):
+    silent = Verdict("unanswered", message="needs a compiler")
+    monkeypatch.setattr("yamlcheck.tuning.plan.jury_for", lambda _, *given: jury_of_a_checkout(*given[:2], silent))
+    ran = cli("sweep", config(), "--architecture", "gfx942")
+    assert ran.code == 0 and "stood in because the checkout's code needs a compiler" in ran.err

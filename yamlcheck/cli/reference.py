@@ -8,11 +8,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..commands.check.session import rule_infos
-from ..commands.explain.config_schema import config_schema
-from ..commands.explain.derivation import rejects_by_subject
 from ..commands.explain.explanations import Explanation, explanations
-from ..commands.explain.logic_schema import logic_schema
-from ..commands.explain.pages import rejects_page, rules_page
+from ..commands.explain.pages import rejects_by_subject, rejects_page, rules_page
+from ..commands.explain.schemas import config_schema, logic_schema
 from ..report.terminal import Line, Terminal, wrap
 from ..schema.tables import table
 from ..workspace.settings import Settings

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ...analysis.judge import CHECKOUT_REASONS
 from ...derive import Reason, reasons
+from ...derive.model.sources import DERIVED, OVERRIDDEN, Kernel, Source, for_operand
 from ...findings import RuleInfo, UsageError, both, shown
 from ...rules import RULES
 from ...schema.keys import Scope, retired_keys
@@ -14,8 +16,8 @@ from ...schema.revisions import Revision, latest_revision
 from ...schema.tables import table
 from ...spelling import nearest
 from ...tuning.tuner import todays_tuner
-from .derivation import derived_from, keys_read, overriding_sources, rejects_by_subject, sources_by_kernel
 from .keys import Key, description, keys_of, type_spellings
+from .pages import rejects_by_subject
 from .values import types_in_words, values_in_words
 
 _SCOPES: dict[Scope, str] = {"solution": "a solution", "problem_type": "a ProblemType"}
@@ -86,7 +88,7 @@ def _reject(reason: Reason) -> Explanation:
 
 def _keys(revision: Revision) -> list[Key]:
     keys = [key for scope in _SCOPES for key in keys_of(revision, scope).values()]
-    unlisted = set().union(*sources_by_kernel().values()).difference(key.name for key in keys)
+    unlisted = set().union(*_sources_by_kernel().values()).difference(key.name for key in keys)
     return [*keys, *(Key(name, "solution", Parameter(), False) for name in sorted(unlisted))]
 
 
@@ -109,10 +111,10 @@ def _other_keys(name: str, revision: Revision) -> Iterator[Explanation]:
 
 def _key(key: Key, revision: Revision) -> Explanation:
     name, row = key.name, key.parameter
-    is_derived = any(name in table for table in sources_by_kernel().values())
+    is_derived = any(name in table for table in _sources_by_kernel().values())
     kind = "parameter" if key.is_parameter else "derived key" if is_derived else "stored key"
     undescribed = "Only this checkout has it." if key.is_parameter else "Upstream's tools store it with the parameters."
-    override = overriding_sources().get(name)
+    override = _overriding_sources().get(name)
     types = ", ".join(f"{number}\xa0{letters}\xa0({word})" for number, letters, word in type_spellings(revision))
     as_type = f"{'a list of data types' if name.endswith('List') else 'a data type'}, by number, letters or name"
     facts = [
@@ -121,7 +123,7 @@ def _key(key: Key, revision: Revision) -> Explanation:
         ("Default", "" if row.default is NO_DEFAULT else shown(row.default)),
         ("Adjusted", f"a build may change it to suit {both(list(override.keys))}" if override else ""),
     ]
-    derived = derived_from(name)
+    derived = _derived_from(name)
     readers = list(_readers(name, revision)) or ["None reads it directly."]
     lists = [
         ("How a build computes it", list(_origins(name))),
@@ -135,7 +137,7 @@ def _key(key: Key, revision: Revision) -> Explanation:
 
 def _origins(name: str, term: str | None = None) -> Iterator[str]:
     """Its formula for each kind of kernel. With a term, only those that use it."""
-    sources = {kernel: table[name] for kernel, table in sources_by_kernel().items() if name in table}
+    sources = {kernel: table[name] for kernel, table in _sources_by_kernel().items() if name in table}
     is_shared = len(sources) == len(_KERNELS) and len(set(sources.values())) == 1
     for kernel, source in list(sources.items())[: 1 if is_shared else None]:
         if source.keys and term in (None, *source.keys):
@@ -148,7 +150,7 @@ def _results(name: str, derived: list[str]) -> Iterator[str]:
     yield from (line for lines in direct.values() for line in lines)
     if further := [key for key, lines in direct.items() if not lines]:
         yield f"These in turn feed into {both(further)}."
-    if adjusted := sorted(key for key, source in overriding_sources().items() if name in source.keys):
+    if adjusted := sorted(key for key, source in _overriding_sources().items() if name in source.keys):
         yield f"To suit it, a build may choose or change {both(adjusted)}."
 
 
@@ -162,11 +164,39 @@ def _applies(reason: Reason, revision: Revision) -> bool:
 
 def _readers(name: str, revision: Revision) -> Iterator[str]:
     for subject, listed in rejects_by_subject().items():
-        if ids := [reason.id for reason in listed if name in keys_read(reason) and _applies(reason, revision)]:
+        if ids := [reason.id for reason in listed if name in _keys_read(reason) and _applies(reason, revision)]:
             yield f"{subject}: {', '.join(ids)}"
 
 
 def _indirect_readers(name: str, derived: list[str], revision: Revision) -> str:
-    others = [keys for each in reasons().values() if _applies(each, revision) and name not in (keys := keys_read(each))]
+    others = [
+        keys for each in reasons().values() if _applies(each, revision) and name not in (keys := _keys_read(each))
+    ]
     counts = {key: sum(key in keys for keys in others) for key in derived}
     return ", ".join(f"{count}\xa0for\xa0{key}" for key, count in counts.items() if count)
+
+
+@cache
+def _keys_read(reason: Reason) -> frozenset[str]:
+    """Those that it may blame, and those that its message shows."""
+    named = [*reason.keys, *re.findall(r"\{([\w@#]+)\}", reason.message)]
+    return frozenset(for_operand(key, name, side) for key in named for side, name in enumerate("AB"))
+
+
+def _sources_by_kernel() -> dict[Kernel, dict[str, Source]]:
+    reasons()  # loads every module, and with it the sources that it declares
+    return DERIVED
+
+
+def _overriding_sources() -> dict[str, Source]:
+    reasons()
+    return OVERRIDDEN
+
+
+def _derived_from(key: str) -> list[str]:
+    """The nearest first: those whose own source names the key, then those that come from these."""
+    found = [key]
+    for term in found:
+        fresh = {name for table in _sources_by_kernel().values() for name in table if term in table[name].keys}
+        found += sorted(fresh.difference(found))
+    return found[1:]

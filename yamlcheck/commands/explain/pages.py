@@ -1,13 +1,44 @@
-"""The reference pages of rules and rejects, in Markdown."""
+"""The lists of rules and rejects, and their pages in Markdown."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 
+from ... import derive
+from ...derive import Reason, reasons
 from ...findings import SEVERITIES
 from ...rules import RULES
-from .derivation import rejects_by_subject
 
+# By the package that declares the reject.
+_SUBJECTS = {
+    "tiles": "Tiles and workgroups",
+    "compute": "Matrix instructions and data types",
+    "work": "Split-U, Stream-K and clusters",
+    "loads": "Global loads",
+    "lds": "LDS",
+    "tdm": "The tensor data mover (TDM)",
+    "subtile": "Subtile kernels",
+    "loop": "The main loop",
+    "stores": "Stores and the epilogue",
+    "custom_kernels": "Hand-written kernels",
+}
+_OTHER = "Other"
 _EFFECTS = {"rejected": "", "crashed": " *(crash)*", "unconfirmed": " *(not judged)*"}
+
+
+@cache
+def rejects_by_subject() -> dict[str, list[Reason]]:
+    listed, prefix = reasons().values(), f"{derive.__name__}."
+    modules = [name.removeprefix(prefix) for name in sys.modules if name.startswith(prefix)]
+    subjects: dict[Reason, str] = {}
+    # The modules at the top import rejects from the subjects, so those come last.
+    for name in sorted(modules, key=lambda name: ("." not in name, name)):
+        for value in vars(sys.modules[prefix + name]).values():
+            if isinstance(value, Reason):
+                subjects.setdefault(value, _SUBJECTS.get(name.partition(".")[0], _OTHER))
+    by_id = sorted(listed, key=lambda reason: reason.id)
+    return {title: [each for each in by_id if subjects[each] == title] for title in (*_SUBJECTS.values(), _OTHER)}
 
 
 def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
