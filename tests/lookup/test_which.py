@@ -303,3 +303,18 @@ def test_every_real_equality_size_finds_its_row(shared, cli):
         assert [json.loads(line)["chosen"]["row"] for line in lines] == list(table.positions)
         rows += len(lines)
     assert rows > 30
+
+
+def test_a_library_type_that_is_newer_is_not_called_broken(ask, tree):
+    tree.edit(GRID, "GridBased", "MeshBased")
+    assert winner(ask(GFX942, *TUNED)) == (EQUALITY, 0)
+    assert ask(GFX942, "--size", "5,5,1,5")["undecided"].startswith(f"the search cannot follow {GRID}")
+
+
+def test_each_stepping_and_gpu_has_a_library_of_its_own(ask, tree, cli):
+    names = "gfx1170", "gfx1171", "gfx1250", "gfx1250-strict"
+    for name in names:
+        tree.write(f"gpus/{name}/Equality/gemm.yaml", tree.text(LISTED).replace("gfx1250", name))
+    assert json.loads(cli("coverage", "gpus", "--format", "json").out)["gpus"] == list(names)
+    for name in names:
+        assert ask("gpus", *TUNED, "--architecture", name)["steps"][0]["paths"] == [f"gpus/{name}/Equality/gemm.yaml"]

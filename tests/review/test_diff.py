@@ -52,7 +52,7 @@ def disguised(sections, rng):
     solutions = []
     for at in order:
         solution = {**base_revision().defaults, **sections["DefaultSolution"]} if rng.random() < 0.3 else {}
-        solution |= sections["Solutions"][at] | {"SolutionIndex": rng.randrange(99), "SolutionNameMin": f"Other{at}"}
+        solution |= sections["Solutions"][at] | {"SolutionIndex": len(solutions), "SolutionNameMin": f"Other{at}"}
         solution |= {"StorePriorityOpt": int(solution["StorePriorityOpt"]), "DepthU": float(solution["DepthU"])}
         solution |= {"LdsOffsetA": at, "InternalSupportParams": {"SupportUserGSU": 1}}
         solutions.append(dict(rng.sample(list(solution.items()), len(solution))))

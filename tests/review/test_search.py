@@ -102,24 +102,32 @@ def random_grid(rng):
     return sections, dict(row() for _ in range(rng.randint(1, 10))), row
 
 
+def write_random_edit(tree, seed):
+    def write(name):
+        tree.write(name, dumped(sections | {"ExactLogic": [[list(size), [at, 0.0]] for size, at in rows.items()]}))
+
+    rng = random.Random(seed)
+    sections, rows, random_row = random_grid(rng)
+    write("old.yaml")
+    size, edit = rng.choice(list(rows)), rng.choice(["add", "remove", "point", "shift", "demand"])
+    if edit == "demand":
+        sections["Solutions"][rows[size]] |= {"AssertSummationElementMultiple": 8, "SolutionNameMin": "Edited"}
+    if edit in ("remove", "shift"):
+        del rows[size]
+    rows |= {"add": dict([random_row()]), "shift": dict([random_row()]), "point": {size: rng.randrange(5)}}.get(
+        edit, {}
+    )
+    write("new.yaml")
+
+
 def kernel(answer):
     return answer["chosen"]["name"] if answer["chosen"] else answer["outcome"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("GRID_SEEDS", 12))))
+# With the last two seeds, only batched calls change their kernel.
+@pytest.mark.parametrize("seed", [*range(int(os.environ.get("GRID_SEEDS", 6))), 120, 195])
 def test_every_change_that_brute_force_finds_is_reported_and_every_example_is_true(tree, cli, seed):
-    rng = random.Random(seed)
-    sections, rows, random_row = random_grid(rng)
-    for name in "old.yaml", "new.yaml":
-        tree.write(name, dumped(sections | {"ExactLogic": [[list(size), [at, 0.0]] for size, at in rows.items()]}))
-        size, edit = rng.choice(list(rows)), rng.choice(["add", "remove", "point", "shift", "demand"])
-        if edit == "demand":
-            sections["Solutions"][rows[size]] |= {"AssertSummationElementMultiple": 8, "SolutionNameMin": "Edited"}
-        if edit in ("remove", "shift"):
-            del rows[size]
-        rows |= {"add": dict([random_row()]), "shift": dict([random_row()]), "point": {size: rng.randrange(5)}}.get(
-            edit, {}
-        )
+    write_random_edit(tree, seed)
     report = diff_of(cli, "old.yaml", "new.yaml")
     examples = {tuple(place["size"]): shift for shift in report["shifts"] for place in shift["places"]}
     dense = list(itertools.product(range(1, 10), range(1, 9), (1, 2), (3, 8, 18, 28, 40, 51, 64, 68, 81)))
@@ -289,3 +297,25 @@ def test_only_regions_that_keep_their_row_and_tile_are_left_untried(tree, cli, e
     tree.write("new.yaml", dumped(sections | {"Solutions": [each | edit for each in sections["Solutions"]]}))
     report, whole = (diff_of(cli, "old.yaml", "new.yaml", *flags) for flags in ([], ["--all"]))
     assert (report["untried_regions"], whole["untried_regions"], report == whole) == (14 * is_cut, 0, not is_cut)
+
+
+def test_two_trees_are_searched_through_their_unchanged_files(tree, cli):
+    shutil.copytree("library", "before/library")
+    os.remove(EQUALITY)
+    assert {shift["after"]["path"] for shift in diff_of(cli, "before/library", "library")["shifts"]} == {GRID}
+
+
+def test_paths_below_the_current_folder_have_no_prefix(tree, cli, git):
+    add_row(tree, GRID, [4000, 16, 1, 4096], 1)
+    assert GRID in [file["path"] for file in diff_of(cli, *SINCE)["files"]]
+
+
+def test_many_shifts_fit_two_screens(tree, cli):
+    sections = load(GRID)
+    sections["Solutions"] = [sections["Solutions"][at % 2] | {"WorkGroupMapping": at + 1} for at in range(12)]
+    for side, turn in ("old", 0), ("new", 1):
+        rows = [[[640 * at + 640, 64, 1, 64], [(at + turn) % 12, 0.0]] for at in range(12)]
+        for count in range(8, 48, 8):
+            tree.write(f"{side}/{'long' * 15}{count}.yaml", dumped(sections | {"ExactLogic": rows, "CUCount": count}))
+    lines = cli("diff", "old", "new").out.splitlines()
+    assert (len(lines) <= 60, any("goes from" in line for line in lines)) == (True, True)

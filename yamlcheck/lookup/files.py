@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..derive import Derived, Problem
 from ..logic.document import LogicFile
 from ..logic.table import Size, size_spot, table_faults, table_of
+from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import Revision
 from ..yaml.locate import Locator
 from .hardware import Device, Hardware
@@ -60,11 +61,13 @@ class OpenFile:
 
     @cached_property
     def fault(self) -> str | None:
-        """Why a build cannot make a table of the rows."""
+        """Why the rows cannot be searched."""
         count = len(self.logic.solutions)
         strays = (at for at in self.table.solutions if not -count <= at < count)
         lacking = (f"a row points at solution {at}, which does not exist" for at in strays)
-        return next(chain(table_faults(self.logic), lacking), None)
+        fault = next(chain(table_faults(self.logic), lacking), None)
+        is_newer = self.logic.table_file or self.logic.library_type not in LIBRARY_TYPES
+        return fault and f"{'the search cannot follow' if is_newer else 'a build fails on'} {self.entry.path}: {fault}"
 
     def solution(self, position: int) -> "Solution":
         """Raises IndexError past the end. A negative position counts from the end, as in a build."""

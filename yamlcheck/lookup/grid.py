@@ -123,6 +123,8 @@ class Borders:
             for axis, bounds in enumerate(self.coarse.reach(rounded)):
                 is_folded = walk.folded and rounded is point and axis < 2 and walk.folded[axis] != size[axis]
                 yield from ((axis, bound // size[2] if is_folded else bound) for bound in bounds if bound)
+        if walk.folded:  # the outcome also depends on the batch itself, and on which of M and N is larger
+            yield from ((2, 2), (1, size[0] // 2) if size[0] <= size[1] else (0, size[1] // 2))
         if point:
             group = range(bisect_left(sizes, point[:3]), bisect_left(sizes, (*point[:3], math.inf)))
             for one, other in pairwise(filterfalse(set(walk.refused).__contains__, group)):

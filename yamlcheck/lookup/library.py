@@ -137,9 +137,9 @@ class Library:
                 files.append(self._open(entry))
                 fault = files[-1].fault
             except ReadError as error:
-                fault = error.message
+                fault = f"a build fails on {entry.path}: {error.message}"
             if fault:
-                return Step(library_type, (entry.path,), f"a build fails on {entry.path}: {fault}", unknown=True)
+                return Step(library_type, (entry.path,), fault, unknown=True)
         return JoinedTable(files)
 
     def _nearest_miss(self, gemm: Gemm) -> str:

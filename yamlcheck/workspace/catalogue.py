@@ -37,8 +37,8 @@ class Version(NamedTuple):
 
     job: Job
     is_built: bool = True
-    spelt: str = ""  # the path for the user, if the job's leads into a copy of an old tree
-    commit: str = ""  # of that tree
+    spelt: str = ""  # the path for the user, if that is not the job's
+    commit: str = ""  # set if the job's path leads into a copy of an old tree
     # Its later self, whose revision it takes. With other defaults, leaving a key out would look like a change.
     later: "Version | None" = None
     edited_kernels: frozenset[str] = frozenset()  # the hand-written ones that differ on the other side
@@ -152,7 +152,7 @@ class Catalogue:
         metric = metric or DEFAULT_METRIC
         if deriver.problem_error:
             self._leave_out(version, hardware, deriver.problem_error.message)
-        elif library_type not in LIBRARY_TYPES:
+        elif library_type not in (*LIBRARY_TYPES, *table("library")["newer_types"]):
             self._leave_out(version, hardware, f"{shown(library_type)} is no library type")
         elif metric not in (*revision.metrics, *table("library")["perf_metrics"]):
             self._leave_out(version, hardware, f"{shown(metric)} is no PerfMetric")

@@ -24,8 +24,12 @@ class Pair(NamedTuple):
     renamed: bool = False
 
     @property
+    def versions(self) -> list[Version]:
+        return list(filter(None, (self.old, self.new)))
+
+    @property
     def newest(self) -> Version:
-        return next(filter(None, (self.new, self.old)))
+        return self.versions[-1]
 
 
 class Sides:

@@ -65,6 +65,7 @@ def print_side_by_side(solutions: Sequence[DerivedSolution], terminal: Terminal,
     terminal.print(f"{first.path} ({first.gpu}, revision {first.revision})")
     columns = [{**each.stored, **each.state} for each in solutions]
     chosen = {*base_revision().parameters, *latest_revision().parameters, "MIWaveTile", "MIWaveGroup"}
+    chosen = {key for key in chosen if any(each.stored.get(key) != first.stored.get(key) for each in solutions)}
     keys = sorted({key for column in columns for key in column if whole_state or key in chosen}, key=str)
     figures = [_figures(each) for each in solutions]
     rows = [(name, *(each.get(name, "") for each in figures)) for name in max(figures, key=len)]

@@ -6,7 +6,7 @@ from typing import TextIO
 from ...findings import counted
 from ...report.markdown import LONGEST, code_span, table_lines
 from .changes import Comparison, FileChange
-from .wording import LEGEND, common_folder, details, losses, shift_lines, shifts_title, status_of, totals, worst_first
+from .wording import LEGEND, common_folder, details, losses, shift_lines, status_of, totals, worst_first
 
 MOST_FILES = 40
 MOST_LINES = 25  # on the kernels of a file, and again on its sizes
@@ -33,11 +33,9 @@ def _page(comparison: Comparison, most_files: int | None, most_lines: int | None
     if hidden := len(comparison.files) - len(files):
         lines += [f"... and {counted(hidden, 'more file')}.", ""]
     lines += _section("Tuning lost", (f"{name}: {line}" for name, file in named for line in losses(file)))
-    shifts, has_log = comparison.search.shifts, comparison.calls is not None
-    told = (shift_lines(shift, folder, has_log=has_log, everything=not most_lines) for shift in shifts[:most_lines])
-    lines += _section(shifts_title(comparison), ("\n  - ".join(map(code_span, each)) for each in told))
-    if more := len(shifts) - len(shifts[:most_lines]):
-        lines += [f"... and {counted(more, 'more kernel pair')}.", ""]
+    title, told, left_out = shift_lines(comparison, folder, most_lines)
+    lines += _section(title, ("\n  - ".join(map(code_span, each)) for each in told))
+    lines += [left_out, ""] if left_out else []
     problems = comparison.problems[:most_files]
     lines += _section("Not compared", (f"{code_span(path)}: {code_span(message)}" for path, message, _ in problems))
     for name, file in named:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...analysis.differences import differences, listed
 from ...findings import UsageError, counted
-from ...logic.discovery import is_yaml, library_of, tree_of, yaml_files
+from ...logic.discovery import is_yaml, tree_of, yaml_files
 from ...logic.document import LogicFile
 from ...logic.header import read_header
 from ...lookup.hardware import Device
@@ -64,7 +64,16 @@ def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, reque
     trees = [tree for path in paths if (tree := tree_of(path if os.path.isfile(path) else os.path.join(path, "_")))]
     scope = [*paths, *(tree if os.path.isabs(paths[0]) else os.path.relpath(tree) for tree in trees)]
     with History(scope, reference, "--since") as history:
-        sides = sides_since(history, scope, all_files(filter(os.path.lexists, scope), workspace), workspace)
+        files = all_files(filter(os.path.lexists, scope), workspace)
+        sides = sides_since(
+            history, scope, [each._replace(spelt=os.path.normpath(each.path)) for each in files], workspace
+        )
+        # A repository's other YAML is not searched, and can take long to read.
+        if libraries := {
+            history.library_of(history.spelt(each.path)) for pair in sides.pairs for each in pair.versions
+        }:
+            for side in sides.before, sides.after:
+                side -= {each for each in side if history.library_of(history.spelt(each.path)) not in libraries}
         for path in paths:
             if not (os.path.lexists(path) or os.path.lexists(history.then(path))):
                 raise UsageError(f"no such file or folder, now or at {reference}: {path}")
@@ -75,7 +84,7 @@ def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, reque
         pairs = [
             pair
             for pair in sides.pairs
-            if any(is_within(history.spelt(each.path), top) for each in pair[:2] if each for top in named)
+            if any(is_within(history.spelt(each.path), top) for each in pair.versions for top in named)
             # A file that came into the build is added, and leaves nothing behind.
             if pair.new or pair.newest.is_built or Path(pair.newest.path).stem not in arrivals
         ]
@@ -151,12 +160,8 @@ class _Comparer:
 
     @cached_property
     def _catalogue(self) -> Catalogue:
-        """Of the libraries in which something changed. A repository's other YAML can take long to read."""
-        libraries = {_library_of(each) for pair in self._sides.pairs for each in pair[:2] if each}
         versions = sorted(self._sides.before | self._sides.after, key=lambda version: version.job.path)
-        return Catalogue(
-            (each for each in versions if not libraries or _library_of(each) in libraries), self._workspace
-        )
+        return Catalogue(versions, self._workspace)
 
     def _libraries(self, device: Device, reader: Reader) -> tuple[Library, Library]:
         old, new = (self._catalogue.library(device, reader, side) for side in (self._sides.before, self._sides.after))
@@ -195,10 +200,6 @@ class _Comparer:
                         old_library, new_library, call, reader, everything=self._request.everything
                     )
         return files, problems, searches
-
-
-def _library_of(version: Version) -> str | None:
-    return library_of(os.path.abspath(version.path), "")
 
 
 def _holds_logic(folder: str) -> bool:

@@ -104,8 +104,16 @@ def _sizes(sizes: Sequence[Size], most: int | None) -> str:
     return f"{counted(len(sizes), 'size')} {'such as' if most else 'which are'} {examples}"
 
 
-def shift_lines(shift: Shift, folder: str, *, has_log: bool, everything: bool) -> list[str]:
-    """A headline, and the lines below it."""
+def shift_lines(comparison: Comparison, folder: str, most: int | None) -> tuple[str, list[list[str]], str]:
+    """A title, a headline and more lines for each of the first shifts, and what is left out."""
+    shifts, has_log = comparison.search.shifts, comparison.calls is not None
+    title = "Calls of the log" if has_log else "Sizes without a row of their own"
+    told = [_shift(shift, folder, most and _MOST_DIFFERENCES, has_log=has_log) for shift in shifts[:most]]
+    rest = len(shifts) - len(told)
+    return title * bool(shifts), told, f"... and {counted(rest, 'more kernel pair')}" * bool(rest)
+
+
+def _shift(shift: Shift, folder: str, most: int | None, *, has_log: bool) -> list[str]:
     places = shift.places
     goes = f"{_size(places[0].size)} goes from {_kernel(shift.before)} to {_kernel(shift.after)}"
     if has_log:
@@ -117,11 +125,7 @@ def shift_lines(shift: Shift, folder: str, *, has_log: bool, everything: bool) -
     causes = (str(cause._replace(path=cause.path.removeprefix(folder))) for cause in shift.causes)
     lines = [f"{shift.alarm}: {goes}", f"{shift.problem} on {shift.gpu}; {extent}"]
     lines += [f"because {' and '.join(causes)}"] if shift.causes else []
-    return [*lines, *filter(None, [listed(shift.differences, None if everything else _MOST_DIFFERENCES)])]
-
-
-def shifts_title(comparison: Comparison) -> str:
-    return "Sizes without a row of their own" if comparison.calls is None else "Calls of the log"
+    return [*lines, *filter(None, [listed(shift.differences, most)])]
 
 
 def _kernel(served: Served) -> str:
