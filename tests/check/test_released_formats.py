@@ -160,6 +160,15 @@ def test_a_baseline_of_format_2_waives_what_it_was_written_for_also_once_convert
         assert [(f.location.path, f.message) for f in left] == []
 
 
+FOREIGN_FP8 = ("  DataType: 4\n", "  DataType: 11\n  DataTypeE: 11\n")
+
+
+def test_a_finding_that_now_points_at_more_keys_is_still_waived(tree):
+    tree.write(GFX950, tree.text(tree.edit(GFX950, *FOREIGN_FP8)) + "# edited\n")
+    assert len(tree.found(GFX950, select=["gpu-capability"])) == 1
+    assert tree.found(GFX950, select=["gpu-capability"], baseline=RELEASED / "baseline-2-fp8.json") == []
+
+
 @pytest.mark.parametrize("is_in_git", [True, False])
 @pytest.mark.parametrize("name", ["baseline-1-in-ci.json", "baseline-2-in-ci.json"])
 def test_an_old_entry_without_a_root_is_for_one_file_and_is_never_lost(tree, name, is_in_git):

@@ -102,7 +102,9 @@ def _telling_spots(defect: Defect) -> Iterator[Spot]:
             is_named = defect.subject and path[2:] == (0,)
             is_telling = len(path) > 1 and spot is defect.at and defect.severity == ERROR and not is_named
         else:
-            is_telling = path not in (("ProblemType",), ("DefaultSolution",))
+            # Stored checksums were made before gpu-capability also pointed at DataTypeE.
+            is_later = defect.rule == "gpu-capability" and spot is not defect.at and path[1:] == ("DataTypeE",)
+            is_telling = path not in (("ProblemType",), ("DefaultSolution",)) and not is_later
         if is_telling:
             yield spot
 
