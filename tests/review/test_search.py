@@ -125,7 +125,7 @@ def kernel(answer):
 
 
 # With the last two seeds, only batched calls change their kernel.
-@pytest.mark.parametrize("seed", [*range(int(os.environ.get("GRID_SEEDS", 6))), 120, 195])
+@pytest.mark.parametrize("seed", [*range(6), 120, 195])
 def test_every_change_that_brute_force_finds_is_reported_and_every_example_is_true(tree, cli, seed):
     write_random_edit(tree, seed)
     report = diff_of(cli, "old.yaml", "new.yaml")

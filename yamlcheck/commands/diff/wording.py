@@ -227,7 +227,8 @@ def _search_totals(comparison: Comparison, quoted: Callable[[str], str]) -> Iter
     if untried:
         yield f"In {counted(untried, 'more region')}, which --all tries, the tile and the row stay the same."
     alarming = ((alarm, sum(shift.calls for shift in shifts if shift.alarm == alarm)) for alarm in ALARMS[:3])
-    if alarms := [f"{alarm} for {count:,}" for alarm, count in alarming if count]:
+    unit = "region" if comparison.calls is None else "call"
+    if alarms := [f"{alarm} for {counted(count, unit)}" for alarm, count in alarming if count]:
         yield f"Look at these first: {', '.join(alarms)}."
     for reason, count in list(undecided.items())[:2]:
         yield f"For {counted(count, 'size')} the kernel is known on neither side: {quoted(reason)}."
