@@ -45,21 +45,31 @@ def test_every_link_leads_somewhere(page):
 
 
 EXAMPLES = [
-    pytest.param(block, id=f"{page.name}-{number}")
+    pytest.param(block, int(exit_code or 0), id=f"{page.name}-{number}")
     for page in MANUAL
-    for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+    for number, (exit_code, block) in enumerate(
+        re.findall(r"```console(?: exit=(\d))?\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    )
 ]
 
 
-@pytest.mark.parametrize("block", EXAMPLES)
-def test_a_console_block_shows_real_output(cli, tmp_path, monkeypatch, block):
-    """Its commands run in order, beside a copy of `fixtures/`. A line `...` stands for any number of lines."""
+@pytest.mark.parametrize(("block", "exit_code"), EXAMPLES)
+def test_a_console_block_shows_real_output(cli, tmp_path, monkeypatch, request, block, exit_code):
+    """Its commands run in order, beside a copy of `fixtures/`. A line `...` stands for any number of lines.
+
+    They must exit with 0, or with the code that follows the fence, as in "```console exit=1".
+    """
+    if "--tensile-root" in block:
+        request.getfixturevalue("confinable")
     shutil.copytree(FIXTURES, tmp_path / "fixtures")
     monkeypatch.chdir(tmp_path)
+    assert block.startswith("$ ")
     for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        assert shown.strip(".\n"), "an example must show some of its output"
         program, *arguments = shlex.split(command.replace("\\\n", " "))
         assert program == "yamlcheck"
         ran = cli(*arguments)
         printed = "".join(f"{line.rstrip()}\n" for line in (ran.out + ran.err).splitlines())
         pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(f"{line}\n") for line in shown.splitlines())
         assert re.fullmatch(rf"{pattern}\n*", printed), printed
+        assert ran.code == exit_code, printed
