@@ -5,8 +5,8 @@ import json
 import pytest
 
 from yamlcheck import UsageError
-from yamlcheck.lookup import bench
 from yamlcheck.lookup.hardware import device_of
+from yamlcheck.search import bench
 
 from ..support import EQUALITY, GRID
 

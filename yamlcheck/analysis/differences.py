@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from ..findings import shown
 from ..logic.kernels import KernelFolder
-from ..lookup.calls import Answer
-from .identity import Kernel, default_settings, plain_value
+from .identity import Kernel, plain_value
 
 SOURCE = "hand-written source"  # a setting of a kernel whose .s file was edited
 # These follow from MatrixInstruction, MIWaveTile and MIWaveGroup, or from the tile.
@@ -42,11 +41,6 @@ def chosen_differences(before: Kernel, after: Kernel, defaults: Mapping[str, Any
     return shape + [
         each for each in found if each not in shape and not (has_new_tile and _CONSEQUENCES.fullmatch(each.key))
     ]
-
-
-def between_answers(before: Answer, after: Answer) -> list[Difference]:
-    old, new = before.chosen, after.chosen
-    return chosen_differences(old.kernel, new.kernel, default_settings(new.file.revision)) if old and new else []
 
 
 def listed(found: Sequence[Difference], most: int | None = None) -> str:

@@ -14,9 +14,8 @@ from ..findings import shown
 from ..logic.header import read_header
 from ..logic.outline import Outline, read_outline
 from ..logic.place import placed_path, surroundings
-from ..lookup.calls import DEFAULT_METRIC
 from ..lookup.hardware import chip_ids
-from ..lookup.problems import gemm_of
+from ..lookup.problems import DEFAULT_METRIC, gemm_of
 from ..results import FileFacts, Header
 from ..schema.keys import uid_spelling
 from ..schema.library import LIBRARY_TYPES

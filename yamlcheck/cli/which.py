@@ -10,12 +10,12 @@ from ..commands.coverage.table import coverage_of
 from ..commands.which.answers import print_answers, write_answers_json
 from ..commands.which.since import libraries_of
 from ..findings import UsageError, either
-from ..lookup import questions
-from ..lookup.files import Entry
 from ..lookup.hardware import architecture_named
-from ..lookup.logs import logged_calls
 from ..report.terminal import Terminal
-from ..workspace.catalogue import Catalogue, Version, catalogue_of
+from ..search import questions
+from ..search.catalogue import Catalogue, Version, catalogue_of
+from ..search.files import Entry
+from ..search.logs import logged_calls
 from ..workspace.settings import Settings
 from ..workspace.workspace import Workspace
 from . import options

@@ -1,1 +1,1 @@
-"""How the runtime picks a kernel: the one model behind `which`, `coverage` and the rules on rows and grids."""
+"""What the runtime tests as it picks a kernel: the hardware, the problem type, a grid, and a solution's limits."""

@@ -7,6 +7,8 @@ from ..derive import Problem
 from ..findings import shown
 from ..schema.data_types import DataType
 
+DEFAULT_METRIC = "DeviceEfficiency"
+
 
 class Gemm(NamedTuple):
     """What a file offers or a call asks for, by the ProblemType's keys. Data types are their letters."""

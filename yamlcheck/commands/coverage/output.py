@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import TextIO
 
 from ...findings import counted
-from ...lookup.library import TYPE_ORDER
 from ...report.inert import inert_json
 from ...report.markdown import code_span, table_lines
 from ...report.terminal import Piece, Terminal
+from ...search.library import TYPE_ORDER
 from .table import Cell, Coverage
 
 

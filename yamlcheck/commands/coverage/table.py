@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...lookup.calls import DEFAULT_METRIC
-from ...lookup.files import Entry
 from ...lookup.hardware import FALLBACK, device_of
-from ...lookup.library import type_rank
-from ...lookup.problems import Gemm, differences
+from ...lookup.problems import DEFAULT_METRIC, Gemm, differences
+from ...search.files import Entry
+from ...search.library import type_rank
 
 # The others serve only the sizes that they list, or none.
 _PARTIAL_TYPES = ("Equality", "Range", "FreeSize")

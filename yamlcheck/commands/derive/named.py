@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ...analysis.checked_file import CheckedFile
 from ...findings import UsageError, shown
 from ...lookup.names import KernelName
-from ...workspace.catalogue import Catalogue, Version
+from ...search.catalogue import Catalogue, Version
 from ...workspace.job import Job
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ...analysis.differences import Difference
 from ...logic.table import Size
-from ...lookup.shifts import Cause
+from ...search.shifts import Cause
 
 Status = Literal["added", "removed", "renamed", "changed"]
 

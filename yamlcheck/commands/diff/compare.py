@@ -9,7 +9,7 @@ from ...analysis.differences import Difference, chosen_differences, differences,
 from ...analysis.identity import Kernel, default_settings
 from ...logic.discovery import is_experimental
 from ...logic.table import Size
-from ...workspace.sides import Pair
+from ...search.sides import Pair
 from .changes import Comparison, FileChange, KernelEdit, Losses, Problem, SizeChange, Solution, Status, Twins
 from .contents import Contents
 

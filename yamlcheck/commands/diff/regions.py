@@ -11,11 +11,11 @@ from itertools import chain, filterfalse, groupby, product, starmap
 from typing import NamedTuple
 
 from ...logic.table import Size
-from ...lookup.calls import Answer, Call, Row
-from ...lookup.files import Kernel
-from ...lookup.library import Library, Table
 from ...lookup.predicates import Demand
-from ...lookup.tables import JoinedTable
+from ...search.calls import Answer, Call, Row
+from ...search.files import Kernel
+from ...search.library import Library, Table
+from ...search.tables import JoinedTable
 
 _USUAL = (8192, 8192, 8, 8192)  # how far a size goes into an open end
 

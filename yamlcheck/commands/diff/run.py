@@ -13,14 +13,14 @@ from ...logic.discovery import is_yaml, tree_of, yaml_files
 from ...logic.document import LogicFile
 from ...logic.header import read_header
 from ...lookup.hardware import Device
-from ...lookup.library import Library
-from ...lookup.logs import logged_calls
-from ...lookup.questions import chosen_device
 from ...schema.tables import table
-from ...workspace.catalogue import Catalogue, Reader, Version, all_files
+from ...search.catalogue import Catalogue, Reader, Version, all_files
+from ...search.library import Library
+from ...search.logs import logged_calls
+from ...search.questions import chosen_device
+from ...search.sides import Pair, Sides, sides_of_folders, sides_since
 from ...workspace.git_changes import is_within
 from ...workspace.history import History
-from ...workspace.sides import Pair, Sides, sides_of_folders, sides_since
 from ...workspace.workers import Failed
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError

@@ -4,13 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 
-from ...analysis.differences import between_answers
-from ...lookup.calls import Answer, Call, Calls, totals_of
-from ...lookup.files import Entry
 from ...lookup.hardware import Device, device_of
-from ...lookup.library import Library
-from ...lookup.shifts import causes_of, has_moved, result_of
-from ...workspace.catalogue import Reader
+from ...search.calls import Answer, Call, Calls, totals_of
+from ...search.catalogue import Reader
+from ...search.files import Entry
+from ...search.library import Library
+from ...search.shifts import between_answers, causes_of, has_moved, result_of
 from .changes import ALARMS, Place, Search, Served, Shift
 from .contents import described
 from .regions import changed_regions, explore

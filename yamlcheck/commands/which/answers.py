@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TextIO
 
-from ...analysis.differences import between_answers, listed
+from ...analysis.differences import listed
 from ...findings import counted, shown
-from ...lookup.calls import Answer, Call, Calls, Outcome, Row, Step, totals_of
 from ...lookup.hardware import Device
-from ...lookup.library import Library
 from ...report.inert import inert_json
 from ...report.terminal import Terminal
+from ...search.calls import Answer, Call, Calls, Outcome, Row, Step, totals_of
+from ...search.library import Library
+from ...search.shifts import between_answers
 from .since import Libraries, Then
 
 MOST_ROWS = 3

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...lookup.calls import Answer, Call
 from ...lookup.hardware import Device
-from ...lookup.library import Library
-from ...lookup.shifts import Cause, causes_of, has_moved
-from ...workspace.catalogue import Catalogue, Reader
+from ...search.calls import Answer, Call
+from ...search.catalogue import Catalogue, Reader
+from ...search.library import Library
+from ...search.shifts import Cause, causes_of, has_moved
 
 
 class Then(NamedTuple):
@@ -37,8 +37,8 @@ def libraries_of(catalogue: Catalogue, device: Device, paths: Sequence[str], sin
     if since is None:
         yield Libraries(catalogue.library(device, reader, set(catalogue.versions)))
         return
+    from ...search.sides import sides_since
     from ...workspace.history import History
-    from ...workspace.sides import sides_since
 
     # A release is often tagged on a branch of its own, so this is not the commit where HEAD left it.
     with History(paths, since, "--since", exactly=True) as history:

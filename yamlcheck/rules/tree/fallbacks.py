@@ -4,9 +4,8 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from ...analysis.member import UNREADABLE, Member
 from ...findings import WARNING, Defect, Spot
-from ...lookup.calls import DEFAULT_METRIC
 from ...lookup.hardware import device_of, hardware_of
-from ...lookup.problems import Gemm, differences
+from ...lookup.problems import DEFAULT_METRIC, Gemm, differences
 from ...results import FileFacts
 from ..registry import ANY, Grouping, rule
 

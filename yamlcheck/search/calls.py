@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from ..logic.table import Size
+from ..lookup.predicates import Strides
+from ..lookup.problems import DEFAULT_METRIC, Gemm
 from .files import Kernel, OpenFile, Solution
-from .predicates import Strides
-from .problems import Gemm
-
-DEFAULT_METRIC = "DeviceEfficiency"
 
 
 class Call(NamedTuple):

@@ -8,12 +8,12 @@ from itertools import filterfalse, groupby, islice, repeat
 
 from ..findings import counted, shown
 from ..logic.table import Size
+from ..lookup.grid import Borders, Grid, GridWalk
+from ..lookup.hardware import Device
+from ..lookup.predicates import UNTESTABLE
+from ..lookup.problems import Gemm, differences, told
 from .calls import Call, PassedOver, Row, Step
 from .files import Kernel, OpenFile
-from .grid import Borders, Grid, GridWalk
-from .hardware import Device
-from .predicates import UNTESTABLE
-from .problems import Gemm, differences, told
 
 # Testing every solution of a ranked library for every call of a log would take minutes.
 MOST_COUNTED = 20

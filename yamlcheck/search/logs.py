@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..findings import UsageError, counted
+from ..lookup.hardware import Device
 from .bench import COMMAND_END, PROGRAM, parse_bench
 from .calls import Call
-from .hardware import Device
 
 MOST_NAMED = 5
 _COLOUR = re.compile(r"(?:\x1b|\\u001b)[\[(][0-9;?]*[A-Za-z]")

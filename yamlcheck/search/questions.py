@@ -6,11 +6,12 @@ from typing import TypeVar
 
 from ..findings import UsageError, either, shown
 from ..logic.table import Size
+from ..lookup.hardware import FALLBACK, Device, Hardware, architecture_named, device_of
+from ..lookup.problems import DEFAULT_METRIC
 from ..schema.gpus import GPUS, gpu_named
 from .bench import parse_bench
-from .calls import DEFAULT_METRIC, Call
+from .calls import Call
 from .files import Entry
-from .hardware import FALLBACK, Device, Hardware, architecture_named, device_of
 
 T = TypeVar("T")
 

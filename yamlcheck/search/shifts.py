@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple
 
+from ..analysis.differences import Difference, chosen_differences
+from ..analysis.identity import default_settings
 from ..findings import shown
 from ..logic.table import Size
 from .calls import Answer
@@ -35,6 +37,11 @@ def has_moved(before: Answer, after: Answer) -> bool:
 def result_of(answer: Answer) -> Hashable:
     """Equal for two answers with the same kernels, wherever those stand."""
     return frozenset(row.kernel for row in answer.winners) if answer.winners and answer.has_kernel else answer.outcome
+
+
+def between_answers(before: Answer, after: Answer) -> list[Difference]:
+    old, new = before.chosen, after.chosen
+    return chosen_differences(old.kernel, new.kernel, default_settings(new.file.revision)) if old and new else []
 
 
 def causes_of(before: Answer, old: Library, after: Answer, new: Library) -> list[Cause]:

@@ -7,14 +7,14 @@ from typing import Any
 
 from ..findings import UsageError, either, shown
 from ..logic.table import Size
+from ..lookup.hardware import Device
+from ..lookup.predicates import Strides
+from ..lookup.problems import Gemm
 from ..schema.data_types import DataType, data_type
 from ..schema.gpus import gpu_named
 from ..schema.tables import table
 from ..spelling import nearest
 from .calls import Call
-from .hardware import Device
-from .predicates import Strides
-from .problems import Gemm
 
 PROGRAM = "hipblaslt-bench"
 _FACTS = table("bench")

@@ -9,11 +9,11 @@ from ..analysis.renames import renames
 from ..files import read_bytes
 from ..logic.discovery import discover, is_built
 from ..logic.kernels import KernelFolder
+from ..workspace.git_changes import is_within
+from ..workspace.history import History
+from ..workspace.workspace import Workspace
 from ..yaml.text import read_source
 from .catalogue import Version, all_files
-from .git_changes import is_within
-from .history import History
-from .workspace import Workspace
 
 
 class Pair(NamedTuple):

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from ..lookup.hardware import Device
+from ..lookup.predicates import UNTESTABLE
+from ..lookup.problems import DEFAULT_METRIC, SOLUTION_KEYS, Gemm, differences, told
 from ..yaml.errors import ReadError
-from .calls import DEFAULT_METRIC, Answer, Call, Outcome, Row, Step
+from .calls import Answer, Call, Outcome, Row, Step
 from .files import Entry, OpenFile
-from .hardware import Device
-from .predicates import UNTESTABLE
-from .problems import SOLUTION_KEYS, Gemm, differences, told
 from .tables import JoinedTable, Judge
 
 # A legacy distance takes the place of GridBased.

@@ -15,21 +15,20 @@ from ..logic.document import LogicFile, check_end_of_list, parse_logic
 from ..logic.header import read_header
 from ..logic.outline import Outline, read_outline
 from ..logic.place import Place
-from ..lookup.calls import DEFAULT_METRIC
-from ..lookup.files import Entry, OpenFile
 from ..lookup.hardware import Device, Hardware, hardware_of
-from ..lookup.library import Library
-from ..lookup.problems import gemm_of
+from ..lookup.problems import DEFAULT_METRIC, gemm_of
 from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import revision_from_evidence
 from ..schema.shards import shard_name
 from ..schema.tables import table
+from ..workspace.job import Job
+from ..workspace.selection import jobs_for
+from ..workspace.settings import StrPath
+from ..workspace.workspace import Workspace
 from ..yaml.errors import ReadError
 from ..yaml.text import read_source
-from .job import Job
-from .selection import jobs_for
-from .settings import StrPath
-from .workspace import Workspace
+from .files import Entry, OpenFile
+from .library import Library
 
 
 class Version(NamedTuple):

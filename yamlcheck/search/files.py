@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from ..derive import Derived, Problem
 from ..logic.document import LogicFile
 from ..logic.table import Size, size_spot, table_faults, table_of
+from ..lookup.hardware import Device, Hardware
+from ..lookup.predicates import UNTESTABLE, Demand, Predicates, Refusal, Strides
+from ..lookup.problems import Gemm
 from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import Revision
 from ..yaml.locate import Locator
-from .hardware import Device, Hardware
-from .predicates import UNTESTABLE, Demand, Predicates, Refusal, Strides
-from .problems import Gemm
 
 MAX_WORKSPACE = 128 * 2**20
 _LIMITING = "MacroTile0", "MacroTile1", "NumThreads", "GlobalSplitU", "GlobalSplitUAlgorithm", "StreamK"

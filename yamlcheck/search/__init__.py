@@ -1,0 +1,1 @@
+"""The search of a whole library for the kernel of a call, now or on both sides of a change."""
