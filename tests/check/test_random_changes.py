@@ -133,7 +133,8 @@ def described(report, origin=lambda path: path):
             # Another wrong folder is another mistake, and so is any edit of a file that cannot be read.
             detail = os.path.dirname(f.location.path) if f.rule.startswith("folder-") else f.solution
             detail = hash(Path(f.location.path).read_bytes()) if f.rule in ("merge-marker", "syntax-error") else detail
-            found[path, f.rule, f.severity, detail, f.message] += 1
+            # A solution that keeps its reject is no worse for another line of the checkout that refuses it too.
+            found[path, f.rule, f.severity, detail, f.message.partition("; the checkout rejects")[0]] += 1
     return found
 
 
