@@ -82,9 +82,9 @@ def _sweep(scratch: Path, search: dict[str, list[Any]], size: object = None) -> 
 
 
 def _upstreams_seconds(search: dict[str, list[Any]]) -> float:
+    from yamlcheck.analysis.judge import deriver_for
     from yamlcheck.analysis.matrix_units import instruction_keys
     from yamlcheck.schema.revisions import base_revision
-    from yamlcheck.tuning.problem_type import deriver_for
 
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(timing.REFERENCE.parent))

@@ -11,8 +11,8 @@ import msgpack
 import pytest
 import yaml
 
+from yamlcheck.schema.build import loads_as
 from yamlcheck.schema.tables import table
-from yamlcheck.schema.wire import loads_as
 
 from .check.test_selection import commit_all
 from .support import EQUALITY, FAULTY, REPOSITORY

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from yamlcheck.schema.library import SECTIONS
+from yamlcheck.schema.tables import SECTIONS
 
 from ..fuzzing import Dumper
 from ..support import FIXTURES

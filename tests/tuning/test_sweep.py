@@ -13,13 +13,13 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from yamlcheck.analysis.judge import deriver_for
 from yamlcheck.analysis.matrix_units import instruction_keys, nine_numbers
 from yamlcheck.commands.sweep import sweeper as sweeping
 from yamlcheck.derive.registers import register_budget
 from yamlcheck.engine.derivation import Verdict
 from yamlcheck.schema.revisions import named_revision
 from yamlcheck.tuning.judges import Jury, Survivor, jury_for
-from yamlcheck.tuning.problem_type import deriver_for
 
 from ..support import FIXTURES
 from .conftest import SIZE, forks

@@ -14,7 +14,7 @@ from ..logic.place import Place
 from ..schema.revisions import Revision, revision_from_evidence
 from .columns import ABSENT, Columns
 from .entries import unusual_entries
-from .judge import BUILT_IN, Judge, without_doubt
+from .judge import BUILT_IN, Judge, deriver_for, without_doubt
 from .kernel_configs import as_laid_over, config_fault
 
 _ANY_KEY: Final = object()
@@ -42,16 +42,17 @@ class Use(NamedTuple):
 _DERIVERS: Final[dict[tuple[object, ...], tuple[Deriver, object]]] = {}
 
 
-def _deriver_for(logic: LogicFile, revision: Revision) -> Deriver:
+def _shared_deriver(logic: LogicFile, revision: Revision) -> Deriver:
     """Files with the same ProblemType and defaults, which the reader makes the same objects, share one."""
     architecture, written = logic.target, (logic.problem_type, logic.defaults or None)
     key = *map(id, written), architecture, revision
     if key not in _DERIVERS:
         if len(_DERIVERS) >= _MOST_DERIVERS:
             del _DERIVERS[next(iter(_DERIVERS))]
-        problem_type = revision.build.todays_problem_type(logic.problem_type, architecture)
-        deriver = Deriver(problem_type, architecture, logic.defaults, revision)
-        _DERIVERS[key] = deriver, written  # kept alive, so that their ids stay their own
+        _DERIVERS[key] = (
+            deriver_for(logic.problem_type, architecture, revision, logic.defaults),
+            written,
+        )  # kept alive, so that their ids stay their own
     return _DERIVERS[key][0]
 
 
@@ -72,7 +73,7 @@ class CheckedFile:
         self.place = place
         self.kernels = kernels
         self.revision = revision or revision_from_evidence(chain(logic.entries, logic.problem_type.items()))
-        self.deriver = _deriver_for(logic, self.revision)
+        self.deriver = _shared_deriver(logic, self.revision)
         self.judge = judge
         self.gpu = self.deriver.gpu
         self.problem = self.deriver.problem
@@ -115,7 +116,7 @@ class CheckedFile:
     @property
     def undoubting(self) -> Deriver:
         """The model, to explain a verdict of the checkout's or to be held against it."""
-        return _deriver_for(self.logic, without_doubt(self.revision))
+        return _shared_deriver(self.logic, without_doubt(self.revision))
 
     @cached_property
     def generated(self) -> list[tuple[int, Mapping[str, Any]]]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Final
 
+from ..schema.build import loads_as, wire_fields
 from ..schema.keys import known_keys
 from ..schema.revisions import Revision
-from ..schema.wire import loads_as, wire_fields
 from ..yaml.values import Entry, RepeatedKeys, kind_of
 
 _MOST_REMEMBERED: Final = 20_000
@@ -24,21 +24,18 @@ def unusual_entries(entries: list[Any], revision: Revision) -> list[Entry]:
             continue
         verdict = judged.get(id(entry))
         if verdict is None:
-            verdict = judged[id(entry)] = _Verdict(entry, _is_usual(key, value, revision))
-        if not verdict.is_usual:
+            verdict = judged[id(entry)] = _is_usual(key, value, revision), entry
+        if not verdict[0]:
             unusual[key, id(value)] = key, value
     return list(unusual.values())
 
 
-class _Verdict:
-    def __init__(self, entry: Any, is_usual: bool) -> None:
-        self.entry = entry  # kept alive, so that its id stays its own
-        self.is_usual = is_usual
-
-
 @lru_cache(maxsize=16)
-def _judged_entries(revision: Revision) -> dict[int, _Verdict]:
-    """By id. The reader hands out one object for one text, also across files."""
+def _judged_entries(revision: Revision) -> dict[int, tuple[bool, Entry]]:
+    """Whether an entry is usual, by its id, which stays its own while it is kept here.
+
+    The reader hands out one object for one text, also across files.
+    """
     return {}
 
 

@@ -13,7 +13,6 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..derive import Deriver
 from ..logic.document import LogicFile
 from ..results import IDENTITY_BYTES
 from ..schema.data_types import DataType
@@ -21,6 +20,7 @@ from ..schema.keys import retired_keys
 from ..schema.parameters import Parameter
 from ..schema.revisions import Revision, base_revision, latest_revision
 from ..schema.tables import table
+from .judge import deriver_for
 
 Setting = tuple[str, Any]  # a member of a mapping is named as in `InternalSupportParams.KernArgsVersion`
 Kernel = frozenset[Setting]  # the settings that differ from their defaults
@@ -132,8 +132,7 @@ def problem_of(logic: LogicFile, revision: Revision) -> dict[str, Any]:
     latest = latest_revision()
     ignored = {*table("keys")["problem_type"]["stored"], *retired_keys("problem_type")}
     values = {**latest.problem_defaults, **logic.problem_type}
-    written = revision.build.todays_problem_type(logic.problem_type, logic.header.architecture)
-    if problem := Deriver(written, logic.header.architecture, {}, revision).problem:
+    if problem := deriver_for(logic.problem_type, logic.header.architecture, revision).problem:
         values = {key: value for key, value in values.items() if key not in ignored} | problem.values
     return {str(key): plain_value(value, latest.problem_parameters.get(key)) for key, value in values.items()}
 

@@ -86,6 +86,13 @@ class Judge:
 BUILT_IN = Judge()
 
 
+def deriver_for(
+    problem_type: Mapping[Any, Any], gpu: str, revision: Revision, defaults: Mapping[Any, Any] | None = None
+) -> Deriver:
+    """The model for a ProblemType as it is written. `gpu` may be empty, where only the completed one is wanted."""
+    return Deriver(revision.build.todays_problem_type(problem_type, gpu), gpu, defaults or {}, revision)
+
+
 def vouched(derived: Derived, revision: Revision, written_problem_type: Mapping[Any, Any]) -> Derived:
     """A failure of the model stands only where the checkout's own derivation would fail too."""
     if (failure := derived.failure) is None:

@@ -18,12 +18,13 @@ from ..lookup.hardware import chip_ids
 from ..lookup.problems import DEFAULT_METRIC, gemm_of
 from ..results import FileFacts, Header
 from ..schema.keys import uid_spelling
-from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import Revision, revision_from_evidence
 from ..schema.shards import shard_name
+from ..schema.tables import LIBRARY_TYPES
 from ..yaml.errors import ReadError
 from ..yaml.text import read_source
 from .checked_file import CheckedFile
+from .judge import deriver_for
 
 Stated = tuple[tuple[str, str], ...]
 UNREADABLE = Header("", "", None, ())
@@ -79,8 +80,7 @@ class Member:
         if outline is None:
             return None
         revision = self.revision() or revision_from_evidence(outline.problem_type.items())
-        problem_type = revision.build.todays_problem_type(outline.problem_type, outline.header.architecture)
-        return _facts(outline, Deriver(problem_type, outline.header.architecture, {}, revision), revision)
+        return _facts(outline, deriver_for(outline.problem_type, outline.header.architecture, revision), revision)
 
     @cached_property
     def facts(self) -> FileFacts | None:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ..findings import UsageError, counted
 from ..report.inert import inert
 from ..report.terminal import Terminal
-from ..schema.library import LIBRARY_TYPES
+from ..schema.tables import LIBRARY_TYPES
 from ..yaml.errors import ReadError
 from .output import standard_output, write_diffs
 

@@ -10,7 +10,7 @@ from ..findings import Spot
 from ..results import Header
 from ..schema.build import Build
 from ..schema.gpus import OVERLAY, gfx_name
-from ..schema.library import SECTIONS
+from ..schema.tables import SECTIONS
 from ..yaml.errors import CUT_OFF, ReadError, spot_at
 from ..yaml.locate import Locator
 from ..yaml.shaped import Declined, Shaped, parse_shaped

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..files import open_regular
 from ..results import Header
-from ..schema.library import LIBRARY_TYPES, SECTIONS
+from ..schema.tables import LIBRARY_TYPES, SECTIONS
 from ..yaml.errors import ReadError
 from ..yaml.inline import NotShaped
 from ..yaml.shaped import parse_shaped

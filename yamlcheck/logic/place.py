@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..schema.gpus import GPUS, gfx_name
-from ..schema.library import TYPE_OF_FOLDER
+from ..schema.tables import TYPE_OF_FOLDER
 
 _GPU_FOLDER = re.compile(r"gfx[0-9a-f]{3,4}(?:v\d+|-strict)?(?:_\d+cu|_(?:id)?[0-9a-f]+)?", re.IGNORECASE)
 _CU_FOLDER = re.compile(r"(?:.*_)?(\d{1,6})cu", re.IGNORECASE)

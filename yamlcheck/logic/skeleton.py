@@ -6,8 +6,7 @@ from itertools import chain, repeat, starmap
 from typing import Any
 
 from ..findings import Spot, shown
-from ..schema.library import LIBRARY_TYPES, SECTIONS
-from ..schema.tables import table
+from ..schema.tables import LIBRARY_TYPES, SECTIONS, table
 from ..yaml.errors import ReadError
 from ..yaml.locate import Locator
 from ..yaml.values import kind_of

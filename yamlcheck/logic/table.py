@@ -7,8 +7,7 @@ from typing import Any, Final, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..findings import ERROR, WARNING, Defect, Spot, shown
-from ..schema.library import LIBRARY_TYPES
-from ..schema.tables import table
+from ..schema.tables import LIBRARY_TYPES, table
 from .document import LogicFile
 
 SIZE_NAMES = ("M", "N", "batch", "K")

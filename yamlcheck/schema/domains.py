@@ -1,7 +1,7 @@
 """The sets of values that parameters take: literals, ranges, and the named rules of `parameters.json`."""
 
 import math
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from .gpus import GPU_BY_ISA
@@ -23,7 +23,7 @@ def span(item: Mapping[str, int]) -> range:
 
 def _is_described(item: Mapping[str, Any], value: object) -> bool:
     if name := item.get("rule"):
-        return _RULES[name](value, table("parameters")["value_rules"].get(name, {}))
+        return _keeps(name, table("parameters")["value_rules"].get(name, {}), value)
     return isinstance(value, int | float) and value % 1 == 0 and int(value) in span(item)
 
 
@@ -31,48 +31,25 @@ def _is_list_of(value: Any, lengths: Container[int], items: list[Any] | None) ->
     return isinstance(value, list) and len(value) in lengths and all(among(items, item) for item in value)
 
 
-def _isa(value: Any, limits: Limits) -> bool:
-    return isinstance(value, list) and among([[0, 0, 0], *map(list, GPU_BY_ISA)], value)
-
-
-def _hundredths(value: Any, limits: Limits) -> bool:
-    (steps,) = limits["numerator"]
-    is_in_range = isinstance(value, int | float) and steps["min"] / 100 <= value <= steps["max"] / 100
-    return is_in_range and round(value, 2) == value
-
-
-def _work_group(value: Any, limits: Limits) -> bool:
-    (threads,) = limits["threads"]
-    if not _is_list_of(value, [3], [{"min": 1, "max": threads["max"]}]):
-        return False
-    return value[-1] in limits["z"] and math.prod(value) in span(threads)
-
-
-def _tile(value: Any, limits: Limits) -> bool:
-    return _is_list_of(value, [2], limits["side"])
-
-
-def _cluster(value: Any, limits: Limits) -> bool:
-    """All its workgroups together are no more than one side may have."""
-    return _tile(value, limits) and among(limits["side"], value[0] * value[1])
-
-
-def _levels(value: Any, limits: Limits) -> bool:
-    return _is_list_of(value, range(limits["max_length"] + 1), limits["item"])
-
-
-def _grids(value: Any, limits: Limits) -> bool:
-    is_short = _is_list_of(value, range(limits["max_length"] + 1), None)
-    return is_short and all(_is_list_of(grid, [2], limits["item"]) for grid in value)
-
-
-_RULES: dict[str, Callable[[Any, Limits], bool]] = {
-    "isa": _isa,
-    "hundredths": _hundredths,
-    "work_group": _work_group,
-    "thread_tile": _tile,
-    "macro_tile": _tile,
-    "cluster": _cluster,
-    "space_filling_levels": _levels,
-    "space_filling_grids": _grids,
-}
+def _keeps(rule: str, limits: Limits, value: Any) -> bool:
+    match rule:
+        case "isa":
+            return isinstance(value, list) and among([[0, 0, 0], *map(list, GPU_BY_ISA)], value)
+        case "hundredths":
+            (steps,) = limits["numerator"]
+            is_in_range = isinstance(value, int | float) and steps["min"] / 100 <= value <= steps["max"] / 100
+            return is_in_range and round(value, 2) == value
+        case "work_group":
+            (threads,) = limits["threads"]
+            has_sides = _is_list_of(value, [3], [{"min": 1, "max": threads["max"]}])
+            return has_sides and value[-1] in limits["z"] and math.prod(value) in span(threads)
+        case "thread_tile" | "macro_tile":
+            return _is_list_of(value, [2], limits["side"])
+        case "cluster":  # all its workgroups together are no more than one side may have
+            return _is_list_of(value, [2], limits["side"]) and among(limits["side"], value[0] * value[1])
+        case "space_filling_levels":
+            return _is_list_of(value, range(limits["max_length"] + 1), limits["item"])
+        case "space_filling_grids":
+            is_short = _is_list_of(value, range(limits["max_length"] + 1), None)
+            return is_short and all(_is_list_of(grid, [2], limits["item"]) for grid in value)
+    raise LookupError(rule)

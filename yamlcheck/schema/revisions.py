@@ -11,6 +11,8 @@ from .tables import table
 BASE = "2026-07"
 LATEST = "latest"
 CHANGES: Mapping[str, Mapping[str, Any]] = table("changes")
+# An old ProblemType key, a change that gives it more values, and those values.
+_NEWER_VALUES = [(key, name, values) for name in CHANGES for key, values in CHANGES[name].get("values", {}).items()]
 
 
 class Revision:
@@ -53,22 +55,13 @@ class Revision:
 
     def newer_values(self, key: str) -> list[Any]:
         """The values of an old ProblemType key that come with a change which is in, or may be."""
-        return [value for name, value in _values_by_change(key) if name in self.changes or name in self.unsure]
+        possible = self.changes | self.unsure
+        return [value for each, name, values in _NEWER_VALUES if each == key and name in possible for value in values]
 
     def but(self, name: str, **replaced: Any) -> "Revision":
         """A copy with some constructor arguments replaced."""
         kept = {key: value for key, value in vars(self).items() if key not in ("name", "defaults", "problem_defaults")}
         return Revision(name, **{**kept, **replaced})
-
-
-@cache
-def _values_by_change(key: str) -> list[tuple[str, Any]]:
-    return [(name, value) for name in CHANGES for value in _values(name).get(key, ())]
-
-
-def _values(change: str) -> Mapping[str, list[Any]]:
-    values: Mapping[str, list[Any]] = CHANGES[change].get("values", {})
-    return values
 
 
 def _defaults(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -108,9 +101,7 @@ def named_revision(name: str) -> Revision:
 def newer_keys() -> frozenset[str]:
     """Solution and ProblemType keys that only a revision after the base writes."""
     base, latest = base_revision(), latest_revision()
-    added = (latest.parameters.keys() - base.parameters.keys()) | (
-        latest.problem_parameters.keys() - base.problem_parameters.keys()
-    )
+    added = {*latest.parameters, *(latest.problem_parameters.keys() - base.problem_parameters.keys())}
     # An old parameter among the evidence counts only with a value of a new type.
     return frozenset(added.union(*(change["evidence"] for change in CHANGES.values())) - base.parameters.keys())
 
@@ -118,7 +109,7 @@ def newer_keys() -> frozenset[str]:
 def revision_from_evidence(entries: Iterable[tuple[Any, Any]]) -> Revision:
     """The best guess for a file outside any checkout, from its distinct (key, value) pairs."""
     newer = newer_keys()
-    retyped, widened = _newer_types(), _newer_values()
+    retyped, widened = _newer_types(), {key: values for key, _, values in _NEWER_VALUES}
     telling = newer.union(widened, (key for key, _ in retyped))
     return _guess(
         frozenset(
@@ -128,11 +119,6 @@ def revision_from_evidence(entries: Iterable[tuple[Any, Any]]) -> Revision:
             if key in newer or (key, type(value)) in retyped or (key in widened and value in widened[key])
         )
     )
-
-
-@cache
-def _newer_values() -> dict[str, list[Any]]:
-    return {key: values for change in CHANGES for key, values in _values(change).items()}
 
 
 @cache
@@ -149,7 +135,8 @@ def _newer_types() -> frozenset[tuple[str, type]]:
 @cache
 def _guess(evidence: frozenset[str]) -> Revision:
     latest = latest_revision()
-    proved = {name for name, change in CHANGES.items() if evidence.intersection([*change["evidence"], *_values(name)])}
+    proved = {name for name, change in CHANGES.items() if evidence.intersection(change["evidence"])}
+    proved.update(name for key, name, _ in _NEWER_VALUES if key in evidence)
     for name in reversed(list(CHANGES)):  # each stands after those that it builds on
         if name in proved:
             proved.update(CHANGES[name].get("builds_on", ()))
@@ -160,7 +147,5 @@ def _guess(evidence: frozenset[str]) -> Revision:
     # The newer tables only widen types and values, so they accept whatever either revision does.
     defaults = base_revision().defaults
     parameters = {key: row._replace(default=defaults.get(key, NO_DEFAULT)) for key, row in latest.parameters.items()}
-    older = latest.but(
-        BASE, parameters=parameters, support_defaults=support, changes=(), metrics=base_revision().metrics
-    )
-    return older.but(BASE, unsure=unsure, guessed=True)
+    older = latest.but(BASE, parameters=parameters, support_defaults=support, metrics=base_revision().metrics)
+    return older.but(BASE, changes=(), unsure=unsure, guessed=True)

@@ -17,10 +17,9 @@ from ..logic.outline import Outline, read_outline
 from ..logic.place import Place
 from ..lookup.hardware import Device, Hardware, hardware_of
 from ..lookup.problems import DEFAULT_METRIC, gemm_of
-from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import revision_from_evidence
 from ..schema.shards import shard_name
-from ..schema.tables import table
+from ..schema.tables import LIBRARY_TYPES, table
 from ..workspace.job import Job
 from ..workspace.selection import jobs_for
 from ..workspace.settings import StrPath

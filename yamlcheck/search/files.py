@@ -13,8 +13,8 @@ from ..logic.table import Size, size_spot, table_faults, table_of
 from ..lookup.hardware import Device, Hardware
 from ..lookup.predicates import UNTESTABLE, Demand, Predicates, Refusal, Strides
 from ..lookup.problems import Gemm
-from ..schema.library import LIBRARY_TYPES
 from ..schema.revisions import Revision
+from ..schema.tables import LIBRARY_TYPES
 from ..yaml.locate import Locator
 
 MAX_WORKSPACE = 128 * 2**20

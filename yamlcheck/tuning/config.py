@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..analysis.judge import deriver_for
 from ..findings import WARNING, either, shown
 from ..logic.kernels import KernelFolder
 from ..lookup.hardware import chip_ids
@@ -14,7 +15,7 @@ from ..schema.tables import table
 from . import custom_kernels, final
 from .nodes import Node, read_nodes
 from .parameters import Choice, Parameters, read_parameters
-from .problem_type import deriver_for, read_problem_type
+from .problem_type import read_problem_type
 from .reading import Reading, name_help
 from .recognise import is_config
 from .sizes import SizeReader, Sizes

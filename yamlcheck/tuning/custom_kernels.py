@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..analysis.judge import deriver_for
 from ..analysis.kernel_configs import config_fault
 from ..findings import counted, shown
 from ..logic.kernels import KernelFolder
 from .nodes import Node
 from .parameters import Choice
-from .problem_type import deriver_for
 from .reading import Reading, name_help
 from .values import INSTRUCTION, is_nine_numbers
 

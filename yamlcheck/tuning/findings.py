@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ..analysis.judge import CRASH
+from ..analysis.judge import CRASH, deriver_for
 from ..findings import ERROR, NOTE, Severity, counted, shown
 from ..lookup.predicates import Predicates
 from .config import SizeGroup
 from .funnel import Funnel, Reject, cause, setting, spelt
 from .plan import MOST_CANDIDATES, Piece, Plan
-from .problem_type import deriver_for
 from .reading import Reading
 
 MOST_DERIVATIONS = 50_000  # that a check makes for one config and GPU; more are left to a sweep

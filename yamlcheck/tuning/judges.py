@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from ..analysis.judge import CRASH, REJECT, Judge, vouched, without_doubt
+from ..analysis.judge import CRASH, REJECT, Judge, deriver_for, vouched, without_doubt
 from ..analysis.matrix_units import instruction_keys, is_instruction, missing_instruction
 from ..derive import Derived, Deriver, Failure
 from ..findings import shown
 from ..schema.gpus import GPU_BY_ISA
 from ..schema.revisions import Revision
-from .problem_type import deriver_for
 from .values import INSTRUCTION
 
 if TYPE_CHECKING:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..analysis.judge import BUILT_IN, Judge
+from ..analysis.judge import BUILT_IN, Judge, deriver_for
 from ..derive import Deriver, reads
 from ..lookup.predicates import MULTIPLES
 from ..schema.revisions import base_revision, latest_revision
 from .config import Config, SizeGroup
 from .funnel import Funnel
 from .judges import Jury, jury_for
-from .problem_type import deriver_for
 from .space import Block, Space, candidates_in
 from .verdicts import Verdicts, derive_points
 

@@ -1,22 +1,15 @@
 """The ProblemType at the head of each item of BenchmarkProblems."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from ..derive import Deriver
+from ..analysis.judge import deriver_for
 from ..findings import either, shown
 from ..schema.keys import known_keys, retired_keys, settable_keys
-from ..schema.revisions import Revision
 from ..schema.tables import table
 from .nodes import Node
 from .reading import Reading, name_help
 
 _BLOCKS = ("MXBlockA", "MXBlockB")
-
-
-def deriver_for(problem_type: Mapping[str, Any], gpu: str, revision: Revision) -> Deriver:
-    """`gpu` may be empty, where only the completed ProblemType is wanted."""
-    return Deriver(revision.build.todays_problem_type(problem_type, gpu), gpu, {}, revision)
 
 
 def read_problem_type(reading: Reading, node: Node) -> dict[str, Any]:

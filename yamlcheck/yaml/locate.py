@@ -1,7 +1,7 @@
 """Key paths to lines and columns."""
 
 from ..findings import KeyPath, Location, Spot
-from ..schema.library import SECTIONS
+from ..schema.tables import SECTIONS
 from .errors import ReadError
 from .inline import NotShaped
 from .lines import Lines

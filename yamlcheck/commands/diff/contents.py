@@ -7,7 +7,7 @@ from typing import Any
 from ...analysis.checked_file import CheckedFile
 from ...analysis.identity import Kernel, kernel_digest, plain_value, problem_of
 from ...logic.table import Size, table_faults, table_of
-from ...schema.library import LIBRARY_TYPES, SECTIONS
+from ...schema.tables import LIBRARY_TYPES, SECTIONS
 from .changes import Row, Solution
 
 _Choice = tuple[int, int, float | None]  # a row, the solution that it names, and its speed

@@ -6,10 +6,9 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from ...findings import shown
-from ...schema.library import LIBRARY_TYPES, SECTIONS
 from ...schema.parameters import NO_DEFAULT, Parameter
 from ...schema.revisions import Revision
-from ...schema.tables import table
+from ...schema.tables import LIBRARY_TYPES, SECTIONS, table
 from ...tuning.config import RETIRED_SECTIONS
 from ...tuning.sizes import exact_fields
 from ...tuning.tuner import Tuner, TypesByKey, types_by_key

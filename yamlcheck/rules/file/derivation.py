@@ -5,10 +5,10 @@ from typing import Any
 
 from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.judge import CHECKOUT_REASONS, CRASH, SKIP, without_place
-from ...analysis.newer import newer_features
 from ...derive import POLICY_PREFIX, Failure, reasons
 from ...findings import EACH, ERROR, WARNING, Defect, Spot, counted
 from ..registry import rule
+from .header import has_newer_library
 
 _LAUNCH_RULES = ("workgroup-size", "wavefront-size")
 _MX_FOR_ANOTHER_GPU = ("mx-wide-block-gpu", "one-sided-mx-gpu")
@@ -119,7 +119,13 @@ def unconfirmed(file: CheckedFile) -> Iterator[Defect]:
     Bad:  GlobalSplitU: 1 ⏎ CustomKernelName: Custom_Gemm
     Good: GlobalSplitU: 1
     """
-    yield from newer_features(file)
+    help = "build the library to be sure, or upgrade yamlcheck"
+    if has_newer_library(file):
+        message = f"the table is unchecked: the library type {file.logic.library_type} is newer than yamlcheck"
+        yield Defect(message, Spot(("LibraryType",)), help, "LibraryType")
+    elif file.logic.table_file:
+        message = f"the table is unchecked: keeping it in a file, {file.logic.table_file}, is newer than yamlcheck"
+        yield Defect(message, Spot(("ExactLogic",)), help, "ExactLogic")
     by_cause: dict[tuple[str, Any], list[tuple[int, Failure]]] = {}
     for position, failure in _failures(file, "unconfirmed"):
         # Kernels without a source are one cause, whatever their names, and so is one doubt whatever the numbers.

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ...analysis.checked_file import CheckedFile
-from ...analysis.newer import has_newer_library
 from ...findings import ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
 from ...lookup.hardware import chip_ids
 from ...schema.gpus import GPUS, OVERLAY, gfx_name
-from ...schema.library import LIBRARY_TYPES, TYPE_OF_FOLDER
+from ...schema.tables import LIBRARY_TYPES, TYPE_OF_FOLDER, table
 from ...spelling import nearest
 from ..registry import rule
 from .types import LOSES_THE_GPU
@@ -26,6 +25,11 @@ _SCANNED_LINES = (
 def gate_severity(file: CheckedFile) -> Severity:
     """For what only the gate minds. A build runs it first, but a file by itself may be meant for one without it."""
     return WARNING if file.revision.guessed else ERROR
+
+
+def has_newer_library(file: CheckedFile) -> bool:
+    """A kind of library on upstream's branches, which is not broken but which yamlcheck cannot read."""
+    return file.logic.library_type in table("library")["newer_types"] and not file.revision.build.is_older
 
 
 def _is_quoted_mapping(file: CheckedFile) -> bool:

@@ -9,10 +9,9 @@ from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.entries import is_internal, repeated_in, unknown_members
 from ...findings import DELETE_ENTRY, EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
 from ...schema.keys import Scope, known_keys, live_keys, retired_keys, settable_keys
-from ...schema.library import SECTIONS
 from ...schema.parameters import Parameter
 from ...schema.revisions import Revision, base_revision, newer_keys
-from ...schema.tables import table
+from ...schema.tables import SECTIONS, table
 from ...spelling import is_slip, nearest
 from ...yaml.values import RepeatedKeys, kind_of
 from ..registry import rule

@@ -7,7 +7,7 @@ from ...analysis.columns import ABSENT
 from ...findings import EACH, ERROR, NOTE, WARNING, Defect, Severity, Spot, counted, shown
 from ...logic.table import SIZE_NAMES, bounds_of, size_spot, solution_spot, table_of
 from ...schema.keys import is_uid
-from ...schema.library import LIBRARY_TYPES
+from ...schema.tables import LIBRARY_TYPES
 from ..registry import rule
 
 _INDEX = Spot(("Solutions", EACH, "SolutionIndex"))

@@ -8,10 +8,10 @@ from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.entries import expected_instead, is_size_assertion, unloadable_parts
 from ...derive import type_signature
 from ...findings import EACH, ERROR, WARNING, Defect, Spot, TypeClash, shown
+from ...schema.build import loads_as
 from ...schema.keys import known_keys
 from ...schema.revisions import Revision
 from ...schema.tables import table
-from ...schema.wire import loads_as
 from ...yaml.values import kind_of
 from ..registry import rule
 
