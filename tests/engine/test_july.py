@@ -18,7 +18,7 @@ def test_both_engines_agree_with_the_reference(shared, reference, unpack, tmp_pa
         truth = expected[derived.path][derived.solution]
         if not truth.overlay_skipped:
             is_sound = truth.valid and not (truth.fatal_reject or truth.suppressed_rejects)
-            assert (derived.outcome == "accepted") == is_sound, derived[:5]
+            assert (derived.outcome == "accepted") == is_sound, (derived.path, derived.solution, derived.failure)
             assert not [text for text in derived.disagreements if "but the built-in engine accepts" in text]
             assert not is_sound or derived.disagreements == []
             outcomes[derived.outcome] += 1

@@ -8,7 +8,7 @@ from typer import Option
 
 from ..analysis.judge import STOOD_IN
 from ..findings import UsageError
-from ..report.json_format import write_derived_json
+from ..report.json_format import write_json_line
 from ..report.terminal import Terminal
 from ..workspace.settings import Settings
 from . import options
@@ -82,7 +82,7 @@ def derive(
             if isinstance(derived, str):
                 tell(derived)
             elif format is Format.json:
-                write_derived_json(derived, stream)
+                write_json_line(derived.as_json(), stream)
             elif len(set(solution or ())) > 1 and not edits:
                 compared[derived.path].append(derived)
             else:

@@ -1,5 +1,6 @@
 """`yamlcheck which` and `yamlcheck coverage`."""
 
+import contextlib
 from enum import Enum
 from typing import Annotated
 
@@ -8,14 +9,15 @@ from typer import Option
 from ..commands.coverage import output as coverage_output
 from ..commands.coverage.table import coverage_of
 from ..commands.which.answers import print_answers, write_answers_json
-from ..commands.which.since import libraries_of
 from ..findings import UsageError, either
 from ..lookup.hardware import architecture_named
 from ..report.terminal import Terminal
 from ..search import questions
-from ..search.catalogue import Catalogue, Version, catalogue_of
-from ..search.files import Entry
+from ..search.catalogue import Catalogue, catalogue_of
+from ..search.files import Entry, Reader, Version
 from ..search.logs import logged_calls
+from ..search.sides import sides_since
+from ..workspace.history import History
 from ..workspace.settings import Settings
 from ..workspace.workspace import Workspace
 from . import options
@@ -88,14 +90,22 @@ def which(
         if catalogue.broken and not examples:
             return 1
         calls = [(call, 1) for call in questions.sized_calls(sizes, examples)]
-    with libraries_of(catalogue, device, paths, since) as libraries, standard_output() as stream:
-        if format is AnswerFormat.json:
-            all_served = write_answers_json(libraries, calls, stream)
+    # A release is often tagged on a branch of its own, so this is not the commit where HEAD left it.
+    past = contextlib.nullcontext() if since is None else History(paths, since, "--since", exactly=True)
+    with past as history:
+        if history:
+            sides = sides_since(history, paths, catalogue.versions, workspace)
+            then, now = sides.libraries(device, Reader(workspace))
         else:
-            all_served = print_answers(
-                libraries, calls, Terminal(stream), is_log=bool(bench_log), everything=everything
-            )
-    return int(bool(catalogue.broken) or not all_served)
+            then, now = None, catalogue.library(device, Reader(workspace), set(catalogue.versions))
+        with standard_output() as stream:
+            if format is AnswerFormat.json:
+                served = write_answers_json(now, then, calls, stream)
+            else:
+                served = print_answers(
+                    now, then, calls, Terminal(stream), is_log=bool(bench_log), everything=everything
+                )
+    return int(bool(catalogue.broken) or not served)
 
 
 def coverage(

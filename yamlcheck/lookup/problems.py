@@ -92,6 +92,9 @@ class Gemm(NamedTuple):
         }
         return " ".join([types, *(feature for feature, has in features.items() if has)])
 
+    def __str__(self) -> str:
+        return f"{self.transposes} {self.name}"
+
     def as_call(self) -> "Gemm":
         """A call that uses each feature of this file, with beta 0 and any type of bias."""
         return self._replace(

@@ -4,7 +4,7 @@ import json
 from typing import TextIO
 
 from ..findings import Finding
-from ..results import DerivedSolution, Listing, Report
+from ..results import Listing, Report
 from .inert import inert_json
 
 VERSION = 1
@@ -59,24 +59,5 @@ def _open_object(finding: Finding) -> str:
     return inert_json(_encode({**fields, **more}))[:-1]
 
 
-def write_derived_json(derived: DerivedSolution, stream: TextIO) -> None:
-    fields = {
-        "path": derived.path,
-        "solution": derived.solution,
-        "outcome": derived.outcome,
-        "reject": derived.reason if derived.outcome == "rejected" else None,
-        "reason": derived.reason,
-        "message": derived.message,
-        "revision": derived.revision,
-        "judge": derived.judge,
-        "state": derived.state,
-        "registers": derived.registers and derived.registers._asdict(),
-    }
-    if derived.disagreements is not None:
-        fields["disagreements"] = derived.disagreements
-    if derived.generated:
-        fields["generated"] = derived.generated
-    if trial := derived.trial:
-        findings = [finding._asdict() for finding in trial.findings]
-        fields |= {**trial._asdict(), "findings": findings, "derivation": derived.derivation}
-    stream.write(inert_json(_encode(fields)) + "\n")
+def write_json_line(value: object, stream: TextIO) -> None:
+    stream.write(inert_json(_encode(value)) + "\n")

@@ -1,13 +1,14 @@
-"""A question to the library, and its answer."""
+"""A call to the library, and the rows and tables that it meets."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from ..analysis.identity import Kernel
 from ..logic.table import Size
 from ..lookup.predicates import Strides
 from ..lookup.problems import DEFAULT_METRIC, Gemm
-from .files import Kernel, OpenFile, Solution
+from .files import OpenFile, Solution
 
 
 class Call(NamedTuple):
@@ -45,9 +46,7 @@ class Row(NamedTuple):
         return self.file.kernels[self.solution]
 
 
-class PassedOver(NamedTuple):
-    row: Row
-    reason: str
+PassedOver = tuple[Row, str]  # with the reason
 
 
 class Step(NamedTuple):
@@ -66,28 +65,3 @@ class Step(NamedTuple):
     @property
     def ends_the_search(self) -> bool:
         return bool(self.winners) or self.unknown or self.ranked
-
-
-Outcome = Literal["tuned", "range", "grid", "predicted", "tie", "unknown", "nothing"]
-
-
-class Answer(NamedTuple):
-    call: Call
-    outcome: Outcome
-    steps: tuple[Step, ...] = ()
-    winners: tuple[Row, ...] = ()
-    undecided: str | None = None
-    notes: tuple[str, ...] = ()
-
-    @property
-    def passed_over(self) -> list[PassedOver]:
-        return [each for step in self.steps for each in step.passed_over]
-
-    @property
-    def chosen(self) -> Row | None:
-        return None if self.undecided else self.winners[0]
-
-    @property
-    def has_kernel(self) -> bool:
-        """True too where some kernel surely serves the call, though the files do not say which."""
-        return self.outcome not in ("unknown", "nothing")

@@ -1,27 +1,54 @@
 """A logic file as the runtime sees it: where it hangs in the library, and what its solutions accept."""
 
+import contextlib
 import math
-from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..derive import Derived, Problem
-from ..logic.document import LogicFile
+from ..analysis.checked_file import CheckedFile
+from ..analysis.differences import SOURCE, source_of
+from ..analysis.identity import Kernel, kernels_of
+from ..derive import Problem
+from ..findings import Spot
+from ..logic.document import LogicFile, check_end_of_list, parse_logic
+from ..logic.place import Place
 from ..logic.table import Size, size_spot, table_faults, table_of
 from ..lookup.hardware import Device, Hardware
 from ..lookup.predicates import UNTESTABLE, Demand, Predicates, Refusal, Strides
 from ..lookup.problems import Gemm
-from ..schema.revisions import Revision
 from ..schema.tables import LIBRARY_TYPES
+from ..workspace.job import Job
+from ..workspace.workspace import Workspace
+from ..yaml.errors import ReadError
 from ..yaml.locate import Locator
+from ..yaml.text import read_source
 
 MAX_WORKSPACE = 128 * 2**20
 _LIMITING = "MacroTile0", "MacroTile1", "NumThreads", "GlobalSplitU", "GlobalSplitUAlgorithm", "StreamK"
 _INTENSITY_TESTS = ("AIGreaterThanEqual", 1, "below"), ("AILessThanEqual", -1, "above")
 
-Kernel = frozenset[tuple[str, Any]]
+
+class Version(NamedTuple):
+    """A logic file as it is, or as it was."""
+
+    job: Job
+    is_built: bool = True
+    spelt: str = ""  # the path for the user, if that is not the job's
+    commit: str = ""  # set if the job's path leads into a copy of an old tree
+    # Its later self, whose revision it takes. With other defaults, leaving a key out would look like a change.
+    later: "Version | None" = None
+    edited_kernels: frozenset[str] = frozenset()  # the hand-written ones that differ on the other side
+    logic: LogicFile | None = None  # in place of the file's content
+
+    @property
+    def path(self) -> str:
+        return self.spelt or self.job.path
+
+    @property
+    def label(self) -> str:
+        return f"{self.path} at {self.commit[:10]}" if self.commit else self.path
 
 
 class Entry(NamedTuple):
@@ -33,31 +60,56 @@ class Entry(NamedTuple):
     gemm: Gemm
     shard: str  # files with one shard name have their tables joined
     library_type: str
-    version: Any  # what its reader knows it by, since one path can have an old and a new content
+    version: Version
+
+
+class Reader:
+    """Opens each version once. The built-in model derives the few solutions that a search reaches."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.file = cache(self._file)
+        self.kernels = cache(self._kernels)
+        self.open = cache(lambda entry: OpenFile(entry, self))
+
+    def _file(self, version: Version) -> CheckedFile | None:
+        """None for YAML that is not logic. Raises ReadError."""
+        logic = version.logic or parse_logic(read_source(version.job.path), version.path)
+        if logic is None:
+            return None
+        revision = self._workspace.revision(version.job)
+        with contextlib.suppress(ReadError):
+            later = version.later and self.file(version.later)
+            revision = later.revision if later else revision
+        return CheckedFile(logic, "", Place(), revision, self._workspace.kernels(version.job))
+
+    def _kernels(self, version: Version) -> list[Kernel]:
+        file = self.file(version)
+        if file is None:
+            return []
+        kernels = kernels_of(file.logic, file.revision)
+        for position, name in file.kernel_names.items() if version.edited_kernels else ():
+            if name in version.edited_kernels:
+                kernels[position] |= {(SOURCE, source_of(file.kernels, name))}
+        return kernels
 
 
 class OpenFile:
-    """Solutions are derived only when a search reaches them."""
+    """Solutions are derived only when a search reaches them. Raises ReadError."""
 
-    def __init__(
-        self,
-        entry: Entry,
-        logic: LogicFile,
-        problem: Problem,
-        revision: Revision,
-        derive: Callable[[int], Derived],
-        custom_kernels: Mapping[int, str],
-        kernels: Callable[[], Sequence[Kernel]],
-    ) -> None:
+    def __init__(self, entry: Entry, reader: Reader) -> None:
+        file = reader.file(entry.version)
+        if file is None or file.problem is None or file.logic.library_type != entry.library_type:
+            raise ReadError("broken-skeleton", "its sections are not where they belong", Spot(line=1))
+        if not (entry.version.commit or entry.version.later):
+            check_end_of_list(file.logic, entry.path, file.revision.build)
         self.entry = entry
-        self.logic = logic
-        self.table = table_of(logic)
-        self._problem = problem
-        self.revision = revision
-        self._derive = derive
-        self._custom_kernels = custom_kernels
-        self._kernels = kernels
-        self._solutions: dict[int, Solution] = {}
+        self.checked = file
+        self.logic = file.logic
+        self.table = table_of(file.logic)
+        # A negative position counts from the end, as in a build.
+        self.solution = cache(partial(Solution, file, file.problem))
+        self._reader = reader
 
     @cached_property
     def fault(self) -> str | None:
@@ -69,19 +121,10 @@ class OpenFile:
         is_newer = self.logic.table_file or self.logic.library_type not in LIBRARY_TYPES
         return fault and f"{'the search cannot follow' if is_newer else 'a build fails on'} {self.entry.path}: {fault}"
 
-    def solution(self, position: int) -> "Solution":
-        """Raises IndexError past the end. A negative position counts from the end, as in a build."""
-        if position not in self._solutions:
-            at = range(len(self.logic.solutions))[position]
-            stored = ChainMap(self.logic.solutions[at], self.logic.defaults)
-            custom = self._custom_kernels.get(at)
-            self._solutions[position] = Solution(self._derive(at), stored, custom, self._problem, self.revision)
-        return self._solutions[position]
-
     @cached_property
     def kernels(self) -> Sequence[Kernel]:
         """What each solution is, for comparing it with those of other files."""
-        return self._kernels()
+        return self._reader.kernels(self.entry.version)
 
     def speed(self, row: int) -> float:
         """A grid stores none."""
@@ -98,14 +141,15 @@ class OpenFile:
 class Solution:
     """One that yamlcheck cannot derive is taken as stored, since the build that shipped it derived it so."""
 
-    def __init__(
-        self, derived: Derived, stored: Mapping[str, Any], custom: str | None, problem: Problem, revision: Revision
-    ) -> None:
-        self.name = str(custom or stored.get("KernelNameMin") or stored.get("SolutionNameMin") or "") or None
+    def __init__(self, file: CheckedFile, problem: Problem, written: int) -> None:
+        self.position = at = written % len(file.logic.solutions)
+        derived, stored = file.derive_with(at, {}), file.logic.defaults | file.logic.solutions[at]
+        name = file.kernel_names.get(at) or stored.get("KernelNameMin") or stored.get("SolutionNameMin")
+        self.name = str(name) if name else None
         self.failure = None if derived.outcome == "accepted" else derived.failure
         self.state: Mapping[str, Any] = {**derived.state, **stored} if self.failure else derived.state
         self._problem = problem
-        self._revision = revision
+        self._revision = file.revision
         self._xcc = self.state.get("WorkGroupMappingXCC", 1), self.state.get("WorkGroupMappingXCCGroup", -1)
         self._splits: Any = self.state.get("GlobalSplitU", 1)
         self._intensities: list[Any] = [self.state.get(f"Assert{name}", -1) for name, _, _ in _INTENSITY_TESTS]

@@ -2,17 +2,20 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ..lookup.hardware import Device
 from ..lookup.predicates import UNTESTABLE
 from ..lookup.problems import DEFAULT_METRIC, SOLUTION_KEYS, Gemm, differences, told
 from ..yaml.errors import ReadError
-from .calls import Answer, Call, Outcome, Row, Step
-from .files import Entry, OpenFile
+from .calls import Call, PassedOver, Row, Step
+from .files import Entry, Reader
 from .tables import JoinedTable, Judge
+
+Outcome = Literal["tuned", "range", "grid", "predicted", "tie", "unknown", "nothing"]
 
 # A legacy distance takes the place of GridBased.
 TYPE_ORDER = ("Equality", "Range", "Prediction", "GridBased", "FreeSize", "MLPClassification")
@@ -27,26 +30,54 @@ def type_rank(library_type: str) -> int:
     return TYPE_ORDER.index(library_type if library_type in TYPE_ORDER else "GridBased")
 
 
+class Answer(NamedTuple):
+    library: "Library"
+    call: Call
+    outcome: Outcome
+    steps: tuple[Step, ...] = ()
+    winners: tuple[Row, ...] = ()
+    undecided: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def passed_over(self) -> list[PassedOver]:
+        return [each for step in self.steps for each in step.passed_over]
+
+    @property
+    def chosen(self) -> Row | None:
+        return None if self.undecided else self.winners[0]
+
+    @property
+    def has_kernel(self) -> bool:
+        """True too where some kernel surely serves the call, though the files do not say which."""
+        return self.outcome not in ("unknown", "nothing")
+
+    @property
+    def nearest_tuned(self) -> Row | None:
+        """For a call that no table answers."""
+        tables = map(self.library.joined, self.library.tables(self.call) if self.outcome == "nothing" else ())
+        rows = (table.nearest_row(self.call.size) for table in tables if isinstance(table, JoinedTable))
+        return min(filter(None, rows), key=lambda found: found[0], default=(0, None))[1]
+
+
 class Library:
-    """The files that serve one device. `open` is called when a search first reaches a file, and may raise ReadError.
+    """The files that serve one device. Each is read when a search first reaches it.
 
     `fault` tells of a file that is missing from `entries` because it is broken. Then no answer is certain.
     """
 
-    def __init__(
-        self, entries: Sequence[Entry], device: Device, open: Callable[[Entry], OpenFile], fault: str | None = None
-    ) -> None:
+    def __init__(self, entries: Sequence[Entry], device: Device, reader: Reader, fault: str | None) -> None:
         self.device = device
         self._fault = fault
         self._entries = entries
-        self._open = open
-        self._routes: dict[tuple[Gemm, str], list[list[Shard]]] = {}
-        self._tables: dict[Table, JoinedTable | Step] = {}
-        self._misses: dict[Gemm, str] = {}
+        self._reader = reader
+        self.joined = cache(self._join)
+        self._route = cache(self._find_route)
+        self._nearest_miss = cache(self._find_nearest_miss)
 
     def ask(self, call: Call) -> Answer:
         if call.unmodelled:
-            return Answer(call, "unknown", undecided=call.unmodelled)
+            return Answer(self, call, "unknown", undecided=call.unmodelled)
         answer = self._search(call)
         if answer.outcome == "nothing" and call.gemm.F32XdlMathOp:
             plain = self._search(call._replace(gemm=call.gemm._replace(F32XdlMathOp=False)))
@@ -69,50 +100,29 @@ class Library:
         """Those that a call may reach, in the order in which they are asked."""
         return [table for rivals in self._route(call.gemm, call.metric) for shard in rivals for table in shard]
 
-    def nearest_tuned(self, answer: Answer) -> Row | None:
-        """For a call that no table answers."""
-        tables = map(self.joined, self.tables(answer.call) if answer.outcome == "nothing" else ())
-        rows = (table.nearest_row(answer.call.size) for table in tables if isinstance(table, JoinedTable))
-        return min(filter(None, rows), key=lambda found: found[0], default=(0, None))[1]
-
     def _search(self, call: Call) -> Answer:
         judge = Judge(call, self.device)
         steps: list[Step] = []
         for rivals in self._route(call.gemm, call.metric):
             steps += [step for shard in rivals for step in self._steps(shard, call, judge)]
             if ends := [step for step in steps if step.ends_the_search]:
-                return _answer(call, tuple(steps), ends)
-        if steps:
-            return Answer(
-                call,
-                "nothing",
-                tuple(steps),
-                undecided="no table in the given paths has a kernel for it",
-                notes=(_LAST_RESORT,),
-            )
-        if call.gemm not in self._misses:
-            self._misses[call.gemm] = self._nearest_miss(call.gemm)
-        return Answer(call, "nothing", undecided=self._misses[call.gemm])
+                return _answer(self, call, tuple(steps), ends)
+        if not steps:
+            return Answer(self, call, "nothing", undecided=self._nearest_miss(call.gemm))
+        why = "no table in the given paths has a kernel for it"
+        return Answer(self, call, "nothing", tuple(steps), undecided=why, notes=(_LAST_RESORT,))
 
-    def _route(self, gemm: Gemm, metric: str) -> list[list[Shard]]:
+    def _find_route(self, gemm: Gemm, metric: str) -> list[list[Shard]]:
         """The shards to ask, in order. Those in one list are in the order in which a build happened to meet them."""
-        if (gemm, metric) not in self._routes:
-            entries = [entry for entry in self._entries if entry.metric in (metric, DEFAULT_METRIC)]
-            reached = {(e.hardware, e.shard) for e in entries if SOLUTION_KEYS.issuperset(differences(e.gemm, gemm))}
-            shards = defaultdict(list)
-            for entry in sorted(entries, key=lambda entry: (_rank(entry), type_rank(entry.library_type))):
-                # Origami does not rank for a grouped GEMM.
-                if (entry.hardware, entry.shard) in reached and not (
-                    gemm.GroupedGemm and entry.library_type == "Prediction"
-                ):
-                    shards[entry.hardware, entry.shard].append(entry)
-            tables = [
-                [tuple(files) for _, files in groupby(shard, lambda e: e.library_type)] for shard in shards.values()
-            ]
-            self._routes[gemm, metric] = [
-                list(rivals) for _, rivals in groupby(tables, lambda shard: _rank(shard[0][0]))
-            ]
-        return self._routes[gemm, metric]
+        entries = [entry for entry in self._entries if entry.metric in (metric, DEFAULT_METRIC)]
+        reached = {(e.hardware, e.shard) for e in entries if SOLUTION_KEYS.issuperset(differences(e.gemm, gemm))}
+        shards = defaultdict(list)
+        for entry in sorted(entries, key=lambda entry: (_rank(entry), type_rank(entry.library_type))):
+            is_unranked = gemm.GroupedGemm and entry.library_type == "Prediction"  # Origami ranks no grouped GEMM
+            if (entry.hardware, entry.shard) in reached and not is_unranked:
+                shards[entry.hardware, entry.shard].append(entry)
+        tables = [[tuple(files) for _, files in groupby(shard, lambda e: e.library_type)] for shard in shards.values()]
+        return [list(rivals) for _, rivals in groupby(tables, lambda shard: _rank(shard[0][0]))]
 
     def _steps(self, shard: Shard, call: Call, judge: Judge) -> Iterator[Step]:
         for files in shard:
@@ -122,19 +132,14 @@ class Library:
             if step.ends_the_search:
                 return
 
-    def joined(self, entries: Table) -> JoinedTable | Step:
-        """A step in place of the table if it ends the same way for every call."""
-        if entries not in self._tables:
-            self._tables[entries] = self._join(entries)
-        return self._tables[entries]
-
     def _join(self, entries: Table) -> JoinedTable | Step:
+        """A step in place of the table if it ends the same way for every call."""
         library_type, files = entries[0].library_type, []
         if library_type == "FreeSize":
             return Step(library_type, tuple(entry.path for entry in entries), "is never picked by size")
         for entry in entries:
             try:
-                files.append(self._open(entry))
+                files.append(self._reader.open(entry))
                 fault = files[-1].fault
             except ReadError as error:
                 fault = f"a build fails on {entry.path}: {error.message}"
@@ -142,7 +147,7 @@ class Library:
                 return Step(library_type, (entry.path,), fault, unknown=True)
         return JoinedTable(files)
 
-    def _nearest_miss(self, gemm: Gemm) -> str:
+    def _find_nearest_miss(self, gemm: Gemm) -> str:
         if not self._entries:
             return f"no file is for {self.device}"
         nearest = min(self._entries, key=lambda entry: len(list(differences(entry.gemm, gemm))))
@@ -155,20 +160,19 @@ def _rank(entry: Entry) -> tuple[Any, ...]:
     return entry.hardware.rank, entry.metric == DEFAULT_METRIC, len(entry.shard)
 
 
-def _answer(call: Call, steps: tuple[Step, ...], ends: Sequence[Step]) -> Answer:
+def _answer(library: Library, call: Call, steps: tuple[Step, ...], ends: Sequence[Step]) -> Answer:
     winners = tuple(row for step in ends for row in step.winners)
+    answer = partial(Answer, library, call, steps=steps, winners=winners)
     if unknown := next((step for step in ends if step.unknown), None):
-        return Answer(call, "unknown", steps, winners, unknown.told)
+        return answer("unknown", undecided=unknown.told)
     if len(ends) > 1:
         why = "several files serve it equally well, and the order in which a build finds them decides"
-        return Answer(call, "tie", steps, winners, why)
+        return answer("tie", undecided=why)
     if ends[0].ranked:
-        return Answer(call, "predicted", steps, undecided=ends[0].told)
+        return answer("predicted", undecided=ends[0].told)
     if len(winners) > 1:
-        return Answer(call, "tie", steps, winners, "several rows are equally good, and chance decides between them")
-    return Answer(
-        call, _OUTCOMES.get(ends[0].library_type, "grid"), steps, winners, notes=tuple(_caveats(call, *winners))
-    )
+        return answer("tie", undecided="several rows are equally good, and chance decides between them")
+    return answer(_OUTCOMES.get(ends[0].library_type, "grid"), notes=tuple(_caveats(call, *winners)))
 
 
 def _caveats(call: Call, row: Row) -> Iterator[str]:

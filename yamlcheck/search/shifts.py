@@ -7,8 +7,7 @@ from ..analysis.differences import Difference, chosen_differences
 from ..analysis.identity import default_settings
 from ..findings import shown
 from ..logic.table import Size
-from .calls import Answer
-from .library import Library
+from .library import Answer, Library
 from .tables import JoinedTable
 
 _OF_A_FILE = {"added": "is new to this search", "removed": "is no longer searched", "changed": "was changed"}
@@ -41,11 +40,14 @@ def result_of(answer: Answer) -> Hashable:
 
 def between_answers(before: Answer, after: Answer) -> list[Difference]:
     old, new = before.chosen, after.chosen
-    return chosen_differences(old.kernel, new.kernel, default_settings(new.file.revision)) if old and new else []
+    return (
+        chosen_differences(old.kernel, new.kernel, default_settings(new.file.checked.revision)) if old and new else []
+    )
 
 
-def causes_of(before: Answer, old: Library, after: Answer, new: Library) -> list[Cause]:
+def causes_of(before: Answer, after: Answer) -> list[Cause]:
     """The first change that each of the two searches met."""
+    old, new = before.library, after.library
     met = next(_changes_met(after, old, "added"), None), next(_changes_met(before, new, "removed"), None)
     causes = [cause for cause in met if cause]
     if len(causes) == 2 and causes[1].change == "changed" and causes[0].size == causes[1].size:
@@ -56,7 +58,7 @@ def causes_of(before: Answer, old: Library, after: Answer, new: Library) -> list
 
 def _changes_met(answer: Answer, other: Library, missing: Literal["added", "removed"]) -> Iterator[Cause]:
     tables = {(table[0].hardware, table[0].shard, table[0].library_type): table for table in other.tables(answer.call)}
-    for row in *answer.winners, *(each.row for each in answer.passed_over):
+    for row in *answer.winners, *(row for row, _ in answer.passed_over):
         entry = row.file.entry
         table = tables.get((entry.hardware, entry.shard, entry.library_type))
         if table is None:

@@ -3,17 +3,21 @@
 import filecmp
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ..analysis.renames import renames
 from ..files import read_bytes
 from ..logic.discovery import discover, is_built
 from ..logic.kernels import KernelFolder
+from ..lookup.hardware import Device
 from ..workspace.git_changes import is_within
 from ..workspace.history import History
 from ..workspace.workspace import Workspace
 from ..yaml.text import read_source
-from .catalogue import Version, all_files
+from .catalogue import Catalogue, all_files
+from .files import Reader, Version
+from .library import Library
 
 
 class Pair(NamedTuple):
@@ -35,7 +39,8 @@ class Pair(NamedTuple):
 class Sides:
     """`before` and `after` have the files that a build reads. One that has not changed is the same in both."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._edited: dict[tuple[str | None, ...], frozenset[str]] = {}
         self.pairs: list[Pair] = []
         self.before: set[Version] = set()
@@ -57,6 +62,13 @@ class Sides:
             self.pairs.append(Pair(old, new, renamed))
         for side, version in (self.before, old), (self.after, new):
             side.update([version] if version and version.is_built else ())
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(sorted(self.before | self.after, key=lambda version: version.path), self._workspace)
+
+    def libraries(self, device: Device, reader: Reader) -> tuple[Library, Library]:
+        return self.catalogue.library(device, reader, self.before), self.catalogue.library(device, reader, self.after)
 
 
 def _edited_kernels(old: str | None, new: str | None) -> frozenset[str]:
@@ -83,7 +95,7 @@ def sides_of_folders(old: str, new: str, workspace: Workspace) -> Sides:
         gone, lambda name: read_source(olds[name].path), news.keys() - olds, lambda name: read_source(news[name].path)
     )
     equal, _, _ = filecmp.cmpfiles(old, new, olds.keys() & news, shallow=False)
-    sides, same = Sides(), set(equal)
+    sides, same = Sides(workspace), set(equal)
     for name, version in news.items():
         sides.add(olds.get(moves.get(name, name)), version, renamed=name in moves, is_same=name in same)
     for name in sorted(gone.difference(moves.values())):
@@ -109,7 +121,7 @@ def sides_since(history: History, paths: Sequence[str], files: Sequence[Version]
     def version_at(path: str) -> Version:
         return present.get(path) or Version(workspace.job(spelt(path)), is_built(path))
 
-    sides = Sides()
+    sides = Sides(workspace)
     for old_path, new_path in history.pairs(olds, (version.path for version in files)):
         was, now = old_path and history.now(old_path), new_path and history.spelt(new_path)
         new = version_at(now) if now else None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import filterfalse, groupby, islice, repeat
 
+from ..analysis.identity import Kernel
 from ..findings import counted, shown
 from ..logic.table import Size
 from ..lookup.grid import Borders, Grid, GridWalk
@@ -13,7 +14,7 @@ from ..lookup.hardware import Device
 from ..lookup.predicates import UNTESTABLE
 from ..lookup.problems import Gemm, differences, told
 from .calls import Call, PassedOver, Row, Step
-from .files import Kernel, OpenFile
+from .files import OpenFile
 
 # Testing every solution of a ranked library for every call of a log would take minutes.
 MOST_COUNTED = 20
@@ -61,14 +62,13 @@ class JoinedTable:
         self._type = files[0].entry.library_type
         self.kind = files[0].table.kind
         self._paths = tuple(file.entry.path for file in files)
-        rows = [
+        self._rows = sorted(
             (size, -file.speed(position), number, position, solution)
             for number, file in enumerate(files)
             for position, size, solution in zip(
                 file.table.positions, file.table.sizes, file.table.solutions, strict=True
             )
-        ]
-        self._rows = sorted(rows)
+        )
         self.sizes = [row[0] for row in self._rows]
         self._solutions = [(files[number], solution) for _, _, number, _, solution in self._rows]
         self.row = cache(self._row)
@@ -111,7 +111,7 @@ class JoinedTable:
         return Step(self._type, self._paths, told, tuple(passed_over), tuple(reversed(distinct.values())))
 
     def _passed_over(self, rows: Iterable[int], judge: Judge) -> list[PassedOver]:
-        return [PassedOver(self.row(at), reason) for at in rows if (reason := judge[self._solutions[at]])]
+        return [(self.row(at), reason) for at in rows if (reason := judge[self._solutions[at]])]
 
     def _equals(self, at: int) -> range:
         """The rows that the sort leaves in no defined order with this one."""
@@ -137,12 +137,10 @@ class JoinedTable:
     def _ranges(self, size: Size, judge: Judge) -> Step:
         cuts = ((index // 2, bound - 1 + index % 2) for bounds in self.sizes for index, bound in enumerate(bounds))
         for at, bounds in enumerate(self.sizes):
-            if all(
-                bounds[2 * i] <= x and (x <= bounds[2 * i + 1] or bounds[2 * i + 1] == -1) for i, x in enumerate(size)
-            ):
-                return self._only_try(at, "has a range that holds this size", judge)._replace(
-                    cuts=islice(cuts, 8 * at + 8)
-                )
+            spans = zip(bounds[::2], size, bounds[1::2], strict=True)
+            if all(low <= length and (length <= high or high == -1) for low, length, high in spans):
+                step = self._only_try(at, "has a range that holds this size", judge)
+                return step._replace(cuts=islice(cuts, 8 * at + 8))
         return self._step("has no range that holds this size")._replace(cuts=cuts)
 
     def _grid(self, size: Size, judge: Judge) -> Step:

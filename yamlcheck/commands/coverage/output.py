@@ -1,12 +1,11 @@
 """The table of `yamlcheck coverage`."""
 
-import json
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import TextIO
 
 from ...findings import counted
-from ...report.inert import inert_json
+from ...report.json_format import write_json_line
 from ...report.markdown import code_span, table_lines
 from ...report.terminal import Piece, Terminal
 from ...search.library import TYPE_ORDER
@@ -23,7 +22,7 @@ def _letters(cell: Cell) -> str:
 
 def _explanation(coverage: Coverage, spelt: Callable[[str], str] = str) -> Iterator[str]:
     """What the letters in use mean, and the count of holes."""
-    cells = [cell for row in coverage.rows for cell in row.cells.values()]
+    cells = [cell for row in coverage.rows for cell in row.gpus.values()]
     used = {kind for cell in cells for kinds in cell for kind in kinds}
     names = [f"{kind[0]} = {kind}" for kind in TYPE_ORDER if kind in used]
     names += ["D = nearest by distance"] if used.difference(TYPE_ORDER) else []
@@ -43,7 +42,7 @@ def _explanation(coverage: Coverage, spelt: Callable[[str], str] = str) -> Itera
 
 def _marked(coverage: Coverage) -> list[list[str]]:
     return [
-        [_letters(cell) + "!" * (gpu in row.holes and any(cell)) for gpu, cell in row.cells.items()]
+        [_letters(cell) + "!" * (gpu in row.holes and any(cell)) for gpu, cell in row.gpus.items()]
         for row in coverage.rows
     ]
 
@@ -83,14 +82,5 @@ def write_coverage_markdown(coverage: Coverage, stream: TextIO) -> None:
 
 
 def write_coverage_json(coverage: Coverage, stream: TextIO) -> None:
-    rows = [
-        {
-            "problem": row.problem,
-            "transposes": row.transposes,
-            "gpus": {gpu: cell._asdict() for gpu, cell in row.cells.items()},
-            "holes": row.holes,
-        }
-        for row in coverage.rows
-    ]
-    content = {"version": 1, "gpus": coverage.gpus, "against": coverage.against, "rows": rows}
-    stream.write(inert_json(json.dumps(content)) + "\n")
+    rows = [{**row._asdict(), "gpus": {gpu: cell._asdict() for gpu, cell in row.gpus.items()}} for row in coverage.rows]
+    write_json_line({"version": 1, **coverage._asdict(), "rows": rows}, stream)

@@ -25,7 +25,7 @@ class Cell(NamedTuple):
 class CoverageRow(NamedTuple):
     problem: str
     transposes: str
-    cells: dict[str, Cell]
+    gpus: dict[str, Cell]
     holes: list[str]  # the GPUs that lack it
 
 

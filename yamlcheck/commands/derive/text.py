@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
+from ...derive.registers import Budget
 from ...findings import shown
 from ...report.terminal import Line, Piece, Terminal
-from ...results import DerivedSolution, Registers, Trial
 from ...schema.revisions import base_revision, latest_revision
+from .result import DerivedSolution
+from .what_if import Trial
 
 BAR_WIDTH = 52
 _MARGIN = " " * 11
@@ -49,9 +51,8 @@ _OVERVIEW = (
 def print_derived(derived: DerivedSolution, terminal: Terminal, *, whole_state: bool) -> None:
     state = derived.state
     outcome = derived.outcome, _OUTCOME_STYLES.get(derived.outcome, "bold red")
-    terminal.print(
-        f"{derived.path}, solution {derived.solution} ({derived.gpu}, revision {derived.revision}): ", outcome
-    )
+    title = f"{derived.path}, solution {derived.solution} ({derived.gpu}, revision {derived.revision}): "
+    terminal.print(title, outcome)
     for row in _rows(derived):
         terminal.print_lines(terminal.flowed(row, _MARGIN))
     if whole_state:
@@ -74,7 +75,9 @@ def print_side_by_side(solutions: Sequence[DerivedSolution], terminal: Terminal,
     terminal.print_table(("", *(f"solution {each.solution}" for each in solutions)), [*rows, (), *differing])
     terminal.print_wrapped("" if differing else "Their parameters are the same.")
     for each in solutions:
-        terminal.print_wrapped(each.message or "", (f"solution {each.solution}: ", "bold red"))
+        terminal.print_wrapped(
+            each.failure.message if each.failure else "", (f"solution {each.solution}: ", "bold red")
+        )
     terminal.print()
 
 
@@ -92,20 +95,21 @@ def _figures(derived: DerivedSolution) -> dict[str, str]:
 
 def _rows(derived: DerivedSolution) -> Iterator[Line]:
     state, trial = derived.state, derived.trial
-    if derived.reason:
-        yield _row("reason", f"{derived.message} [{derived.reason}]")
-        yield from [_row("help", derived.help)] if derived.help else ()
-    yield from _remarks(trial, derived.message) if trial else ()
+    reason, message, help = derived.failure[:3] if derived.failure else ("", "", "")
+    if reason:
+        yield _row("reason", f"{message} [{reason}]")
+        yield from [_row("help", help)] if help else ()
+    yield from _remarks(trial, message) if trial else ()
     # Before the derivation has finished, the state still holds stored values.
     is_accepted = derived.outcome == "accepted"
     if is_accepted:
         yield from _overview(state)
-    if is_accepted or derived.reason == "lds-limit":
+    if is_accepted or reason == "lds-limit":
         yield from _lds(state)
-    if derived.registers and (is_accepted or derived.reason == "register-overflow"):
+    if derived.registers and (is_accepted or reason == "register-overflow"):
         yield from _registers(derived.registers)
     if derived.generated:
-        yield from _generated(derived.generated)
+        yield _generated(derived.generated)
     if is_accepted:
         yield from _differences(state, derived.stored)
     yield from _section("engines", derived.disagreements or ())
@@ -113,15 +117,12 @@ def _rows(derived: DerivedSolution) -> Iterator[Line]:
         yield from _section("write", [f"{key}: {_as_yaml(value)}" for key, value in trial.write.items()])
 
 
-def _generated(kernel: Mapping[str, Any]) -> Iterator[Line]:
+def _generated(kernel: Mapping[str, Any]) -> Line:
     counts = [text.format(kernel[key]) for key, text in _RESOURCES.items() if kernel[key] is not None]
-    if kernel["message"]:
-        yield _row("failed", kernel["message"])
-    else:
-        yield _row("built", ", ".join(counts))
+    return _row("failed", kernel["message"]) if kernel["message"] else _row("built", ", ".join(counts))
 
 
-def _remarks(trial: Trial, reported: str | None) -> Iterator[Line]:
+def _remarks(trial: Trial, reported: str) -> Iterator[Line]:
     for finding in trial.findings:
         if finding.message != reported:
             name = finding.severity if finding.new else "remains"
@@ -165,19 +166,18 @@ def _lds(state: Mapping[str, Any]) -> Iterator[Line]:
     legend = []
     for name, letter, style in _REGIONS:
         size, offset = state.get(f"ldsNumBytes{name}"), state.get(f"LdsOffset{name}", 0)
-        for start in (
-            (offset + number * state["LdsOffsetA_Blk"] for number in range(min(buffers, BAR_WIDTH))) if size else ()
-        ):
-            for at in range(int(start / cell_bytes), min(int((start + size - 1) / cell_bytes) + 1, BAR_WIDTH)):
-                cells[max(at, 0)] = letter, style
-        legend += [f"{letter} {name} {size:,} at {offset:,}".removeprefix(f"{name} ")] if size else []
+        if size:
+            legend.append(f"{letter} {name} {size:,} at {offset:,}".removeprefix(f"{name} "))
+            for start in (offset + number * state["LdsOffsetA_Blk"] for number in range(min(buffers, BAR_WIDTH))):
+                for at in range(int(start / cell_bytes), min(int((start + size - 1) / cell_bytes) + 1, BAR_WIDTH)):
+                    cells[max(at, 0)] = letter, style
     yield _bar(cells, used, limit)
     yield _row("", f"{'; '.join(legend)}; {buffers} buffer{'s' * (buffers != 1)}; + padding and other uses")
 
 
-def _registers(registers: Registers) -> Iterator[Line]:
-    needed, limit, uses, accumulation, counts_operands = registers
-    beside = f", and {accumulation} accumulation registers" if accumulation else ""
+def _registers(budget: Budget) -> Iterator[Line]:
+    needed, limit, uses = budget.needed, budget.limit, budget.uses
+    beside = f", and {budget.apart} accumulation registers" if budget.apart else ""
     yield _row("VGPRs", f"at least {needed} of {limit} ({needed / limit:.0%}){beside}")
     ends = list(accumulate(uses.values()))
     marks = [*(_REGISTER_USES.get(use, _THE_REST) for use in uses), _UNUSED]
@@ -186,14 +186,13 @@ def _registers(registers: Registers) -> Iterator[Line]:
     drawn = {use: uses[use] for use in _REGISTER_USES if uses.get(use)}
     legend = [f"{_REGISTER_USES[use][0]} {use} {count}" for use, count in drawn.items()]
     legend.append("+ other uses")
-    yield _row("", "; ".join(legend if counts_operands else [*legend, "this kernel's operands are not counted"]))
+    yield _row("", "; ".join(legend if budget.operands else [*legend, "this kernel's operands are not counted"]))
 
 
 def _bar(cells: Sequence[Piece], used: int, limit: int) -> Line:
     edge = round(BAR_WIDTH * limit / max(used, limit))
-    return _row(
-        "", "[", *cells[:edge], ("|", "bold red"), *cells[edge:], " limit" if used <= limit else " over the limit"
-    )
+    label = " limit" if used <= limit else " over the limit"
+    return _row("", "[", *cells[:edge], ("|", "bold red"), *cells[edge:], label)
 
 
 def _differences(state: Mapping[str, Any], stored: Mapping[str, Any]) -> Iterator[Line]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...analysis.checked_file import CheckedFile
 from ...analysis.consequences import without_consequences
@@ -10,7 +10,6 @@ from ...analysis.matrix_units import instruction_keys, is_instruction, nine_numb
 from ...derive import Derived, plain_state
 from ...findings import ERROR, NOTE, Defect, shown
 from ...logic.document import LogicFile
-from ...results import Remark, Trial
 from ...rules import check_file
 from ...rules.file.stored_results import outdated_tile
 from ...schema.revisions import Revision
@@ -25,15 +24,34 @@ _OF_METADATA = "MIInputPerThreadMetadata"
 _OF_THE_DERIVATION = ("rejected-solution", "derivation-crash", "execution-policy", "unconfirmed")
 
 
+class Remark(NamedTuple):
+    """What a rule says of a solution under `derive --set`."""
+
+    rule: str
+    severity: str
+    key: str | None
+    message: str
+    help: str
+    new: bool  # false if the solution has it as it is stored
+
+
+class Trial(NamedTuple):
+    """What `derive --set` adds."""
+
+    findings: Sequence[Remark]
+    no_effect: Mapping[str, str]  # for a key, the reason
+    write: Mapping[str, Any]
+
+
 class WhatIf:
     """`file` is the edited file. `revision` is None where the file's own keys must tell."""
 
     def __init__(
         self, original: CheckedFile, revision: Revision | None, positions: Sequence[int], asked: Edits
     ) -> None:
-        self._original = original
+        self.original = original
         self._revision = revision
-        self._asked = asked
+        self.asked = asked
         self.edits = {at: _with_companions(original, at, asked) for at in positions}
         self.file = self._edited()
         generated = ((at, state) for at, state in self.file.generated if at in self.edits)
@@ -45,7 +63,7 @@ class WhatIf:
         self._after = _defects_by_solution(self.file)
 
     def _edited(self) -> CheckedFile:
-        original, logic = self._original, self._original.logic
+        original, logic = self.original, self.original.logic
         solutions = [each | self.edits[at] if at in self.edits else each for at, each in enumerate(logic.solutions)]
         document = (
             [solutions if item is logic.solutions else item for item in logic.document]
@@ -59,17 +77,17 @@ class WhatIf:
         remarks = list(self._remarks(position))
         faulty = {remark.key for remark in remarks if remark.severity == ERROR}
         lines, no_effect = dict(self.edits[position]), {}
-        for key in self._asked:
+        for key in self.asked:
             if key not in faulty and (why := self._why_no_effect(position, key, lines)):
                 no_effect[key] = why
-                is_outdated = lines[key] != self._asked[key] and self._original.spot(position, key)
+                is_outdated = lines[key] != self.asked[key] and self.original.spot(position, key)
                 if not is_outdated:  # a stored tile size has to follow the other edits
                     del lines[key]
         for defect in self._after[position]:
             if defect.key in lines and _is_retyped(defect):
                 lines[defect.key] = parse_general(f"- {defect.fix}")[0][0][0]
-        lines = {key: value for key, value in lines.items() if not _is_written(self._original, position, key, value)}
-        return Trial(remarks, no_effect, lines)
+        lines = {key: value for key, value in lines.items() if not _is_written(self.original, position, key, value)}
+        return Trial(remarks, no_effect, plain_state(lines))
 
     def _remarks(self, position: int) -> Iterator[Remark]:
         """What the edits bring about, and the errors that they leave."""
@@ -77,13 +95,13 @@ class WhatIf:
         for defect in self._after[position] + self._after[None]:
             if defect.rule in _OF_THE_DERIVATION or defect.severity == NOTE or _is_retyped(defect):
                 continue
-            is_new = defect.key in self._asked or (defect.rule, defect.key, defect.message) not in known
+            is_new = defect.key in self.asked or (defect.rule, defect.key, defect.message) not in known
             if is_new or (defect.severity == ERROR and defect.solutions):
                 yield Remark(defect.rule, defect.severity, defect.key, defect.message, defect.help, is_new)
 
     def _why_no_effect(self, position: int, key: str, edits: Edits) -> str | None:
-        original = self._original
-        alone = _with_companions(original, position, {key: self._asked[key]})
+        original = self.original
+        alone = _with_companions(original, position, {key: self.asked[key]})
         if key == "ISA":
             return f"a build takes the GPU from the file's header, which says {original.logic.header.architecture}"
         if key in self.file.configs.get(position, ()) and key != "CustomKernelName":
@@ -110,9 +128,9 @@ class WhatIf:
         return "it has this value anyway" if value == alone[key] else f"a build replaces it with {shown(value)}"
 
     def _derive(self, position: int, edits: Edits) -> Derived:
-        if self._original.judge.is_the_checkouts:
-            return self._original.derive_with(position, edits)
-        solution = {**self._original.logic.solutions[position], **edits}
+        if self.original.judge.is_the_checkouts:
+            return self.original.derive_with(position, edits)
+        solution = {**self.original.logic.solutions[position], **edits}
         return self.file.deriver.derive(solution, self.file.configs.get(position))
 
 

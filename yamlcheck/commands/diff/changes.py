@@ -1,5 +1,6 @@
-"""The result of a comparison. It holds plain values only, so that a worker can send it."""
+"""The result of a comparison. It holds plain values only, which a worker can send, under the names of the JSON."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -22,7 +23,7 @@ class Twins(NamedTuple):
 
     before: Solution
     after: Solution
-    differences: tuple[Difference, ...]
+    differences: Sequence[Difference]
     sizes: Sequence[Size] = ()
 
 
@@ -36,7 +37,7 @@ class KernelEdit(NamedTuple):
 
 
 class Row(NamedTuple):
-    position: int
+    row: int
     solution: Solution | None  # None if the row points past the list
     speed: float | None
 
@@ -53,54 +54,48 @@ class SizeChange(NamedTuple):
         return after / before - 1 if before and after and before > 0 else 0.0
 
 
-class Counts(NamedTuple):
-    kernels_added: int = 0
-    kernels_removed: int = 0
-    sizes_added: int = 0
-    sizes_removed: int = 0
-    sizes_moved: int = 0
-
-
 class Losses(NamedTuple):
     """Tuning that the old version had and the new one lacks."""
 
-    replaced_by: str | None = None  # the library type that took the place of an Equality table
+    equality_replaced_by: str | None = None  # the library type that took the place of an Equality table
     sizes: Sequence[SizeChange] = ()  # removed, and not taken over by another file
     slower: Sequence[SizeChange] = ()  # the greatest fall first
 
 
 class FileChange(NamedTuple):
+    path: str
     old_path: str | None
-    new_path: str | None
     status: Status
-    tables: tuple[Hashable, Hashable]  # before and after; a build joins the tables for which this is equal
     library_type: str
+    tables: tuple[Hashable, Hashable]  # before and after, if it is built; a build joins the tables that have one value
     header: Sequence[Difference]
-    problem_type: Sequence[Difference]
     added_kernels: Sequence[Solution]
     removed_kernels: Sequence[Solution]
-    twins: Sequence[Twins]
-    moves: Sequence[Twins]  # the moved sizes, by pair of kernels
-    kernel_edits: Sequence[KernelEdit]
     added_sizes: Sequence[SizeChange]
     removed_sizes: Sequence[SizeChange]
-    moved_sizes: Sequence[SizeChange]
-    retimed_sizes: Sequence[SizeChange]  # the same kernel, with another stored speed
-    lost: Losses
+    problem_type: Sequence[Difference] = ()
+    twins: Sequence[Twins] = ()
+    moves: Sequence[Twins] = ()  # the moved sizes, by pair of kernels
+    custom_kernels: Sequence[KernelEdit] = ()
+    moved_sizes: Sequence[SizeChange] = ()
+    retimed_sizes: Sequence[SizeChange] = ()  # the same kernel, with another stored speed
+    lost: Losses = Losses()
 
     @property
-    def path(self) -> str:
-        return self.new_path or self.old_path or ""
-
-    @property
-    def counts(self) -> Counts:
-        listed = self.added_kernels, self.removed_kernels, self.added_sizes, self.removed_sizes, self.moved_sizes
-        return Counts(*map(len, listed))
+    def counts(self) -> list[int]:
+        return [count for counts in counts_of([self]).values() for count in counts.values()]
 
     @property
     def differs(self) -> bool:
         others = self.header or self.problem_type or self.retimed_sizes or self.twins
         return bool(self.status in ("added", "removed") or any(self.counts) or others)
+
+
+def counts_of(files: Sequence[FileChange]) -> dict[str, dict[str, int]]:
+    return {
+        noun: {verb: sum(len(getattr(file, f"{verb}_{noun}")) for file in files) for verb in verbs}
+        for noun, verbs in (("kernels", ("added", "removed")), ("sizes", ("added", "removed", "moved")))
+    }
 
 
 class Served(NamedTuple):
@@ -166,14 +161,8 @@ class Comparison(NamedTuple):
     is_merge: bool = False
 
     @property
-    def replaced(self) -> dict[str, list[SizeChange]]:
-        """The moved sizes, by what their stored speeds say of the new kernel."""
-        moved = [change for file in self.files for change in file.moved_sizes]
-        signs = {"faster": 1, "slower": -1, "undetermined": 0}
-        return {
-            name: [each for each in moved if (each.gain > 0) - (each.gain < 0) == sign] for name, sign in signs.items()
-        }
-
-    @property
-    def counts(self) -> Counts:
-        return Counts(*map(sum, zip(*(file.counts for file in self.files), strict=True)))
+    def merging(self) -> dict[str, int]:
+        """The new sizes, and the moved ones by what their stored speeds say of the new kernel."""
+        signs = Counter((each.gain > 0) - (each.gain < 0) for file in self.files for each in file.moved_sizes)
+        gained = sum(len(file.added_sizes) for file in self.files)
+        return {"gained": gained, "faster": signs[1], "slower": signs[-1], "undetermined": signs[0]}

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ...analysis.differences import Difference, chosen_differences, differences, parts_of
@@ -10,44 +10,50 @@ from ...analysis.identity import Kernel, default_settings
 from ...logic.discovery import is_experimental
 from ...logic.table import Size
 from ...search.sides import Pair
-from .changes import Comparison, FileChange, KernelEdit, Losses, Problem, SizeChange, Solution, Status, Twins
+from .changes import Comparison, FileChange, KernelEdit, Losses, Problem, Row, SizeChange, Solution, Twins
 from .contents import Contents
 
 MOST_DIFFERENCES = 5  # between twins
 
+Successions = dict[tuple[Kernel, Kernel], list[Size]]  # the sizes that went from one kernel to another
+
 
 def compare(pair: Pair, old: Contents | None, new: Contents | None) -> FileChange:
     """One side may be absent. A file that a build stops reading counts as removed, and the reverse as added."""
-    old_path, new_path = (version.path if version else None for version in (pair.old, pair.new))
     was_built, is_built = (bool(version and version.is_built) for version in (pair.old, pair.new))
     header = differences(old.header, new.header, {}) if old and new else []
     if pair.renamed:
-        header += differences(_standing(old_path or ""), _standing(new_path or ""), {})
+        header += differences(_standing(pair.versions[0].path), _standing(pair.newest.path), {})
     if old and new and was_built != is_built:
         old, new = (old, None) if was_built else (None, new)
-    status: Status = "added" if old is None else "removed" if new is None else "renamed" if pair.renamed else "changed"
-    added = [SizeChange(size, None, new.row(size)) for size in _own_sizes(new, old)] if new else []
-    removed = [SizeChange(size, old.row(size), None) for size in _own_sizes(old, new)] if old else []
-    moved, retimed = _shared_sizes(old, new) if old and new else ([], [])
-    replaced_by = new.library_type if old and new and old.library_type == "Equality" != new.library_type else None
-    return FileChange(
-        old_path if old else None,
-        new_path if new else None,
-        status,
+    newest = next(filter(None, (new, old)))
+    change = FileChange(
+        newest.path,
+        old.path if old else None,
+        "added" if old is None else "removed" if new is None else "renamed" if pair.renamed else "changed",
+        newest.library_type,
         tables=(old.joined_table if old and was_built else None, new.joined_table if new and is_built else None),
-        library_type=next(side.library_type for side in (new, old) if side),
         header=header,
-        problem_type=differences(old.problem_type, new.problem_type, {}) if old and new else (),
-        added_kernels=_own_solutions(new, old) if new else (),
-        removed_kernels=_own_solutions(old, new) if old else (),
-        twins=[*_twins(old, new, moved), *_flagged(old, new)] if old and new else (),
-        moves=_moves(old, new, moved) if old and new else (),
-        kernel_edits=list(_kernel_edits(old, new, pair.newest.edited_kernels)) if old and new else (),
-        added_sizes=added,
-        removed_sizes=removed,
+        added_kernels=_own_solutions(new, old),
+        removed_kernels=_own_solutions(old, new),
+        added_sizes=[SizeChange(size, None, row) for size, row in _own_rows(new, old)],
+        removed_sizes=[SizeChange(size, row, None) for size, row in _own_rows(old, new)],
+    )
+    if not (old and new):
+        return change
+    moved, retimed = _shared_sizes(old, new)
+    successions: Successions = defaultdict(list)
+    for size, _, _ in moved:
+        if (before := old.kernel(size)) is not None and (after := new.kernel(size)) is not None:
+            successions[before, after].append(size)
+    return change._replace(
+        problem_type=differences(old.problem_type, new.problem_type, {}),
+        twins=list(_twins(old, new, successions)),
+        moves=list(_moves(old, new, successions)),
+        custom_kernels=list(_kernel_edits(old, new, pair.newest.edited_kernels)),
         moved_sizes=moved,
         retimed_sizes=retimed,
-        lost=Losses(replaced_by, removed, _slower((*moved, *retimed))) if was_built else Losses(),
+        lost=Losses(new.library_type if was_built and old.library_type == "Equality" != new.library_type else None),
     )
 
 
@@ -56,13 +62,13 @@ def _standing(path: str) -> dict[str, Any]:
     return {"Experimental": is_experimental(path), "extension": os.path.splitext(path)[1]}
 
 
-def _own_sizes(side: Contents, other: Contents | None) -> list[Size]:
-    return sorted(side.rows.keys() - (other.rows if other else ()))
+def _own_rows(side: Contents | None, other: Contents | None) -> list[tuple[Size, Row]]:
+    return [(size, side.row(size)) for size in sorted(side.rows.keys() - (other.rows if other else ()))] if side else []
 
 
-def _own_solutions(side: Contents, other: Contents | None) -> list[Solution]:
+def _own_solutions(side: Contents | None, other: Contents | None) -> list[Solution]:
     others = other.positions if other else {}
-    return [side.solution(position) for kernel, position in side.positions.items() if kernel not in others]
+    return [side.solution(kernel) for kernel in side.positions if kernel not in others] if side else []
 
 
 def _shared_sizes(old: Contents, new: Contents) -> tuple[list[SizeChange], list[SizeChange]]:
@@ -79,22 +85,11 @@ def _shared_sizes(old: Contents, new: Contents) -> tuple[list[SizeChange], list[
     return sorted(moved), sorted(retimed)
 
 
-def _moves(old: Contents, new: Contents, moved: Sequence[SizeChange]) -> list[Twins]:
+def _moves(old: Contents, new: Contents, successions: Successions) -> Iterator[Twins]:
     """The pair of kernels with most sizes comes first."""
-    sizes = defaultdict(list)
-    for change in moved:
-        sizes[old.kernel(change.size), new.kernel(change.size)].append(change.size)
     defaults = default_settings(new.file.revision)
-    return [
-        Twins(
-            old.solution(old.positions[before]),
-            new.solution(new.positions[after]),
-            tuple(chosen_differences(before, after, defaults)),
-            own,
-        )
-        for (before, after), own in sorted(sizes.items(), key=lambda item: -len(item[1]))
-        if before is not None and after is not None
-    ]
+    for (before, after), sizes in sorted(successions.items(), key=lambda item: -len(item[1])):
+        yield Twins(old.solution(before), new.solution(after), chosen_differences(before, after, defaults), sizes)
 
 
 def _kernel_edits(old: Contents, new: Contents, edited: frozenset[str]) -> Iterator[KernelEdit]:
@@ -107,36 +102,19 @@ def _kernel_edits(old: Contents, new: Contents, edited: frozenset[str]) -> Itera
             yield KernelEdit(name, differences(old_config, config, {}) if code and old_code else (), state, sizes)
 
 
-def _flagged(old: Contents, new: Contents) -> Iterator[Twins]:
-    """A build resets `Valid`, so the kernel stays the same. But upstream's gate reads it."""
-    for kernel, position in new.positions.items():
-        if (earlier := old.positions.get(kernel)) is not None:
-            before, after = (side.file.value(at, "Valid") != 0 for side, at in ((old, earlier), (new, position)))
-            if before != after:
-                yield Twins(old.solution(earlier), new.solution(position), (Difference("Valid", before, after),))
-
-
-def _twins(old: Contents, new: Contents, moved: Sequence[SizeChange]) -> list[Twins]:
+def _twins(old: Contents, new: Contents, successions: Successions) -> Iterator[Twins]:
     defaults = default_settings(new.file.revision)
-    successions = ((old.kernel(change.size), new.kernel(change.size)) for change in moved)
-    pairs = _pair_twins(
-        (kernel for kernel in old.positions if kernel not in new.positions),
-        (kernel for kernel in new.positions if kernel not in old.positions),
-        ((before, after) for before, after in successions if before is not None and after is not None),
-    )
-    return [
-        Twins(
-            old.solution(old.positions[before]),
-            new.solution(new.positions[after]),
-            tuple(differences(dict(before - after), dict(after - before), defaults)),
-        )
-        for before, after in sorted(pairs, key=lambda pair: new.positions[pair[1]])
-    ]
+    for before, after in sorted(_pair_twins(old, new, successions), key=lambda pair: new.positions[pair[1]]):
+        found = differences(dict(before - after), dict(after - before), defaults)
+        yield Twins(old.solution(before), new.solution(after), found)
+    # A build resets `Valid`, so the kernel stays the same. But upstream's gate reads it.
+    for kernel in filter(old.positions.__contains__, new.positions):
+        was_valid, is_valid = (side.file.value(side.positions[kernel], "Valid") != 0 for side in (old, new))
+        if was_valid != is_valid:
+            yield Twins(old.solution(kernel), new.solution(kernel), [Difference("Valid", was_valid, is_valid)])
 
 
-def _pair_twins(
-    removed: Iterable[Kernel], added: Iterable[Kernel], successions: Iterable[tuple[Kernel, Kernel]]
-) -> list[tuple[Kernel, Kernel]]:
+def _pair_twins(before: Contents, after: Contents, successions: Successions) -> list[tuple[Kernel, Kernel]]:
     """Each kernel is in one pair at most. A kernel that took over a size from another is that one's first choice."""
     bits: dict[object, int] = {}
 
@@ -144,8 +122,8 @@ def _pair_twins(
         """A bit for each setting, which makes comparing everything with everything cheap."""
         return sum(1 << bits.setdefault(setting, len(bits)) for setting in kernel)
 
-    olds = {kernel: as_number(kernel) for kernel in removed}
-    news = {kernel: as_number(kernel) for kernel in added}
+    olds = {kernel: as_number(kernel) for kernel in before.positions if kernel not in after.positions}
+    news = {kernel: as_number(kernel) for kernel in after.positions if kernel not in before.positions}
     pairs = []
 
     def take(candidates: Iterable[tuple[Kernel, Kernel]]) -> None:
@@ -155,7 +133,7 @@ def _pair_twins(
                 pairs.append((old, new))
                 del olds[old], news[new]
 
-    take(dict.fromkeys(successions))
+    take(successions)
     # The second round is for those whose nearest kernel went to a nearer one.
     for _ in range(2):
         if olds:
@@ -177,22 +155,17 @@ def gathered(files: Iterable[FileChange], problems: Iterable[Problem]) -> Compar
     """A size that left one file for another of the same table is not lost, unless it became slower."""
     files = sorted(files, key=lambda file: file.path)
     arrivals: dict[Hashable, dict[Size, SizeChange]] = defaultdict(dict)
-    losing = {file.tables[0] for file in files if file.lost.sizes}
+    losing = {file.tables[0] for file in files if file.removed_sizes}
     for file in files:
         if file.tables[1] in losing:
             arrivals[file.tables[1]].update((change.size, change) for change in file.added_sizes)
-    files = [file._replace(lost=_really_lost(file.lost, arrivals[file.tables[0]])) for file in files]
+    files = [_with_losses(file, arrivals[file.tables[0]]) if file.tables[0] else file for file in files]
     differing = [file for file in files if file.differs]
     return Comparison(differing, [file for file in files if not file.differs], sorted(problems))
 
 
-def _really_lost(lost: Losses, arrivals: Mapping[Size, SizeChange]) -> Losses:
-    followed = (change._replace(after=arrivals[change.size].after) for change in lost.sizes if change.size in arrivals)
-    return lost._replace(
-        sizes=[change for change in lost.sizes if change.size not in arrivals],
-        slower=_slower((*lost.slower, *followed)),
-    )
-
-
-def _slower(changes: Iterable[SizeChange]) -> list[SizeChange]:
-    return sorted((change for change in changes if change.gain < 0), key=lambda change: change.gain)
+def _with_losses(file: FileChange, arrivals: Mapping[Size, SizeChange]) -> FileChange:
+    gone = [change for change in file.removed_sizes if change.size not in arrivals]
+    followed = (each._replace(after=arrivals[each.size].after) for each in file.removed_sizes if each.size in arrivals)
+    slower = [change for change in (*file.moved_sizes, *file.retimed_sizes, *followed) if change.gain < 0]
+    return file._replace(lost=file.lost._replace(sizes=gone, slower=sorted(slower, key=lambda change: change.gain)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import cache, partial
 from typing import Any
 
 from ...analysis.checked_file import CheckedFile
@@ -19,10 +20,11 @@ _HEADER = (*(name for name in SECTIONS if name not in _BODY), "CUCount", "Librar
 
 
 class Contents:
-    def __init__(self, file: CheckedFile, kernels: list[Kernel]) -> None:
+    def __init__(self, path: str, file: CheckedFile, kernels: list[Kernel]) -> None:
         logic = file.logic
+        self.path = path
         self.file = file
-        self._described: dict[int, Solution] = {}
+        self._described = cache(partial(described, file))
         self.library_type = logic.library_type if logic.library_type in LIBRARY_TYPES else "unknown"
         self.problem_type = problem_of(logic, file.revision)
         self.header = _header(logic.sections)
@@ -45,26 +47,19 @@ class Contents:
 
     def row(self, size: Size) -> Row:
         row, solution, speed = self.rows[size]
-        position = self._position(solution)
-        return Row(row, None if position is None else self.solution(position), speed)
+        exists = self._kernel_at(solution) is not None
+        return Row(row, self._described(solution % len(self.kernels)) if exists else None, speed)
 
-    def solution(self, position: int) -> Solution:
-        if position not in self._described:
-            self._described[position] = described(self.file, position)
-        return self._described[position]
+    def solution(self, kernel: Kernel) -> Solution:
+        return self._described(self.positions[kernel])
 
     def _rank(self, choice: _Choice) -> tuple[float, bytes]:
         """Of rows with one size the runtime tries the fastest. A tie is its to break, so order must not decide."""
         return choice[2] or 0, kernel_digest(self._kernel_at(choice[1]) or frozenset())
 
     def _kernel_at(self, written: int) -> Kernel | None:
-        position = self._position(written)
-        return None if position is None else self.kernels[position]
-
-    def _position(self, written: int) -> int | None:
         """A negative number counts from the end, as in a build."""
-        count = len(self.kernels)
-        return written % count if -count <= written < count else None
+        return self.kernels[written] if -len(self.kernels) <= written < len(self.kernels) else None
 
 
 def described(file: CheckedFile, position: int) -> Solution:

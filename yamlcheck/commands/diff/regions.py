@@ -10,11 +10,11 @@ from functools import lru_cache
 from itertools import chain, filterfalse, groupby, product, starmap
 from typing import NamedTuple
 
+from ...analysis.identity import Kernel
 from ...logic.table import Size
 from ...lookup.predicates import Demand
-from ...search.calls import Answer, Call, Row
-from ...search.files import Kernel
-from ...search.library import Library, Table
+from ...search.calls import Call, Row
+from ...search.library import Answer, Library, Table
 from ...search.tables import JoinedTable
 
 _USUAL = (8192, 8192, 8, 8192)  # how far a size goes into an open end
@@ -33,9 +33,7 @@ class Span(NamedTuple):
         floor, top, step, not_step = self
         number = demand.number
         if demand.relation == "%":
-            return Span(floor, top, math.lcm(step, number), not_step), Span(
-                floor, top, step, math.gcd(not_step, number)
-            )
+            return self._replace(step=math.lcm(step, number)), self._replace(not_step=math.gcd(not_step, number))
         halves = Span(max(floor, number), top, step, not_step), Span(floor, min(top or number, number), step, not_step)
         return halves if demand.relation == ">" else halves[::-1]
 

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +11,9 @@ from ...findings import UsageError, counted
 from ...logic.discovery import is_yaml, tree_of, yaml_files
 from ...logic.document import LogicFile
 from ...logic.header import read_header
-from ...lookup.hardware import Device
 from ...schema.tables import table
-from ...search.catalogue import Catalogue, Reader, Version, all_files
-from ...search.library import Library
+from ...search.catalogue import Catalogue, all_files
+from ...search.files import Reader, Version
 from ...search.logs import logged_calls
 from ...search.questions import chosen_device
 from ...search.sides import Pair, Sides, sides_of_folders, sides_since
@@ -54,7 +52,7 @@ def diff_paths(old: str, new: str, workspace: Workspace, request: Request, *, me
         return _Comparer(sides, workspace, request).run(sides.pairs, [old, new])
     # git difftool names the null device for an absent side.
     before, after = (None if path == os.devnull else Version(workspace.job(path)) for path in (old, new))
-    sides = Sides()
+    sides = Sides(workspace)
     sides.add(before, _merged(before, after, workspace) if merging and before and after else after)
     return _Comparer(sides, workspace, request, named=True).run(sides.pairs, [])._replace(is_merge=merging)
 
@@ -152,20 +150,11 @@ class _Comparer:
         log, architecture, cu_count, chip_id, _, tell = self._request
         if log is None:
             return comparison._replace(search=joined(searches.values()))
-        candidates = changed if changed.hardware and not architecture else self._catalogue
+        candidates = changed if changed.hardware and not architecture else self._sides.catalogue
         device = chosen_device(candidates.hardware.values(), None, architecture, cu_count, chip_id)
-        calls, reader = logged_calls(log, device, tell), Reader(self._workspace)
-        search = search_log(*self._libraries(device, reader), calls, reader)
+        calls = logged_calls(log, device, tell)
+        search = search_log(*self._sides.libraries(device, Reader(self._workspace)), calls)
         return comparison._replace(search=joined([search]), calls=sum(count for _, count in calls))
-
-    @cached_property
-    def _catalogue(self) -> Catalogue:
-        versions = sorted(self._sides.before | self._sides.after, key=lambda version: version.job.path)
-        return Catalogue(versions, self._workspace)
-
-    def _libraries(self, device: Device, reader: Reader) -> tuple[Library, Library]:
-        old, new = (self._catalogue.library(device, reader, side) for side in (self._sides.before, self._sides.after))
-        return old, new
 
     def __call__(self, pairs: list[Pair]) -> _Outcome:
         reader, files, problems, searched = Reader(self._workspace), [], [], []
@@ -184,21 +173,13 @@ class _Comparer:
         searches: dict[Hashable, Search] = {}
         if searched and not self._request.log:
             versions = zip(*(pair[:2] for pair in searched), strict=True)
-            olds, news = (list(filter(None, map(self._catalogue.entry, filter(None, side)))) for side in versions)
+            olds, news = (list(filter(None, map(self._sides.catalogue.entry, filter(None, side)))) for side in versions)
             for device, call in touched(olds, news):
-                old_library, new_library = self._libraries(device, reader)
+                libraries = self._sides.libraries(device, reader)
                 # Calls that take the same way on both sides are told of once.
-                way = (
-                    device,
-                    *(
-                        tuple(each.path for table in side.tables(call) for each in table)
-                        for side in (old_library, new_library)
-                    ),
-                )
+                way = device, *(tuple(each.path for table in side.tables(call) for each in table) for side in libraries)
                 if way not in searches:
-                    searches[way] = search_regions(
-                        old_library, new_library, call, reader, everything=self._request.everything
-                    )
+                    searches[way] = search_regions(*libraries, call, everything=self._request.everything)
         return files, problems, searches
 
 
@@ -223,7 +204,7 @@ def _contents(version: Version | None, reader: Reader, *, must_be_logic: bool) -
         raise _Unreadable(version, f"line {error.at.line or 1}: {error.message}") from None
     if file is None and must_be_logic:
         raise _Unreadable(version, "it is not a logic file")
-    return Contents(file, reader.kernels(version)) if file else None
+    return Contents(version.path, file, reader.kernels(version)) if file else None
 
 
 def _skipped(version: Version | None, contents: Contents | None) -> Iterator[Problem]:

@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 
 from ...lookup.hardware import Device, device_of
-from ...search.calls import Answer, Call, Calls, totals_of
-from ...search.catalogue import Reader
+from ...search.calls import Call, Calls, totals_of
 from ...search.files import Entry
-from ...search.library import Library
+from ...search.library import Answer, Library
 from ...search.shifts import between_answers, causes_of, has_moved, result_of
 from .changes import ALARMS, Place, Search, Served, Shift
 from .contents import described
@@ -34,7 +33,7 @@ def touched(olds: Sequence[Entry], news: Sequence[Entry]) -> list[tuple[Device, 
     return list(dict.fromkeys(calls))
 
 
-def search_regions(old: Library, new: Library, call: Call, reader: Reader, *, everything: bool) -> Search:
+def search_regions(old: Library, new: Library, call: Call, *, everything: bool) -> Search:
     """Where a kernel is replaced like for like, no size changes its row or its tile. A few such regions will do."""
     needed, others = changed_regions(old, new, call)
     regions = needed + others
@@ -53,24 +52,24 @@ def search_regions(old: Library, new: Library, call: Call, reader: Reader, *, ev
                 bounds = tuple(bound for span in region for bound in (span.floor + 1, span.top or -1))
                 yield Place(after.call.size, bounds), before, after
 
-    return _search(trials(), old, new, reader)._replace(untried=untried)
+    return _search(trials())._replace(untried=untried)
 
 
-def search_log(old: Library, new: Library, calls: Calls, reader: Reader) -> Search:
+def search_log(old: Library, new: Library, calls: Calls) -> Search:
     """A call whose way leads past no changed file is not looked up."""
     trials = (
         (Place(call.size, tuple(length for length in call.size for _ in range(2)), count), old.ask(call), new.ask(call))
         for call, count in totals_of(calls).items()
         if old.tables(call) != new.tables(call) or call.gemm.F32XdlMathOp
     )
-    return _search(trials, old, new, reader)
+    return _search(trials)
 
 
 def _has_row(answer: Answer) -> bool:
     return any(row.size == answer.call.size for row in answer.winners)
 
 
-def _search(trials: Iterable[Trial], old: Library, new: Library, reader: Reader) -> Search:
+def _search(trials: Iterable[Trial]) -> Search:
     tried = moved = 0
     undecided: Counter[str] = Counter()
     places: dict[Hashable, list[Place]] = defaultdict(list)
@@ -85,10 +84,9 @@ def _search(trials: Iterable[Trial], old: Library, new: Library, reader: Reader)
             if key not in examples or _oddness(place) < _oddness(examples[key][0]):
                 examples[key] = place, before, after
         elif after.outcome in ("unknown", "predicted"):
-            undecided[
-                after.undecided or "" if after.outcome == "unknown" else "a model ranks the kernels at run time"
-            ] += 1
-    shifts = [_shift(*examples[key][1:], sorted(places[key], key=_oddness), old, new, reader) for key in places]
+            reason = after.undecided if after.outcome == "unknown" else "a model ranks the kernels at run time"
+            undecided[reason or ""] += 1
+    shifts = [_shift(*examples[key][1:], sorted(places[key], key=_oddness)) for key in places]
     return Search(tried, moved, undecided, shifts)
 
 
@@ -109,17 +107,17 @@ def _alarm(before: Answer, after: Answer) -> str:
     return "another kernel"
 
 
-def _shift(before: Answer, after: Answer, places: list[Place], old: Library, new: Library, reader: Reader) -> Shift:
-    def served(answer: Answer) -> Served:
-        if (row := answer.chosen) and (file := reader.file(row.file.entry.version)):
-            position = row.solution % len(file.logic.solutions)
-            return Served(answer.outcome, row.file.entry.path, row.position, described(file, position))
-        return Served(answer.outcome)
+def _shift(before: Answer, after: Answer, places: list[Place]) -> Shift:
+    problem, gpu = str(after.call.gemm), str(after.library.device)
+    found, causes = between_answers(before, after), causes_of(before, after)
+    return Shift(_alarm(before, after), problem, gpu, _served(before), _served(after), found, causes, places)
 
-    gemm = after.call.gemm
-    found = between_answers(before, after)
-    problem, causes = f"{gemm.transposes} {gemm.name}", causes_of(before, old, after, new)
-    return Shift(_alarm(before, after), problem, str(new.device), served(before), served(after), found, causes, places)
+
+def _served(answer: Answer) -> Served:
+    if not (row := answer.chosen):
+        return Served(answer.outcome)
+    solution = described(row.file.checked, row.served_by.position)
+    return Served(answer.outcome, row.file.entry.path, row.position, solution)
 
 
 def joined(searches: Collection[Search]) -> Search:

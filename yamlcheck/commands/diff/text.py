@@ -65,7 +65,7 @@ class _Page:
         """True if something was left out."""
         self.lines.append([(file.path.removeprefix(folder), "bold")])
         settings, kernels, sizes, left_out = details(file, most)
-        for line in (status_of(file, folder), counts_line(file.counts), *settings):
+        for line in (status_of(file, folder), counts_line([file]), *settings):
             self.say(line, 2)
         for line in losses(file):
             self.say(f"tuning lost: {line}", 2, "bold red")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...analysis.differences import SOURCE, listed
 from ...findings import both, counted, shown
 from ...logic.table import Size
-from .changes import ALARMS, Comparison, Counts, FileChange, Row, Served, Shift, SizeChange, Solution
+from .changes import ALARMS, Comparison, FileChange, Row, Served, Shift, SizeChange, Solution, counts_of
 
 _HEADINGS = ("size", "[M, N, batch, K]", "before", "speed", "after", "speed", "gain", "solution")
 _MOST_DIFFERENCES = 4
@@ -63,7 +63,7 @@ def _size_table(file: FileChange, most: int | None) -> tuple[list[tuple[str, ...
 
 def _kernel_lines(file: FileChange, most: int | None) -> Iterator[tuple[str, int]]:
     """Each line with the number of kernels that it tells of. Twins that differ in the same way share one."""
-    for name, config, code, sizes in file.kernel_edits:
+    for name, config, code, sizes in file.custom_kernels:
         edits = f"its config has {listed(config, most and _MOST_DIFFERENCES)}; " * bool(config)
         yield f"hand-written kernel {name}: {edits}its code is {code}; it serves {_sizes(sizes, most)}", 1
     alike = defaultdict(list)
@@ -176,14 +176,12 @@ def losses(file: FileChange) -> list[str]:
     return lines
 
 
-def counts_line(counts: Counts) -> str:
-    kernels = _parts(("added", counts.kernels_added), ("removed", counts.kernels_removed))
-    sizes = _parts(("added", counts.sizes_added), ("removed", counts.sizes_removed), ("moved", counts.sizes_moved))
-    return "; ".join(f"{noun}: {parts}" for noun, parts in (("kernels", kernels), ("sizes", sizes)) if parts)
-
-
-def _parts(*counts: tuple[str, int]) -> str:
-    return ", ".join(f"{count:,} {verb}" for verb, count in counts if count)
+def counts_line(files: Sequence[FileChange]) -> str:
+    return "; ".join(
+        f"{noun}: " + ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count)
+        for noun, counts in counts_of(files).items()
+        if any(counts.values())
+    )
 
 
 def totals(comparison: Comparison, quoted: Callable[[str], str] = str) -> list[str]:
@@ -193,9 +191,9 @@ def totals(comparison: Comparison, quoted: Callable[[str], str] = str) -> list[s
     lines = [f"{counted(len(files), 'file')} {verb}." if files or search.shifts else "No difference."]
     if problems and not files:
         lines = ["No difference in what could be compared."]
-    if counts := counts_line(comparison.counts):
+    if counts := counts_line(files):
         lines.append(f"In all, {counts}.")
-    lines += _merge_totals(comparison) if comparison.is_merge else ()
+    lines += _merge_totals(**comparison.merging) if comparison.is_merge else ()
     lines += _search_totals(comparison, quoted)
     if losing := sum(bool(losses(file)) for file in files):
         lines.append(f"Tuning is lost in {counted(losing, 'file')}.")
@@ -207,11 +205,10 @@ def totals(comparison: Comparison, quoted: Callable[[str], str] = str) -> list[s
     return lines
 
 
-def _merge_totals(comparison: Comparison) -> Iterator[str]:
-    faster, slower, undetermined = map(len, comparison.replaced.values())
+def _merge_totals(gained: int, faster: int, slower: int, undetermined: int) -> Iterator[str]:
     others = f" For {undetermined:,} more, the stored speeds do not tell." * bool(undetermined)
-    gained = counted(comparison.counts.sizes_added, "size")
-    yield f"The merge gains {gained}, and gives {faster:,} a faster kernel and {slower:,} a slower one.{others}"
+    gains = counted(gained, "size")
+    yield f"The merge gains {gains}, and gives {faster:,} a faster kernel and {slower:,} a slower one.{others}"
     if slower:
         yield "Upstream's script takes the slower kernels too, unless it is given --force_merge false."
 

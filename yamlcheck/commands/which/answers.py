@@ -1,19 +1,15 @@
 """The answers of `yamlcheck which`: each in full, a log's in sum, or as JSON."""
 
-import json
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 from ...analysis.differences import listed
 from ...findings import counted, shown
-from ...lookup.hardware import Device
-from ...report.inert import inert_json
+from ...report.json_format import write_json_line
 from ...report.terminal import Terminal
-from ...search.calls import Answer, Call, Calls, Outcome, Row, Step, totals_of
-from ...search.library import Library
-from ...search.shifts import between_answers
-from .since import Libraries, Then
+from ...search.calls import Call, Calls, Row, Step, totals_of
+from ...search.library import Answer, Library, Outcome
+from ...search.shifts import between_answers, causes_of, has_moved
 
 MOST_ROWS = 3
 MOST_DIFFERENCES = 8
@@ -30,19 +26,8 @@ _OUTCOMES: dict[Outcome, str] = {
     "unknown": "cannot be decided",
     "nothing": "find no kernel",
 }
+_ALWAYS_SHOWN = ("tuned", "grid", "nothing")
 _SHOWN_KEYS = ("DepthU", "MatrixInstruction", "MIWaveTile", "WorkGroup", "GlobalSplitU", "StreamK", "WorkGroupMapping")
-
-
-class _Counted(NamedTuple):
-    """A distinct call, with how often it was made."""
-
-    answer: Answer
-    then: Then | None
-    calls: int
-
-    @property
-    def has_moved(self) -> bool:
-        return bool(self.then and self.then.has_moved)
 
 
 def _tile(row: Row) -> str:
@@ -61,38 +46,53 @@ def _is_whole(value: Any) -> bool:
     return all(map(_is_whole, value)) if isinstance(value, list | tuple) else isinstance(value, int)
 
 
-def _problem(answer: Answer) -> str:
-    return f"{answer.call.gemm.transposes} {answer.call.gemm.name}"
+def _because(before: Answer, answer: Answer) -> str:
+    return " and ".join(map(str, causes_of(before, answer)))
 
 
-def print_answers(libraries: Libraries, calls: Calls, terminal: Terminal, *, is_log: bool, everything: bool) -> bool:
+def print_answers(
+    now: Library, then: Library | None, calls: Calls, terminal: Terminal, *, is_log: bool, everything: bool
+) -> bool:
     """True if every call gets a kernel."""
     totals = totals_of(calls)
-    answers = []
+    outcomes, moved, served = Counter[Outcome](), set(), set()  # an answer can hold every row of a table
     for number, (call, count) in enumerate(totals.items(), 1):
-        answer, then = libraries.ask(call)
+        answer, before = now.ask(call), then.ask(call) if then else None
         if everything or not is_log:
-            _print_answer(answer, then, libraries.now, terminal, everything=everything)
+            _print_answer(answer, before, terminal, everything=everything)
             if is_log or number < len(totals):
                 terminal.print()
-        answers.append(_Counted(answer._replace(steps=()), then, count))  # the steps can hold every row of a table
+        outcomes[answer.outcome] += count
+        if answer.has_kernel:
+            served.add(call)
+        if before and has_moved(before, answer):
+            moved.add(call)
     if is_log:
-        _print_summary(answers, libraries.now.device, terminal, with_table=not everything)
-    return all(each.answer.has_kernel for each in answers)
+        total = totals.total()
+        terminal.print((f"{counted(total, 'call')} on {now.device}, {len(totals):,} of them distinct", "bold"))
+        shares = [(outcomes[kind], told) for kind, told in _OUTCOMES.items() if kind in (*outcomes, *_ALWAYS_SHOWN)]
+        shares += [(sum(totals[call] for call in moved), "had another kernel before, or none")] if then else []
+        for count, told in shares:
+            terminal.print(f"  {count:>{len(f'{total:,}')},} {count / total:>6.1%}  {told}")
+    if is_log and not everything:
+        ranked = sorted(totals.items(), key=lambda each: (each[0] not in moved, each[0] in served, -each[1]))
+        _print_first(now, then, ranked, terminal)
+    return len(served) == len(totals)
 
 
-def _print_answer(answer: Answer, then: Then | None, library: Library, terminal: Terminal, *, everything: bool) -> None:
+def _print_answer(answer: Answer, before: Answer | None, terminal: Terminal, *, everything: bool) -> None:
     def labelled(label: str, text: str, style: str = "bold") -> None:
         terminal.print_wrapped(text, (f"  {label} ".ljust(_LABEL_WIDTH), style))
 
-    more = f" and {len(answer.call.group):,} more" if answer.call.group else ""
-    terminal.print_wrapped(f"for {_problem(answer)} on {library.device}", (f"{shown(answer.call.size)}{more} ", "bold"))
+    call = answer.call
+    more = f" and {len(call.group):,} more" if call.group else ""
+    terminal.print_wrapped(f"for {call.gemm} on {answer.library.device}", (f"{shown(call.size)}{more} ", "bold"))
     for step in answer.steps:
         labelled(step.library_type, "ends the search" if step.told == answer.undecided else step.told, "bold cyan")
         _print_rows(step, None if everything else MOST_ROWS, terminal)
     if answer.undecided:
         labelled("undecided" if answer.outcome != "nothing" else "no kernel", answer.undecided, "bold red")
-    if row := library.nearest_tuned(answer):
+    if row := answer.nearest_tuned:
         labelled("nearest", f"the nearest tuned size is {shown(row.size)}, with tile {_tile(row)}")
         terminal.print(_INDENT, f"{row.file.entry.path}:{row.file.line(row.position)}")
 
@@ -106,14 +106,14 @@ def _print_answer(answer: Answer, then: Then | None, library: Library, terminal:
 
     for row in answer.winners:
         print_kernel("kernel" if answer.chosen else "perhaps", row, "bold green")
-    if then and not then.has_moved:
+    if before and not has_moved(before, answer):
         labelled("before", "the same")
-    elif then:
-        labelled("before", then.answer.undecided or "", "bold yellow")
-        for row in then.answer.winners:
+    elif before:
+        labelled("before", before.undecided or "", "bold yellow")
+        for row in before.winners:
             print_kernel("before", row, "bold yellow")
-        labelled("differs", listed(between_answers(then.answer, answer), None if everything else MOST_DIFFERENCES))
-        labelled("because", " and ".join(map(str, then.causes)))
+        labelled("differs", listed(between_answers(before, answer), None if everything else MOST_DIFFERENCES))
+        labelled("because", _because(before, answer))
     for note in answer.notes:
         labelled("note", note)
 
@@ -132,41 +132,22 @@ def _print_rows(step: Step, most: int | None, terminal: Terminal) -> None:
         terminal.print_wrapped(f"and {counted(len(step.passed_over) - most, 'more row')}, which --all shows", bullet)
 
 
-def _print_summary(answers: Sequence[_Counted], device: Device, terminal: Terminal, *, with_table: bool) -> None:
-    total = sum(each.calls for each in answers)
-    terminal.print((f"{counted(total, 'call')} on {device}, {len(answers):,} of them distinct", "bold"))
-    calls: Counter[Outcome] = Counter()
-    for answer, _, count in answers:
-        calls[answer.outcome] += count
-    shares = [
-        (calls[kind], told) for kind, told in _OUTCOMES.items() if calls[kind] or kind in ("tuned", "grid", "nothing")
-    ]
-    if answers[0].then:
-        shares.append((sum(each.calls for each in answers if each.has_moved), "had another kernel before, or none"))
-    for count, told in shares:
-        terminal.print(f"  {count:>{len(f'{total:,}')},} {count / total:>6.1%}  {told}")
-    if with_table:
-        _print_commonest(answers, terminal)
-
-
-def _print_commonest(answers: Sequence[_Counted], terminal: Terminal) -> None:
-    """Calls whose kernel has changed come first, and then those without one."""
-    ranked = sorted(answers, key=lambda each: (not each.has_moved, each.answer.has_kernel, -each.calls))
+def _print_first(now: Library, then: Library | None, ranked: Calls, terminal: Terminal) -> None:
     rows, causes = [], {}
-    for answer, then, count in ranked[:MOST_PROBLEMS]:
-        size, tile = ",".join(map(str, answer.call.size)), _tile(answer.chosen) if answer.chosen else ""
-        if then and then.has_moved:
-            tile = f"{_tile(then.answer.chosen) if then.answer.chosen else then.answer.outcome} -> {tile or 'none'}"
-            causes[size] = " and ".join(map(str, then.causes))
-        rows.append((f"{count:,}", size, answer.outcome, tile, _problem(answer)))
+    for call, count in ranked[:MOST_PROBLEMS]:
+        answer = now.ask(call)
+        size, tile = ",".join(map(str, call.size)), _tile(answer.chosen) if answer.chosen else ""
+        if then and has_moved(before := then.ask(call), answer):
+            tile = f"{_tile(before.chosen) if before.chosen else before.outcome} -> {tile or 'none'}"
+            causes[size] = _because(before, answer)
+        rows.append((f"{count:,}", size, answer.outcome, tile, str(call.gemm)))
     terminal.print()
     terminal.print_table(("calls", "M,N,batch,K", "result", "tile", "problem"), rows, numeric=("calls",))
     terminal.print()
     for size, cause in causes.items():
         terminal.print_lines(terminal.flowed([(f"{size}:", "bold"), f" {cause}"]))
-    rest = (
-        f"{counted(len(ranked) - MOST_PROBLEMS, 'more distinct call')} did not fit. " if ranked[MOST_PROBLEMS:] else ""
-    )
+    hidden = len(ranked) - len(rows)
+    rest = f"{counted(hidden, 'more distinct call')} did not fit. " if hidden else ""
     terminal.print_wrapped(f"{rest}--all shows the way that each call takes, and its kernel.")
 
 
@@ -175,23 +156,24 @@ def _winner_json(row: Row) -> dict[str, Any]:
     return {**_row_json(row), "name": name, "library_type": library_type, "parameters": _parameters(row)}
 
 
-def _since_json(answer: Answer, then: Then) -> dict[str, Any]:
+def _since_json(before: Answer, answer: Answer) -> dict[str, Any]:
+    moved = has_moved(before, answer)
     return {
-        "before": then.answer.chosen and _winner_json(then.answer.chosen),
-        "outcome_before": then.answer.outcome,
-        "moved": then.has_moved,
-        "differences": [each._asdict() for each in between_answers(then.answer, answer)] if then.has_moved else [],
-        "causes": [cause._asdict() for cause in then.causes],
+        "before": before.chosen and _winner_json(before.chosen),
+        "outcome_before": before.outcome,
+        "moved": moved,
+        "differences": [each._asdict() for each in between_answers(before, answer)] if moved else [],
+        "causes": [cause._asdict() for cause in causes_of(before, answer)] if moved else [],
     }
 
 
-def _answer_json(answer: Answer, library: Library) -> dict[str, Any]:
-    winners, nearest = list(map(_winner_json, answer.winners)), library.nearest_tuned(answer)
+def _answer_json(answer: Answer) -> dict[str, Any]:
+    winners, nearest = list(map(_winner_json, answer.winners)), answer.nearest_tuned
     return {
         "size": answer.call.size,
         "problem": answer.call.gemm.name,
         "transposes": answer.call.gemm.transposes,
-        "gpu": library.device._asdict(),
+        "gpu": answer.library.device._asdict(),
         "outcome": answer.outcome,
         "undecided": answer.undecided,
         "chosen": winners[0] if answer.chosen else None,
@@ -210,16 +192,16 @@ def _row_json(row: Row) -> dict[str, Any]:
     return {"path": row.file.entry.path, "row": row.position, "line": line, "size": row.size, "solution": row.solution}
 
 
-def write_answers_json(libraries: Libraries, calls: Calls, stream: TextIO) -> bool:
+def write_answers_json(now: Library, then: Library | None, calls: Calls, stream: TextIO) -> bool:
     """True if every call gets a kernel."""
     all_served = True
     kept: dict[Call, dict[str, Any]] = {}
     for call, count in calls:
         if (fields := kept.get(call)) is None:
-            answer, then = libraries.ask(call)
+            answer = now.ask(call)
             all_served &= answer.has_kernel
-            fields = _answer_json(answer, libraries.now) | (_since_json(answer, then) if then else {})
+            fields = _answer_json(answer) | (_since_json(then.ask(call), answer) if then else {})
             if len(fields["passed_over"]) <= _MOST_ROWS_KEPT:
                 kept[call] = fields
-        stream.write(inert_json(json.dumps({**fields, "calls": count})) + "\n")
+        write_json_line({**fields, "calls": count}, stream)
     return all_served
