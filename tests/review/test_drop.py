@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.commands.drop import plan as drop
+from yamlcheck.commands.drop import edits as drop
 
 from ..support import FIXTURES, GFX950
 from .support import NEW, as_list, dumped, load

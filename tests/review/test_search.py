@@ -200,6 +200,8 @@ def test_an_edit_of_a_hand_written_kernel(tree, cli, git, old, new, config, code
     assert edits == [{"name": "Custom_Gemm", "config": config, "code": code, "sizes": [size]}] * bool(code)
     assert (f"its code is {code}; it serves {size}" if code else "No difference.") in said(cli, "diff", *arguments)
     assert answers(cli, GFX950, [size], *SINCE, "--custom-kernels", "kernels")[0]["moved"] == bool(code)
+    for named in "kernels", "kernels/Custom_Gemm.s":
+        assert diff_of(cli, *SINCE, named) == diff_of(cli, *arguments)
 
 
 def test_a_solution_that_is_no_longer_valid_is_a_difference(tree, cli, git):

@@ -1,28 +1,24 @@
 """`yamlcheck derive`."""
 
 from collections import defaultdict
-from enum import Enum
 from typing import Annotated
 
 from typer import Option
 
 from ..analysis.judge import STOOD_IN
+from ..commands.derive.solutions import derive_all, parse_edits
+from ..commands.derive.text import print_derived, print_side_by_side
 from ..findings import UsageError
 from ..report.json_format import write_json_line
 from ..report.terminal import Terminal
-from ..workspace.settings import Settings
 from . import options
+from .options import LineFormat, settings_of
 from .output import standard_output, tell
-
-
-class Format(str, Enum):
-    text = "text"
-    json = "json"
 
 
 def derive(
     paths: options.Paths,
-    format: Annotated[Format, Option(help="With json, each solution is one line.")] = Format.text,
+    format: Annotated[LineFormat, Option(help="With json, each solution is one line.")] = LineFormat.text,
     solution: Annotated[
         list[int] | None,
         Option(metavar="N", help="Show only this solution, counting from 0. Repeat it to compare several."),
@@ -58,21 +54,7 @@ def derive(
 
     The exit code is 1 if a build would not accept a solution, if nobody can tell, or if a file cannot be read.
     """
-    from ..commands.derive.solutions import derive_all, parse_edits
-    from ..commands.derive.text import print_derived, print_side_by_side
-
-    settings = Settings(
-        config=config,
-        revision=revision,
-        tensile_root=tensile_root,
-        custom_kernels=custom_kernels,
-        engine=engine,
-        engine_python=engine_python,
-        engine_timeout=engine_timeout,
-        generate=generate,
-        assembler=assembler,
-        experimental=experimental,
-    )
+    settings = settings_of(locals())
     failed, derived, excuse, compared = False, None, "", defaultdict(list)
     with standard_output() as stream:
         terminal = Terminal(stream)
@@ -81,7 +63,7 @@ def derive(
             excuse = excuse or ("" if isinstance(derived, str) else derived.excuse)
             if isinstance(derived, str):
                 tell(derived)
-            elif format is Format.json:
+            elif format is LineFormat.json:
                 write_json_line(derived.as_json(), stream)
             elif len(set(solution or ())) > 1 and not edits:
                 compared[derived.path].append(derived)

@@ -1,8 +1,13 @@
 """Options that several commands take."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from dataclasses import fields
+from enum import Enum
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from ..workspace.settings import Settings
 
 PATHS_HELP = "Logic files, and folders that hold them."
 
@@ -66,3 +71,19 @@ CuCount = Annotated[
     int | None, Option(metavar="N", min=1, help="The number of compute units, if the GPU is not the full chip.")
 ]
 ChipId = Annotated[str | None, Option(metavar="ID", help="The chip id of a gfx950, such as 75a3.")]
+
+
+class LineFormat(str, Enum):
+    text = "text"
+    json = "json"
+
+
+class PageFormat(str, Enum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
+def settings_of(flags: Mapping[str, Any], **others: Any) -> Settings:
+    """From those of a command's flags that have the name of a setting."""
+    return Settings(**{field.name: flags[field.name] for field in fields(Settings) if field.name in flags} | others)

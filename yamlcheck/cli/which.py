@@ -1,7 +1,6 @@
 """`yamlcheck which` and `yamlcheck coverage`."""
 
 import contextlib
-from enum import Enum
 from typing import Annotated
 
 from typer import Option
@@ -18,21 +17,10 @@ from ..search.files import Entry, Reader, Version
 from ..search.logs import logged_calls
 from ..search.sides import sides_since
 from ..workspace.history import History
-from ..workspace.settings import Settings
 from ..workspace.workspace import Workspace
 from . import options
+from .options import LineFormat, PageFormat, settings_of
 from .output import standard_output, tell
-
-
-class AnswerFormat(str, Enum):
-    text = "text"
-    json = "json"
-
-
-class TableFormat(str, Enum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
 
 
 def which(
@@ -53,7 +41,7 @@ def which(
     since: Annotated[
         str | None, Option(metavar="REF", help="Also show the kernel as of this git revision, and what changed it.")
     ] = None,
-    format: Annotated[AnswerFormat, Option(help="With json, each answer is one line.")] = AnswerFormat.text,
+    format: Annotated[LineFormat, Option(help="With json, each answer is one line.")] = LineFormat.text,
     everything: Annotated[
         bool, Option("--all", help="Show every row that the runtime tries in vain, and every call of a log.")
     ] = False,
@@ -67,15 +55,7 @@ def which(
     if sum(map(bool, (size, bench, bench_log))) != 1:
         raise UsageError("say what to look up with one of --size, --bench and --bench-log")
     sizes = list(map(questions.parse_size, size or ()))
-    settings = Settings(
-        engine="builtin",
-        config=config,
-        revision=revision,
-        tensile_root=tensile_root,
-        custom_kernels=custom_kernels,
-        experimental=experimental,
-    )
-    workspace = Workspace(settings)
+    workspace = Workspace(settings_of(locals(), engine="builtin", architecture=None))
     catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1
@@ -98,13 +78,11 @@ def which(
             then, now = sides.libraries(device, Reader(workspace))
         else:
             then, now = None, catalogue.library(device, Reader(workspace), set(catalogue.versions))
-        with standard_output() as stream:
-            if format is AnswerFormat.json:
-                served = write_answers_json(now, then, calls, stream)
+        with standard_output() as out:
+            if format is LineFormat.json:
+                served = write_answers_json(now, then, calls, out)
             else:
-                served = print_answers(
-                    now, then, calls, Terminal(stream), is_log=bool(bench_log), everything=everything
-                )
+                served = print_answers(now, then, calls, Terminal(out), is_log=bool(bench_log), everything=everything)
     return int(bool(catalogue.broken) or not served)
 
 
@@ -113,15 +91,13 @@ def coverage(
     against: Annotated[
         str | None, Option(metavar="GPU", help="List only what this GPU serves and another does not.")
     ] = None,
-    format: Annotated[TableFormat, Option(help="Use markdown for a pull request or a wiki.")] = TableFormat.text,
+    format: Annotated[PageFormat, Option(help="Use markdown for a pull request or a wiki.")] = PageFormat.text,
     experimental: options.Experimental = False,
     tensile_root: options.TensileRoot = None,
     config: options.ConfigFile = None,
 ) -> int:
     """Show which problem types each GPU has logic for, and which it lacks."""
-    workspace = Workspace(
-        Settings(engine="builtin", config=config, tensile_root=tensile_root, experimental=experimental)
-    )
+    workspace = Workspace(settings_of(locals(), engine="builtin"))
     catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1
@@ -131,9 +107,9 @@ def coverage(
         raise UsageError(f"--against: no logic file is for {against}; name {either(gpus)}")
     table = coverage_of(catalogue.entries(), gpus, yardstick)
     with standard_output() as stream:
-        if format is TableFormat.json:
+        if format is PageFormat.json:
             coverage_output.write_coverage_json(table, stream)
-        elif format is TableFormat.markdown:
+        elif format is PageFormat.markdown:
             coverage_output.write_coverage_markdown(table, stream)
         else:
             coverage_output.print_coverage(table, Terminal(stream))

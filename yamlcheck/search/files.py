@@ -105,7 +105,7 @@ class OpenFile:
             check_end_of_list(file.logic, entry.path, file.revision.build)
         self.entry = entry
         self.checked = file
-        self.logic = file.logic
+        self.logic, self.revision = file.logic, file.revision
         self.table = table_of(file.logic)
         # A negative position counts from the end, as in a build.
         self.solution = cache(partial(Solution, file, file.problem))

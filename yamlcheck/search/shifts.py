@@ -40,9 +40,7 @@ def result_of(answer: Answer) -> Hashable:
 
 def between_answers(before: Answer, after: Answer) -> list[Difference]:
     old, new = before.chosen, after.chosen
-    return (
-        chosen_differences(old.kernel, new.kernel, default_settings(new.file.checked.revision)) if old and new else []
-    )
+    return chosen_differences(old.kernel, new.kernel, default_settings(new.file.revision)) if old and new else []
 
 
 def causes_of(before: Answer, after: Answer) -> list[Cause]:

@@ -75,9 +75,8 @@ def print_side_by_side(solutions: Sequence[DerivedSolution], terminal: Terminal,
     terminal.print_table(("", *(f"solution {each.solution}" for each in solutions)), [*rows, (), *differing])
     terminal.print_wrapped("" if differing else "Their parameters are the same.")
     for each in solutions:
-        terminal.print_wrapped(
-            each.failure.message if each.failure else "", (f"solution {each.solution}: ", "bold red")
-        )
+        if each.failure:
+            terminal.print_wrapped(each.failure.message, (f"solution {each.solution}: ", "bold red"))
     terminal.print()
 
 

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ from ...search.files import Reader, Version
 from ...search.logs import logged_calls
 from ...search.questions import chosen_device
 from ...search.sides import Pair, Sides, sides_of_folders, sides_since
-from ...workspace.git_changes import is_within
+from ...workspace.git_changes import GitChanges, is_within
 from ...workspace.history import History
+from ...workspace.kernel_users import is_kernel_source, kernel_folder, logic_naming
 from ...workspace.workers import Failed
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError
@@ -31,15 +33,15 @@ from .search import joined, search_log, search_regions, touched
 class Request(NamedTuple):
     """Which sizes to look up: those of a log on one GPU, or else those that the change can reach."""
 
+    workspace: Workspace
     log: str | None
-    architecture: str | None
-    cu_count: int | None
-    chip_id: str | None
+    gpu: tuple[str | None, int | None, str | None]  # --architecture, --cu-count and --chip-id
     everything: bool
     tell: Callable[[str], None]
 
 
-def diff_paths(old: str, new: str, workspace: Workspace, request: Request, *, merging: bool) -> Comparison:
+def diff_paths(old: str, new: str, request: Request, *, merging: bool) -> Comparison:
+    workspace = request.workspace
     for path in old, new:
         if not os.path.lexists(path):
             raise UsageError(f"no such file or folder: {path}")
@@ -49,27 +51,28 @@ def diff_paths(old: str, new: str, workspace: Workspace, request: Request, *, me
         if merging:
             raise UsageError("--merging takes two files: the library's, and then the tuner's")
         sides = sides_of_folders(old, new, workspace)
-        return _Comparer(sides, workspace, request).run(sides.pairs, [old, new])
+        return _Comparer(sides, request).run(sides.pairs, [old, new])
     # git difftool names the null device for an absent side.
     before, after = (None if path == os.devnull else Version(workspace.job(path)) for path in (old, new))
     sides = Sides(workspace)
     sides.add(before, _merged(before, after, workspace) if merging and before and after else after)
-    return _Comparer(sides, workspace, request, named=True).run(sides.pairs, [])._replace(is_merge=merging)
+    return _Comparer(sides, request, named=True).run(sides.pairs, [])._replace(is_merge=merging)
 
 
-def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, request: Request) -> Comparison:
+def diff_since(reference: str, paths: Sequence[str], request: Request) -> Comparison:
     """A path may be one that the change has deleted. The search goes through the whole tree around it."""
+    paths, request = _with_kernel_users(reference, paths, request)
+    if not paths:
+        return Comparison([], [], [])
     trees = [tree for path in paths if (tree := tree_of(path if os.path.isfile(path) else os.path.join(path, "_")))]
     scope = [*paths, *(tree if os.path.isabs(paths[0]) else os.path.relpath(tree) for tree in trees)]
     with History(scope, reference, "--since") as history:
-        files = all_files(filter(os.path.lexists, scope), workspace)
-        sides = sides_since(
-            history, scope, [each._replace(spelt=os.path.normpath(each.path)) for each in files], workspace
-        )
+        files = all_files(filter(os.path.lexists, scope), request.workspace)
+        files = [each._replace(spelt=os.path.normpath(each.path)) for each in files]
+        sides = sides_since(history, scope, files, request.workspace)
         # A repository's other YAML is not searched, and can take long to read.
-        if libraries := {
-            history.library_of(history.spelt(each.path)) for pair in sides.pairs for each in pair.versions
-        }:
+        changed = (history.spelt(each.path) for pair in sides.pairs for each in pair.versions)
+        if libraries := set(map(history.library_of, changed)):
             for side in sides.before, sides.after:
                 side -= {each for each in side if history.library_of(history.spelt(each.path)) not in libraries}
         for path in paths:
@@ -86,7 +89,27 @@ def diff_since(reference: str, paths: Sequence[str], workspace: Workspace, reque
             # A file that came into the build is added, and leaves nothing behind.
             if pair.new or pair.newest.is_built or Path(pair.newest.path).stem not in arrivals
         ]
-        return _Comparer(sides, workspace, request).run(pairs, list(filter(os.path.isdir, paths)))
+        return _Comparer(sides, request).run(pairs, list(filter(os.path.isdir, paths)))
+
+
+def _with_kernel_users(reference: str, paths: Sequence[str], request: Request) -> tuple[Sequence[str], Request]:
+    """A hand-written kernel, or a folder of them, stands for the logic that names the changed ones."""
+    tops = [path for path in paths if is_kernel_source(path) or _is_kernel_folder(path)]
+    if not tops:
+        return paths, request
+    git, settings = GitChanges(tops, reference, "--since"), request.workspace.settings
+    changed = (path for path in git.changed | git.untracked if any(is_within(path, git.spelt(top)) for top in tops))
+    users: list[str] = []
+    if sources := sorted(os.path.relpath(path) for path in changed if path.endswith(".s")):
+        settings = replace(settings, custom_kernels=kernel_folder(sources, os.fspath(settings.custom_kernels or "")))
+        users, unused = logic_naming(sources)
+        for notice in unused:
+            request.tell(notice)
+    return [*(path for path in paths if path not in tops), *users], request._replace(workspace=Workspace(settings))
+
+
+def _is_kernel_folder(path: str) -> bool:
+    return not any(yaml_files(path)) and any(Path(path).rglob("*.s"))
 
 
 def _merged(library: Version, tuned: Version, workspace: Workspace) -> Version:
@@ -95,7 +118,7 @@ def _merged(library: Version, tuned: Version, workspace: Workspace) -> Version:
     try:
         sides = [_contents(version, reader, must_be_logic=True) for version in (library._replace(later=tuned), tuned)]
     except _Unreadable as error:
-        raise UsageError(f"--merging: {error.problem.path}: {error.problem.message}") from None
+        raise UsageError(": ".join(("--merging", *error.args))) from None
     base, added = filter(None, sides)
     keys = "ArchitectureName", "LibraryType"
     kinds = ({**side.problem_type, **{key: side.header[key] for key in keys}} for side in (base, added))
@@ -120,23 +143,23 @@ def _merged(library: Version, tuned: Version, workspace: Workspace) -> Version:
 _Outcome = tuple[list[FileChange], list[Problem], dict[Hashable, Search]]
 
 
+@dataclass
 class _Comparer:
     """Files that one call can reach are compared in one process, which then searches them without reading again."""
 
-    def __init__(self, sides: Sides, workspace: Workspace, request: Request, *, named: bool = False) -> None:
-        self._sides = sides
-        self._workspace = workspace
-        self._request = request
-        self._named = named  # by the user, so both must be logic
+    sides: Sides
+    request: Request
+    named: bool = False  # by the user, so both must be logic
 
     def run(self, pairs: Sequence[Pair], folders: Sequence[str]) -> Comparison:
-        changed, groups = Catalogue((pair.newest for pair in pairs), self._workspace), defaultdict(list)
+        workspace, log, gpu, _, tell = self.request
+        changed, groups = Catalogue((pair.newest for pair in pairs), workspace), defaultdict(list)
         for pair in pairs:
             entry = changed.entry(pair.newest)
             groups[(entry.hardware.architecture, entry.gemm.as_plain_call()) if entry else pair].append(pair)
         tasks = sorted(groups.values(), key=lambda group: -sum(pair.newest.job.size for pair in group))
         files, problems, searches = [], [], dict[Hashable, Search]()
-        for group, outcome in self._workspace.map(self, tasks, sum(pair.newest.job.size for pair in pairs)):
+        for group, outcome in workspace.map(self, tasks, sum(pair.newest.job.size for pair in pairs)):
             if isinstance(outcome, Failed):
                 message = f"yamlcheck failed on this file: {outcome.cause}"
                 problems += [Problem(pair.newest.path, message, is_our_fault=True) for pair in group]
@@ -147,22 +170,21 @@ class _Comparer:
         if folders and not files and not problems and not any(map(_holds_logic, folders)):
             raise UsageError(f"no logic file was found in {' or '.join(folders)}")
         comparison = gathered(files, problems)
-        log, architecture, cu_count, chip_id, _, tell = self._request
         if log is None:
             return comparison._replace(search=joined(searches.values()))
-        candidates = changed if changed.hardware and not architecture else self._sides.catalogue
-        device = chosen_device(candidates.hardware.values(), None, architecture, cu_count, chip_id)
+        candidates = changed if changed.hardware and not gpu[0] else self.sides.catalogue
+        device = chosen_device(candidates.hardware.values(), None, *gpu)
         calls = logged_calls(log, device, tell)
-        search = search_log(*self._sides.libraries(device, Reader(self._workspace)), calls)
+        search = search_log(*self.sides.libraries(device, Reader(workspace)), calls)
         return comparison._replace(search=joined([search]), calls=sum(count for _, count in calls))
 
     def __call__(self, pairs: list[Pair]) -> _Outcome:
-        reader, files, problems, searched = Reader(self._workspace), [], [], []
+        reader, files, problems, searched = Reader(self.request.workspace), [], [], []
         for pair in pairs:
             try:
-                old, new = (_contents(version, reader, must_be_logic=self._named) for version in pair[:2])
+                old, new = (_contents(version, reader, must_be_logic=self.named) for version in pair[:2])
             except _Unreadable as error:
-                problems.append(error.problem)
+                problems.append(Problem(*error.args))
                 continue
             if old or new:
                 files.append(change := compare(pair, old, new))
@@ -171,15 +193,15 @@ class _Comparer:
                 if change.library_type != "Equality" or change.removed_sizes or change.header or change.problem_type:
                     searched.append(pair)
         searches: dict[Hashable, Search] = {}
-        if searched and not self._request.log:
+        if searched and not self.request.log:
             versions = zip(*(pair[:2] for pair in searched), strict=True)
-            olds, news = (list(filter(None, map(self._sides.catalogue.entry, filter(None, side)))) for side in versions)
+            olds, news = (list(filter(None, map(self.sides.catalogue.entry, filter(None, side)))) for side in versions)
             for device, call in touched(olds, news):
-                libraries = self._sides.libraries(device, reader)
+                libraries = self.sides.libraries(device, reader)
                 # Calls that take the same way on both sides are told of once.
                 way = device, *(tuple(each.path for table in side.tables(call) for each in table) for side in libraries)
                 if way not in searches:
-                    searches[way] = search_regions(*libraries, call, everything=self._request.everything)
+                    searches[way] = search_regions(*libraries, call, everything=self.request.everything)
         return files, problems, searches
 
 
@@ -191,8 +213,7 @@ def _holds_logic(folder: str) -> bool:
 
 
 class _Unreadable(Exception):
-    def __init__(self, version: Version, message: str) -> None:
-        self.problem = Problem(version.label, message)
+    """With a file's label and the reason."""
 
 
 def _contents(version: Version | None, reader: Reader, *, must_be_logic: bool) -> Contents | None:
@@ -201,9 +222,9 @@ def _contents(version: Version | None, reader: Reader, *, must_be_logic: bool) -
     try:
         file = reader.file(version)
     except ReadError as error:
-        raise _Unreadable(version, f"line {error.at.line or 1}: {error.message}") from None
+        raise _Unreadable(version.label, f"line {error.at.line or 1}: {error.message}") from None
     if file is None and must_be_logic:
-        raise _Unreadable(version, "it is not a logic file")
+        raise _Unreadable(version.label, "it is not a logic file")
     return Contents(version.path, file, reader.kernels(version)) if file else None
 
 

@@ -2,28 +2,29 @@
 
 import contextlib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ...files import rewrite
-from ...findings import UsageError
+from ...findings import UsageError, counted
 from ...rules import check_file
+from ...schema.tables import LIBRARY_TYPES
 from ...workspace.known_bugs import KnownBugs, bundled_known_bugs
 from ...workspace.patterns import portable_path
 from ...workspace.settings import Settings
 from ...workspace.workspace import Workspace
 from ...yaml.patch import unified_diff
 from ...yaml.text import read_source
-from .known_bugs import follow_drop
-from .plan import Plan, apply_drop, plan_drop
+from .edits import apply_drop, follow_drop
+from .plan import Plan, plan_drop
+
+MOST_LISTED = 12
 
 
 class Dropped(NamedTuple):
-    plan: Plan
-    library_type: str
-    diff: str = ""
-    known_bugs: tuple[str, ...] = ()  # the files that have to change with it
-    refusals: tuple[str, ...] = ()  # why a redirected row's new solution does not take its size
+    account: list[str]
+    patch: str = ""
+    warning: str = ""
 
 
 def drop_from(
@@ -32,34 +33,33 @@ def drop_from(
     """Raises UsageError, and ReadError."""
     if os.path.isdir(path):
         raise UsageError(f"drop takes one file, and {path} is a folder")
-    workspace = Workspace(
-        Settings(
-            engine="builtin",
-        )
-    )
+    workspace = Workspace(Settings(engine="builtin"))
     job, original = workspace.job(path), read_source(path)
     file = workspace.open(job, original)
     if file is None:
         raise UsageError(f"{path} is not a logic file")
     plan = plan_drop(file.logic, positions, unused=unused, rows_to=rows_to)
-    dropped = Dropped(plan, file.logic.library_type)
+    library_type, warning = file.logic.library_type, ""
+    has_rows = LIBRARY_TYPES.get(library_type)
     if not plan.dropped:
-        return dropped
+        why = "a row selects every solution" if has_rows else f"a {library_type} library uses every solution"
+        return Dropped([f"Nothing to drop: {why}."])
     edited, removed_lines = apply_drop(original, file.logic, plan, path)
     if plan.redirected and (after := workspace.open(job, edited)):
         rows = {("ExactLogic", row) for row in plan.redirected}
-        dead = (defect for defect in check_file(after) if defect.rule == "dead-row" and defect.at.path[:2] in rows)
-        dropped = dropped._replace(refusals=tuple(defect.message for defect in dead))
+        if dead := [each for each in check_file(after) if each.rule == "dead-row" and each.at.path[:2] in rows]:
+            warning = dead[0].message + f" ({counted(len(dead) - 1, 'more row')} too)" * (len(dead) > 1)
     changes = {path: (original, edited, removed_lines)}
     lists = (known_bugs, workspace.configs.of(path).path("known-bugs"), bundled_known_bugs(job.package))
     for name in {os.path.realpath(name): name for name in lists if name}.values():
         bugs, source = KnownBugs(name), read_source(name)
         if (followed := follow_drop(bugs, source, path, file.logic, plan))[0] != source:
             changes[portable_path(name, os.curdir)] = (source, *followed)
-    dropped = dropped._replace(known_bugs=tuple(changes)[1:])
+    account = list(_account(plan, rows_to, list(changes)[1:], is_preview=not write))
+    account += [f"Every {'other ' * bool(plan.redirected)}size keeps its kernel."] if has_rows else []
     if not write:
         diffs = (unified_diff(portable_path(name, os.curdir), *change) for name, change in changes.items())
-        return dropped._replace(diff="".join(diffs))
+        return Dropped(account, "".join(diffs), warning)
     with contextlib.ExitStack() as undo:
         for name, (before, new, _) in changes.items():
             try:
@@ -68,4 +68,14 @@ def drop_from(
                 raise UsageError(f"cannot change {name}: {error.strerror}") from None
             undo.callback(rewrite, name, new, before)
         undo.pop_all()
-    return dropped
+    return Dropped(account, warning=warning)
+
+
+def _account(plan: Plan, rows_to: int | None, updated: list[str], *, is_preview: bool) -> Iterator[str]:
+    listed = ", ".join(map(str, plan.dropped[:MOST_LISTED])) + ", ..." * (len(plan.dropped) > MOST_LISTED)
+    drops, keeps, gives = ("Would drop", "keep", "Would give") if is_preview else ("Dropped", "kept", "Gave")
+    yield f"{drops} {counted(len(plan.dropped), 'solution')} ({listed}) and {keeps} {len(plan.kept):,}."
+    if plan.redirected and rows_to is not None:
+        target = f"solution {rows_to}, whose new position is {plan.kept.index(rows_to)}"
+        yield f"{gives} {counted(len(plan.redirected), 'row')} to {target}."
+    yield from (f"{'Would update' if is_preview else 'Updated'} {path}." for path in updated)

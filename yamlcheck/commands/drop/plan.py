@@ -1,14 +1,11 @@
-"""Takes solutions out of a logic file, and renumbers what points at the others."""
+"""Which solutions a drop takes out of a logic file, and the new numbers of what points at the others."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from ...findings import UsageError, counted, shown
-from ...logic.document import LogicFile, parse_logic
+from ...logic.document import LogicFile
 from ...logic.table import table_faults, table_of
-from ...yaml.edits import Edit, splice
-from ...yaml.locate import Locator
-from .layout_edits import index_spans, removals, row_solution_span, value_span
 
 
 class Plan(NamedTuple):
@@ -82,56 +79,3 @@ def _orphaning(logic: LogicFile, rows: Sequence[int], users: dict[int, int]) -> 
         f"solution {users[rows[0]]} serves the size {size} in row {rows[0]}{others}; "
         "add --rows-to N to give such rows to solution N"
     )
-
-
-def apply_drop(source: bytes, logic: LogicFile, plan: Plan, path: str) -> tuple[bytes, set[int]]:
-    """The new bytes, and the lines (from 0) that are gone. Raises RuntimeError unless the result is as planned."""
-    locator = Locator(path, logic.text, logic.is_shaped)
-    edits = sorted(
-        (*removals(locator, "Solutions", plan.dropped, len(logic.solutions)), *_renumbering(locator, logic, plan))
-    )
-    edited, _ = splice(source, edits)
-    after = parse_logic(edited, path)
-    # Compared as text, in which `true` is not 1 and NaN equals itself.
-    if after is None or repr(after.sections) != repr(_expected(logic, plan)):
-        raise RuntimeError(f"dropping from {path} would change more than was asked, so it is left as it was")
-    return edited, lines_removed(logic.text, edits)
-
-
-def _renumbering(locator: Locator, logic: LogicFile, plan: Plan) -> Iterator[Edit]:
-    for new, old in enumerate(plan.kept):
-        if logic.solutions[old].get("SolutionIndex", new) != new:
-            for start, end in index_spans(locator, old):
-                yield (start, end), f"{' ' * (start == end)}{new}"
-    for row, solution in plan.rows.items():
-        yield row_solution_span(locator, row), str(solution)
-    if plan.first_ranked is not None:
-        yield value_span(locator, "Library", "table", 0), str(plan.first_ranked)
-
-
-def _expected(logic: LogicFile, plan: Plan) -> dict[str, Any]:
-    sections = dict(logic.sections)
-    solutions = (logic.solutions[position] for position in plan.kept)
-    sections["Solutions"] = [
-        solution if solution.get("SolutionIndex", at) == at else {**solution, "SolutionIndex": at}
-        for at, solution in enumerate(solutions)
-    ]
-    if plan.rows:
-        sections["ExactLogic"] = [
-            [row[0], [plan.rows[at], *row[1][1:]]] if at in plan.rows else row
-            for at, row in enumerate(sections["ExactLogic"])
-        ]
-    if plan.first_ranked is not None:
-        sections["Library"] = {**sections["Library"], "table": [plan.first_ranked, sections["Library"]["table"][1]]}
-    return sections
-
-
-def lines_removed(text: str, edits: Sequence[Edit]) -> set[int]:
-    lines: set[int] = set()
-    line = counted_to = 0
-    for (start, end), _ in edits:
-        line += text.count("\n", counted_to, start)
-        counted_to = start
-        is_open_ended = end == len(text) and text[start - 1] == "\n" != text[-1]
-        lines.update(range(line, line + text.count("\n", start, end) + is_open_ended))
-    return lines
