@@ -23,7 +23,7 @@ _CHECKSUM_BYTES = 4
 def _own_digest() -> str:
     """Of our code and tables, which an editable install changes without a new version."""
     digest = hashlib.sha256(sys.version.encode())
-    for folder, subfolders, names in os.walk(Path(__file__).parents[2]):
+    for folder, subfolders, names in os.walk(Path(__file__).parents[1]):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         for name in sorted(names):
             if name.endswith(tuple(EXTENSION_SUFFIXES)):
