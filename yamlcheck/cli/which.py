@@ -11,7 +11,8 @@ from ..commands.which.answers import print_answers, write_answers_json
 from ..findings import UsageError, either
 from ..lookup.hardware import architecture_named
 from ..report.terminal import Terminal
-from ..search import questions
+from ..search.bench import bench_call
+from ..search.calls import architectures_of, chosen_device, parse_size, sized_calls
 from ..search.catalogue import Catalogue, catalogue_of
 from ..search.files import Entry, Reader, Version
 from ..search.logs import logged_calls
@@ -54,22 +55,22 @@ def which(
     """Show which kernel the runtime picks for a size, and why. The exit code is 1 if a size gets no kernel."""
     if sum(map(bool, (size, bench, bench_log))) != 1:
         raise UsageError("say what to look up with one of --size, --bench and --bench-log")
-    sizes = list(map(questions.parse_size, size or ()))
+    sizes = list(map(parse_size, size or ()))
     workspace = Workspace(settings_of(locals(), engine="builtin", architecture=None))
     catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1
     example = _one_file(like, workspace) if like else None
-    device = questions.chosen_device(catalogue.hardware.values(), example, architecture, cu_count, chip_id)
+    device = chosen_device(catalogue.hardware.values(), example, architecture, cu_count, chip_id)
     if bench_log:
         calls = logged_calls(bench_log, device, tell)
     elif bench:
-        calls = [(questions.bench_call(command, device), 1) for command in bench]
+        calls = [(bench_call(command, device), 1) for command in bench]
     else:
         examples = [example] if example else catalogue.entries(device) or catalogue.entries()
         if catalogue.broken and not examples:
             return 1
-        calls = [(call, 1) for call in questions.sized_calls(sizes, examples)]
+        calls = [(call, 1) for call in sized_calls(sizes, examples)]
     # A release is often tagged on a branch of its own, so this is not the commit where HEAD left it.
     past = contextlib.nullcontext() if since is None else History(paths, since, "--since", exactly=True)
     with past as history:
@@ -101,7 +102,7 @@ def coverage(
     catalogue = catalogue_of(paths, workspace, tell)
     if not catalogue.hardware:
         return 1
-    gpus = questions.architectures_of(catalogue.hardware.values())
+    gpus = architectures_of(catalogue.hardware.values())
     yardstick = None if against is None else architecture_named(against)
     if yardstick not in (None, *gpus):
         raise UsageError(f"--against: no logic file is for {against}; name {either(gpus)}")

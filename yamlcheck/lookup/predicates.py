@@ -187,14 +187,12 @@ class Predicates:
             shift = width if x.tlu and width > s[f"AssertFree{x.side}ElementMultiple"] else 0
             offset = (strides[x.name][1] * min(s[step], columns) + shift) * x.data_type.bytes
             if offset >= OFFSET_LIMIT:
-                yield Refusal(
-                    "BufferLoadOffsetLimitCheck", f"a tile of {x.name} spans {offset:.0f} bytes, 2^32 or more", (step,)
-                )
+                reason = f"a tile of {x.name} spans {offset:.0f} bytes, 2^32 or more"
+                yield Refusal("BufferLoadOffsetLimitCheck", reason, (step,))
         offset = strides["D"][1] * min(s["MacroTile1"], n) * self.problem.dest_type.bytes
         if s["BufferStore"] and offset >= OFFSET_LIMIT:
-            yield Refusal(
-                "BufferStoreOffsetLimitCheck", f"a tile of D spans {offset:.0f} bytes, 2^32 or more", ("MacroTile1",)
-            )
+            reason = f"a tile of D spans {offset:.0f} bytes, 2^32 or more"
+            yield Refusal("BufferStoreOffsetLimitCheck", reason, ("MacroTile1",))
 
     def _of_pinned_sizes(self, size: Size, strides: Mapping[str, Size]) -> Iterator[Refusal]:
         s, batch = self.s, size[2]

@@ -106,6 +106,13 @@ def parse_bench(command: str, device: Device) -> Call:
     return Call(size, gemm, strides, tuple(group), unmodelled=_unmodelled(flags), notes=tuple(notes))
 
 
+def bench_call(command: str, device: Device) -> Call:
+    try:
+        return parse_bench(command, device)
+    except UsageError as error:
+        raise UsageError(f"--bench: {error}") from None
+
+
 def _unmodelled(flags: _Flags) -> str:
     """Why a sound line has no answer, if it has none."""
     if flags.text("a_type") == "i4_r":  # which the table of types reads as I8, for want of a type of its own

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Container, Iterable
 from functools import cache
 
-from ..derive import Deriver
+from ..analysis.judge import deriver_for
 from ..findings import UsageError, shown
 from ..logic.discovery import discover, is_built
 from ..logic.header import read_header
@@ -29,7 +29,7 @@ class Catalogue:
         self, versions: Iterable[Version], workspace: Workspace, tell: Callable[[str], None] = lambda _: None
     ) -> None:
         self.versions = list(versions)
-        self.workspace = workspace
+        self._workspace = workspace
         self.broken: list[tuple[Version, Hardware | None, str]] = []  # with its hardware, if the header can be read
         self._tell = tell
         self.entry = cache(self._read_entry)
@@ -68,9 +68,8 @@ class Catalogue:
         if version not in self._outlines:
             return None
         (header, written, metric, library_type), hardware = self._outlines[version], self.hardware[version]
-        revision = self.workspace.revision(version.job) or revision_from_evidence(written.items())
-        problem_type = revision.build.todays_problem_type(written, header.architecture)
-        deriver = Deriver(problem_type, header.architecture, {}, revision)
+        revision = self._workspace.revision(version.job) or revision_from_evidence(written.items())
+        deriver = deriver_for(written, header.architecture, revision)
         metric = metric or DEFAULT_METRIC
         if deriver.problem_error:
             self._leave_out(version, hardware, deriver.problem_error.message)

@@ -11,9 +11,9 @@ from ..lookup.hardware import Device
 from ..lookup.predicates import UNTESTABLE
 from ..lookup.problems import DEFAULT_METRIC, SOLUTION_KEYS, Gemm, differences, told
 from ..yaml.errors import ReadError
-from .calls import Call, PassedOver, Row, Step
+from .calls import Call
 from .files import Entry, Reader
-from .tables import JoinedTable, Judge
+from .tables import JoinedTable, Judge, PassedOver, Row, Step
 
 Outcome = Literal["tuned", "range", "grid", "predicted", "tie", "unknown", "nothing"]
 

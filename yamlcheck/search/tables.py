@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import filterfalse, groupby, islice, repeat
+from typing import NamedTuple
 
 from ..analysis.identity import Kernel
 from ..findings import counted, shown
@@ -13,11 +14,47 @@ from ..lookup.grid import Borders, Grid, GridWalk
 from ..lookup.hardware import Device
 from ..lookup.predicates import UNTESTABLE
 from ..lookup.problems import Gemm, differences, told
-from .calls import Call, PassedOver, Row, Step
-from .files import OpenFile
+from .calls import Call
+from .files import OpenFile, Solution
 
 # Testing every solution of a ranked library for every call of a log would take minutes.
 MOST_COUNTED = 20
+
+
+class Row(NamedTuple):
+    file: OpenFile
+    position: int
+    size: Size
+    solution: int
+
+    @property
+    def served_by(self) -> Solution:
+        return self.file.solution(self.solution)
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.file.kernels[self.solution]
+
+
+PassedOver = tuple[Row, str]  # with the reason
+
+
+class Step(NamedTuple):
+    """One table that was asked, and what came of it. At most one of `winners` and `unknown` is set."""
+
+    library_type: str
+    paths: tuple[str, ...]
+    told: str
+    passed_over: tuple[PassedOver, ...] = ()
+    winners: tuple[Row, ...] = ()  # several if chance decides
+    unknown: bool = False
+    ranked: bool = False  # some solution surely wins, but a model picks it
+    # Axes and bounds, past which a size may come to other rows. It is worked out when it is read, and only once.
+    cuts: Iterable[tuple[int, int]] = ()
+
+    @property
+    def ends_the_search(self) -> bool:
+        return bool(self.winners) or self.unknown or self.ranked
 
 
 class Unknowable(Exception):

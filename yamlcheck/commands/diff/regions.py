@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ...analysis.identity import Kernel
 from ...logic.table import Size
 from ...lookup.predicates import Demand
-from ...search.calls import Call, Row
+from ...search.calls import Call
 from ...search.library import Answer, Library, Table
-from ...search.tables import JoinedTable
+from ...search.tables import JoinedTable, Row
 
 _USUAL = (8192, 8192, 8, 8192)  # how far a size goes into an open end
 

@@ -13,10 +13,10 @@ from ...logic.discovery import is_yaml, tree_of, yaml_files
 from ...logic.document import LogicFile
 from ...logic.header import read_header
 from ...schema.tables import table
+from ...search.calls import chosen_device
 from ...search.catalogue import Catalogue, all_files
 from ...search.files import Reader, Version
 from ...search.logs import logged_calls
-from ...search.questions import chosen_device
 from ...search.sides import Pair, Sides, sides_of_folders, sides_since
 from ...workspace.git_changes import GitChanges, is_within
 from ...workspace.history import History

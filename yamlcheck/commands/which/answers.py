@@ -7,9 +7,10 @@ from ...analysis.differences import listed
 from ...findings import counted, shown
 from ...report.json_format import write_json_line
 from ...report.terminal import Terminal
-from ...search.calls import Call, Calls, Row, Step, totals_of
+from ...search.calls import Call, Calls, totals_of
 from ...search.library import Answer, Library, Outcome
 from ...search.shifts import between_answers, causes_of, has_moved
+from ...search.tables import Row, Step
 
 MOST_ROWS = 3
 MOST_DIFFERENCES = 8
