@@ -233,3 +233,9 @@ def test_a_range_is_counted_as_stepping_through_it_would():
 def test_a_chip_id_is_asked_for_only_where_a_gate_reads_it(tree, config, old_checkout):
     assert tree.found(config(GLOBAL, FOR_GFX950.format("[Device 75a0]"))) == []
     assert tree.found(config(GLOBAL, FOR_GFX950.format("[Device 0049]")), tensile_root=old_checkout) == []
+
+
+def test_the_help_names_a_default_only_if_the_parameter_has_one(config, cli):
+    without, with_one = (cli(config(*forks(f"{name}: [[1, 1, 99]]"))).out for name in ("ISA", "WorkGroup"))
+    assert "ISA cannot be [1, 1, 99]" in without and "its default" not in without
+    assert "its default is [16, 16, 1]" in with_one

@@ -38,20 +38,19 @@ def _obstacle(file: CheckedFile, derived: Derived) -> str | None:
     return found.message if found else None
 
 
-def _keys(derived: Derived) -> list[str]:
-    return [culprit.key for culprit in derived.failure.culprits if not culprit.in_problem] if derived.failure else []
+def _keys(failure: Failure | None) -> list[str]:
+    return [culprit.key for culprit in failure.culprits if not culprit.in_problem] if failure else []
 
 
-def _named_in_help(derived: Derived) -> list[str]:
-    words = re.findall(r"\w+", derived.failure.help if derived.failure else "")
-    return [word for word in dict.fromkeys(words) if word in _keys(derived)]
+def _named_in_help(failure: Failure) -> list[str]:
+    return [word for word in dict.fromkeys(re.findall(r"\w+", failure.help)) if word in _keys(failure)]
 
 
 def _offers(file: CheckedFile, position: int, rejected: Derived) -> dict[str, list[Any]]:
     offers: dict[str, list[Any]] = {}
     budget = BUDGET
     overflowing = None if rejected.failure or rejected.hand_written else overflow(rejected.state, file.deriver)
-    for key in overflowing.keys if overflowing else _keys(rejected):
+    for key in overflowing.keys if overflowing else _keys(rejected.failure):
         for value in _candidates(file, position, key):
             if budget == 0 or len(offers.get(key, ())) == OFFERS_A_KEY:
                 break
@@ -76,9 +75,9 @@ def _after_the_obvious_edit(
         if first is None or derived.failure is None:
             break
         is_another = derived.failure.reason != first.reason
-        if is_another and (not offers or offers.keys() & _named_in_help(derived)[:1]):
+        if is_another and (not offers or offers.keys() & _named_in_help(derived.failure)[:1]):
             break
-        step = _obvious_edit(file, position, edits, derived)
+        step = _obvious_edit(file, position, edits, derived.failure)
         if step is None:
             break
         edits, derived = step
@@ -90,14 +89,11 @@ def _after_the_obvious_edit(
 
 
 def _obvious_edit(
-    file: CheckedFile, position: int, edits: dict[str, Any], stopped: Derived
+    file: CheckedFile, position: int, edits: dict[str, Any], failure: Failure
 ) -> tuple[dict[str, Any], Derived] | None:
     """A value that gets past the reject, for a key that its help names: one that it names too, else the nearest."""
-    failure = stopped.failure
-    if failure is None:
-        return None
     words = re.findall(r"-?\w+", failure.help)
-    for key in _named_in_help(stopped)[:2]:
+    for key in _named_in_help(failure)[:2]:
         following = words[words.index(key) :]
         for value in sorted(_candidates(file, position, key), key=lambda value: shown(value) not in following):
             tried = {**edits, key: value}

@@ -7,8 +7,6 @@ from typing import Any
 from .gpus import GPU_BY_ISA
 from .tables import table
 
-Limits = Mapping[str, Any]
-
 
 def among(values: list[Any] | None, value: object) -> bool:
     """None stands for any value. Python's equality decides, so `true` and `1.0` are both a 1."""
@@ -31,7 +29,7 @@ def _is_list_of(value: Any, lengths: Container[int], items: list[Any] | None) ->
     return isinstance(value, list) and len(value) in lengths and all(among(items, item) for item in value)
 
 
-def _keeps(rule: str, limits: Limits, value: Any) -> bool:
+def _keeps(rule: str, limits: Mapping[str, Any], value: Any) -> bool:
     match rule:
         case "isa":
             return isinstance(value, list) and among([[0, 0, 0], *map(list, GPU_BY_ISA)], value)

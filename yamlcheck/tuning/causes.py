@@ -5,7 +5,9 @@ A set of points is an integer with a bit for each, so that leaving out a dimensi
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import islice
+from operator import or_
 
 from .space import Block, Dimension, Option
 
@@ -17,23 +19,29 @@ _DIGITS = bytes.maketrans(b"\0\1", b"01")
 Cause = dict[tuple[str, int], frozenset[Option]]
 
 
-def bits(flags: Iterable[object]) -> int:
-    return int(bytes(map(bool, flags))[::-1].translate(_DIGITS) or b"0", 2)
+def _bits(block: Block, flags: Sequence[int]) -> int:
+    own = flags[block.start : block.start + block.size]
+    return int(bytes(map(bool, own))[::-1].translate(_DIGITS) or b"0", 2)
 
 
-def causes_in(block: Block, rejected: int, surviving: int, blamed: Collection[str]) -> Iterator[Cause]:
+def causes_in(block: Block, lost: Sequence[int], alive: Sequence[int], blamed: Collection[str]) -> Iterator[Cause]:
     """A dimension that the reject itself blames is given up last, and only if every option of it is affected."""
+    rejected, surviving = _bits(block, lost), _bits(block, alive)
+    if not rejected:
+        return
     dimensions, needed = block.dimensions, []
     is_blamed = [any(key in blamed for option in each.options for key in option.settings) for each in dimensions]
     for at in sorted(range(len(dimensions)), key=lambda at: (is_blamed[at], -at)):
         first, shifts = _first_option(block, at)
         slices = [rejected >> shift & first for shift in shifts]
-        fewer_rejected, fewer_surviving = _union(slices), _union(surviving >> shift & first for shift in shifts)
+        fewer_rejected = reduce(or_, slices)
+        fewer_surviving = reduce(or_, (surviving >> shift & first for shift in shifts))
         if fewer_rejected & fewer_surviving or (not all(slices) and (is_blamed[at] or not (blamed or surviving))):
             needed.append(at)
         else:
             rejected, surviving = fewer_rejected, fewer_surviving
-    for point in islice(_points(rejected), MOST_COMBINATIONS):
+    points = (at for at, digit in enumerate(reversed(f"{rejected:b}")) if digit == "1")
+    for point in islice(points, MOST_COMBINATIONS):
         options = block.options_at(point)
         yield {
             each[:2]: frozenset([options[at]] if at in needed else each.options) for at, each in enumerate(dimensions)
@@ -45,17 +53,6 @@ def _first_option(block: Block, at: int) -> tuple[int, range]:
     stride = block.stride(at)
     period = stride * len(block.dimensions[at].options)
     return int(("0" * (period - stride) + "1" * stride) * (block.size // period), 2), range(0, period, stride)
-
-
-def _union(sets: Iterable[int]) -> int:
-    union = 0
-    for points in sets:
-        union |= points
-    return union
-
-
-def _points(points: int) -> Iterator[int]:
-    return (at for at, digit in enumerate(reversed(f"{points:b}")) if digit == "1")
 
 
 def merged(causes: Iterable[Cause], dimensions: Sequence[Dimension]) -> list[Cause]:

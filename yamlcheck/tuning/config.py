@@ -1,4 +1,4 @@
-"""A whole tuning config: its size groups, and what is wrong with it as written."""
+"""A whole tuning config: its sections, problems and size groups, and what is wrong with it as written."""
 
 import re
 from collections.abc import Iterator
@@ -10,15 +10,15 @@ from ..logic.kernels import KernelFolder
 from ..lookup.hardware import chip_ids
 from ..results import FileResult
 from ..schema.gpus import gpu_named
+from ..schema.keys import known_keys, retired_keys, settable_keys
 from ..schema.revisions import Revision, revision_from_evidence
 from ..schema.tables import table
-from . import custom_kernels, final
+from . import custom_kernels
 from .nodes import Node, read_nodes
 from .parameters import Choice, Parameters, read_parameters
-from .problem_type import read_problem_type
 from .reading import Reading, name_help
 from .recognise import is_config
-from .sizes import SizeReader, Sizes
+from .sizes import FINAL, SizeReader, Sizes, read_final
 from .tuner import Tuner, types_by_key
 
 _GLOBALS = "GlobalParameters"
@@ -29,7 +29,8 @@ _RUN_SECTIONS = ("GlobalParameters", "LibraryLogic", "LibraryClient", "Backend",
 _SECTIONS = (_PROBLEMS, *_RUN_SECTIONS)
 _ALTERNATE_SECTIONS = ("ProblemType", _COMMON, _FORK)
 RETIRED_SECTIONS = ("InitialSolutionParameters", "BenchmarkForkParameters", "JoinParameters", "BenchmarkJoinParameters")
-_GROUP_KEYS = (_COMMON, _FORK, custom_kernels.SECTION, custom_kernels.SUPPORT, final.SECTION, *RETIRED_SECTIONS)
+_GROUP_KEYS = (_COMMON, _FORK, custom_kernels.SECTION, custom_kernels.SUPPORT, FINAL, *RETIRED_SECTIONS)
+_BLOCKS = ("MXBlockA", "MXBlockB")
 
 
 class SizeGroup(NamedTuple):
@@ -97,7 +98,7 @@ def _problems(reading: Reading, section: Node | None) -> Iterator[list[Node]]:
 
 def _groups(reading: Reading, root: Node, position: int, items: list[Node]) -> Iterator[SizeGroup]:
     stops = reading.stops
-    problem_type = read_problem_type(reading, items[0])
+    problem_type = _read_problem_type(reading, items[0])
     problem = deriver_for(problem_type, "", reading.revision).problem
     is_sound, completed = reading.stops == stops, problem.values if problem else {}
     settings = root.get("GlobalParameters")
@@ -110,7 +111,7 @@ def _groups(reading: Reading, root: Node, position: int, items: list[Node]) -> I
         sizes, kernels = list[Sizes](), list[Choice]()
         if node is not root:  # the alternate form has its sizes in another file
             _check_keys(reading, node)
-            sizes = final.read_final(reading, node, completed, SizeReader(reading, problem_type, c_is_d=c_is_d))
+            sizes = read_final(reading, node, completed, SizeReader(reading, problem_type, c_is_d=c_is_d))
         found = kernels if node is root else custom_kernels.read_custom_kernels(reading, node, completed)
         parameters = read_parameters(reading, node.get(_COMMON), node.get(_FORK))
         place, forks = node.fields[_FORK][0] if _FORK in node.fields else node, bool(node.value.get(_FORK))
@@ -208,3 +209,53 @@ def _read_backend(reading: Reading, section: Node | None) -> None:
         reading.report("config-structure", section, "Backend has no Name", "add Name: tensile", severity=WARNING)
     elif not isinstance(name.value, str) or not name.value.strip():
         reading.report("config-value", name, "the Name of Backend must be a word, such as tensile", key="Name")
+
+
+def _read_problem_type(reading: Reading, node: Node) -> dict[str, Any]:
+    """The mapping to derive with."""
+    revision, written = reading.revision, {}
+    names = settable_keys(revision, "problem_type")
+    fields = reading.mapping(node, "a ProblemType")
+    for name, (key, value) in fields.items():
+        if name in _BLOCKS and isinstance(value.value, list) and len(value.value) in (1, 2) and revision.changes:
+            *free, written[name] = value.value
+            written.update({f"MXBlockFree{name[-1]}": side for side in free})
+        elif name in names:
+            written[name] = value.value
+            _check_problem_value(reading, name, value)
+        elif name not in known_keys(revision, "problem_type"):  # as copied from a logic file, and harmless
+            is_retired = name in retired_keys("problem_type")
+            help = "upstream has retired it: remove it" if is_retired else name_help(name, names)
+            message = f"{shown(name)} is no key of a ProblemType, so the tuner ignores it"
+            reading.report("config-ignored", key, message, help, key=name)
+    _check_activation(reading, node)
+    error = deriver_for(written, "", revision).problem_error if isinstance(node.value, dict) else None
+    if error and not revision.build.unknown_type_key(written):
+        name = next((key for key in error.keys if key in fields), None)
+        reading.report("config-value", fields[name][1] if name else node, error.message, key=name or error.keys[0])
+    return written
+
+
+def _check_problem_value(reading: Reading, name: str, node: Node) -> None:
+    parameter, allowed = reading.revision.problem_parameters.get(name), table("tuner")["problem_values"].get(name)
+    typed = reading.check_type(name, node, parameter.types if parameter else (), "problem_type")
+    if typed and allowed and reading.revision.changes and node.value not in allowed:
+        message = f"{name} cannot be {shown(node.value)}"
+        reading.report("config-value", node, message, f"use {either(allowed)}", key=name)
+
+
+def _check_activation(reading: Reading, node: Node) -> None:
+    kind, switch = node.get("ActivationType"), node.get("Activation")
+    kinds = table("value_grades")["activation_types"]
+    if kind and kind.value not in kinds:
+        message = f"the tuner takes the ActivationType {shown(kind.value)} for none"
+        reading.report("config-ignored", kind, message, f"use {either(kinds)}", key="ActivationType")
+    elif kind and kind.value != "none" and "Activation" not in node.fields:
+        message = "without the key Activation, the tuner ignores ActivationType"
+        reading.report("config-ignored", kind, message, "add Activation: true", key="ActivationType")
+    elif kind and kind.value != "none" and switch and not switch.value:
+        message = f"the tuner ignores the value of Activation, and builds the ActivationType {kind.value}"
+        reading.report("config-ignored", switch, message, "to turn it off, remove both keys", key="Activation")
+    elif not kind and switch and switch.value:
+        message = "without an ActivationType, the tuner builds kernels with no activation"
+        reading.report("config-ignored", switch, message, "add ActivationType: hipblaslt_all", key="Activation")

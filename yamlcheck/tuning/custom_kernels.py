@@ -5,12 +5,12 @@ from typing import Any
 
 from ..analysis.judge import deriver_for
 from ..analysis.kernel_configs import config_fault
+from ..analysis.matrix_units import is_instruction
 from ..findings import counted, shown
 from ..logic.kernels import KernelFolder
 from .nodes import Node
-from .parameters import Choice
+from .parameters import INSTRUCTION, Choice
 from .reading import Reading, name_help
-from .values import INSTRUCTION, is_nine_numbers
 
 SECTION = "CustomKernels"
 SUPPORT = "InternalSupportParams"
@@ -74,7 +74,7 @@ def _choices(
 
 def _config_fault(reading: Reading, config: dict[str, Any]) -> str | None:
     numbers = config.get(INSTRUCTION, [])
-    if is_nine_numbers(numbers) or numbers == []:  # forms that the tuner takes, and a build does not
+    if is_instruction(numbers, 9) or numbers == []:  # forms that the tuner takes, and a build does not
         config = {key: value for key, value in config.items() if key != INSTRUCTION}
     return config_fault(config, reading.revision)
 

@@ -1,10 +1,11 @@
 """What only deriving shows of a config: groups without a survivor, wasted values, and sizes that nothing takes."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
 from ..analysis.judge import CRASH, deriver_for
-from ..findings import ERROR, NOTE, Severity, counted, shown
+from ..findings import ERROR, NOTE, counted, shown
 from ..lookup.predicates import Predicates
 from .config import SizeGroup
 from .funnel import Funnel, Reject, cause, setting, spelt
@@ -18,13 +19,17 @@ _MOST_SIZES = 100_000  # that are tried for one config
 _MOST_REJECTS = 3
 
 
-def refuse_absurd(plan: Plan) -> bool:
-    """Reports a config whose candidates no tuner could list."""
-    if sum(plan.candidates) <= MOST_CANDIDATES:
+def refuse_absurd(plan: Plan, most_derivations: float = math.inf) -> bool:
+    """Reports a config whose candidates no tuner could list, or that is too much work for a sweep."""
+    if sum(counts := plan.candidates) > MOST_CANDIDATES:
+        message = f"the config passes the limit of {MOST_CANDIDATES:,} candidates"
+        help = "shorten its lists, or tie values in Groups"
+    elif sum(counts := plan.derivations) > most_derivations:
+        message = f"the config has {sum(plan.candidates):,} candidates, which take {sum(counts):,} derivations"
+        message, help = f"{message}; the limit of a sweep is {most_derivations:,}", "split it, or shorten its lists"
+    else:
         return False
-    largest = plan.config.groups[plan.candidates.index(max(plan.candidates))]
-    message = f"the config passes the limit of {MOST_CANDIDATES:,} candidates"
-    plan.config.reading.report("limit-exceeded", largest.node, message, "shorten its lists, or tie values in Groups")
+    plan.config.reading.report("limit-exceeded", plan.config.groups[counts.index(max(counts))].node, message, help)
     return True
 
 
@@ -34,7 +39,13 @@ def report_empty_groups(plan: Plan) -> None:
         if group.is_sound and not candidates and group.kernels is not None:
             cause = "one of its Groups has no entry" if group.forks else "its ForkParameters are empty"
             message = f"the size group has no candidate, since {cause}; that stops the tuner"
-            plan.config.reading.report("config-no-survivor", group.node, message, subject=_name(group))
+            _reporter(plan.config.reading, group, "")("config-no-survivor", message)
+
+
+def _reporter(reading: Reading, group: SizeGroup, gpu: str) -> Callable[..., None]:
+    """For findings about a whole size group."""
+    subject = f"{group.problem}.{group.group} {gpu}".rstrip()
+    return lambda rule, *words, **more: reading.report(rule, group.node, *words, subject=subject, **more)
 
 
 def report_survivors(plan: Plan) -> None:
@@ -46,7 +57,7 @@ def report_survivors(plan: Plan) -> None:
             _report_sample(plan, at)
             continue
         budget -= plan.derivations[at]
-        funnel = plan.funnel(at, ((piece, plan.derive(piece)) for piece in plan.pieces(at)))
+        funnel = plan.funnel(at, plan.derive)
         report_failures(reading, funnel)
         if plan.is_exact and not funnel.has_no_kernel:
             _report_waste(reading, funnel)
@@ -55,21 +66,24 @@ def report_survivors(plan: Plan) -> None:
 
 def report_failures(reading: Reading, funnel: Funnel) -> None:
     """What stops the tuner, or may."""
-    reading.excuses += funnel.excuses
-    _report_crashes(reading, funnel)
-    if funnel.group.is_sound and funnel.candidates:
-        (_report_no_kernel if funnel.has_no_kernel else _report_unconfirmed)(reading, funnel)
-
-
-def _report_crashes(reading: Reading, funnel: Funnel) -> None:
-    """Today's tuner drops a candidate on which its code fails, but an old one stops."""
+    reading.excuses += funnel.verdicts.excuses
+    report, gpu = _reporter(reading, funnel.group, funnel.gpu), funnel.gpu
+    # Today's tuner drops a candidate on which its code fails, but an old one stops.
     for reject in funnel.rejects if reading.tuner.is_old else ():
         if reject.loss.reason.startswith(CRASH):
-            message = (
-                f"{counted(reject.candidates, 'candidate')} would stop the tuner on {funnel.gpu}: {reject.loss.message}"
-            )
-            notes, subject = _circumstances(reject), _name(funnel.group, funnel.gpu)
-            reading.report("config-value", funnel.group.node, message, notes=notes, subject=subject)
+            message = f"{counted(reject.candidates, 'candidate')} would stop the tuner on {gpu}: {reject.loss.message}"
+            report("config-value", message, notes=_circumstances(reject))
+    if not (funnel.group.is_sound and funnel.candidates):
+        return
+    if funnel.has_no_kernel:
+        rejects = [*filter(None, [funnel.overflow]), *funnel.rejects][:_MOST_REJECTS]
+        notes = tuple(f"{each.candidates:,} fail with {each.loss.reason}: {each.loss.message}" for each in rejects)
+        message = f"no candidate of the size group survives on {gpu}, which stops the tuner"
+        report("config-no-survivor", message, rejects[0].loss.help, notes=notes)
+    elif funnel.unconfirmed:
+        loss = next(loss for loss in funnel.verdicts.losses.values() if loss.is_unconfirmed)
+        message = f"{counted(funnel.unconfirmed, 'candidate')} not derived for {gpu}: {loss.message}"
+        report("unconfirmed", message, loss.help)
 
 
 def _circumstances(reject: Reject) -> tuple[str, ...]:
@@ -77,36 +91,18 @@ def _circumstances(reject: Reject) -> tuple[str, ...]:
     return (f"that happens with {text}",) if text else ()
 
 
-def _name(group: SizeGroup, gpu: str = "") -> str:
-    return f"{group.problem}.{group.group} {gpu}".rstrip()
-
-
 def _report_sample(plan: Plan, at: int) -> None:
     group, tried = plan.config.groups[at], _SAMPLE // len(plan.spaces) + 1
     pieces = (
         Piece(at, number, range(point * _SPREAD % block.size, point * _SPREAD % block.size + 1))
         for point in range(tried)
-        for number, block in enumerate(plan.blocks(at))
+        for number, block in enumerate(plan.spaces[at].blocks)
     )
     survives = any(plan.derive(piece).names[0] for piece in islice(pieces, tried))
     found = "some survive" if survives else "none of a sample survives"
     message = f"{counted(plan.candidates[at], 'candidate')} are too many to derive in a check; {found} on {plan.gpu}"
-    subject = _name(group, plan.gpu)
-    severity: Severity = NOTE if survives else ERROR
-    plan.config.reading.report(
-        "unconfirmed", group.node, message, "run yamlcheck sweep", subject=subject, severity=severity
-    )
-
-
-def _report_no_kernel(reading: Reading, funnel: Funnel) -> None:
-    rejects = [funnel.overflow, *funnel.rejects] if funnel.overflow else funnel.rejects
-    notes = tuple(
-        f"{reject.candidates:,} fail with {reject.loss.reason}: {reject.loss.message}"
-        for reject in rejects[:_MOST_REJECTS]
-    )
-    message = f"no candidate of the size group survives on {funnel.gpu}, which stops the tuner"
-    subject = _name(funnel.group, funnel.gpu)
-    reading.report("config-no-survivor", funnel.group.node, message, rejects[0].loss.help, subject=subject, notes=notes)
+    report = _reporter(plan.config.reading, group, plan.gpu)
+    report("unconfirmed", message, "run yamlcheck sweep", severity=NOTE if survives else ERROR)
 
 
 def _report_waste(reading: Reading, funnel: Funnel) -> None:
@@ -119,37 +115,26 @@ def _report_waste(reading: Reading, funnel: Funnel) -> None:
             continue
         if reasons:
             first = rejects[reasons[0]]
-            notes = [f"{reason}: {rejects[reason].loss.message}" for reason in reasons[:_MOST_REJECTS]]
+            notes = tuple(f"{reason}: {rejects[reason].loss.message}" for reason in reasons[:_MOST_REJECTS])
             notes += _circumstances(first) if first.constants else ()
             message = f"no candidate with {value} survives on {gpu}"
-            reading.report(
-                "config-dead-value", node, message, first.loss.help, notes=tuple(notes), key=key, subject=subject
-            )
+            reading.report("config-dead-value", node, message, first.loss.help, notes=notes, key=key, subject=subject)
         else:
             message = f"on {gpu}, {value} gives no solution that the other values do not give"
             reading.report("config-idle-value", node, message, "remove it", key=key, subject=subject)
-    node, subject = funnel.group.node, _name(funnel.group, gpu)
     if funnel.distinct < funnel.accepted:
-        message = (
-            f"on {gpu}, {funnel.accepted:,} accepted candidates collapse into {counted(funnel.distinct, 'solution')}"
-        )
-        reading.report("config-idle-value", node, message, "yamlcheck sweep shows more", subject=subject, severity=NOTE)
-
-
-def _report_unconfirmed(reading: Reading, funnel: Funnel) -> None:
-    node, gpu, subject = funnel.group.node, funnel.gpu, _name(funnel.group, funnel.gpu)
-    if funnel.unconfirmed:
-        first_loss = next(loss for loss in funnel.losses.values() if loss.is_unconfirmed)
-        message = f"{counted(funnel.unconfirmed, 'candidate')} not derived for {gpu}: {first_loss.message}"
-        reading.report("unconfirmed", node, message, first_loss.help, subject=subject)
+        fewer = counted(funnel.distinct, "solution")
+        message = f"on {gpu}, {funnel.accepted:,} accepted candidates collapse into {fewer}"
+        _reporter(reading, funnel.group, gpu)("config-idle-value", message, "yamlcheck sweep shows more", severity=NOTE)
 
 
 def _report_unserved_sizes(reading: Reading, funnel: Funnel, budget: int) -> None:
     problem = deriver_for(funnel.group.problem_type, funnel.gpu, reading.revision).problem
-    if problem is None or funnel.unconfirmed or funnel.group.kernels is None or not funnel.size_limits:
+    states = sorted(funnel.verdicts.size_limits.items(), key=lambda item: item[0][0])
+    if problem is None or funnel.unconfirmed or funnel.group.kernels is None or not states:
         return
     try:
-        tests = [Predicates(state, problem, reading.revision) for state in funnel.size_limits]
+        tests = [Predicates(state, problem, reading.revision) for _, state in states]
     except (KeyError, TypeError):  # the state of another derivation, or a value of the wrong kind
         return
     batched = bool(problem.values["Batched"])
@@ -167,13 +152,6 @@ def _report_unserved_sizes(reading: Reading, funnel: Funnel, budget: int) -> Non
 
 def _refusal(tests: Sequence[Predicates], size: tuple[int, ...]) -> str:
     """Why the first solution refuses the size, if all do."""
-    reasons = list(islice(_reasons(tests, size), len(tests)))
-    return reasons[0] if len(reasons) == len(tests) else ""
-
-
-def _reasons(tests: Sequence[Predicates], size: tuple[int, ...]) -> Iterator[str]:
-    for test in tests:
-        refusal = next(chain(test.of_multiples(size), test.of_small_sizes(size)), None)
-        if refusal is None:
-            return
-        yield refusal.reason
+    refusals = (next(chain(test.of_multiples(size), test.of_small_sizes(size)), None) for test in tests)
+    first = next(refusals)
+    return first.reason if first and all(refusals) else ""

@@ -1,18 +1,17 @@
 """What a size group yields: its funnel, its rejects and their causes, and its wasted values, also in words."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..findings import shown
+from ..findings import both, shown
 from . import custom_kernels
-from .causes import MOST_COMBINATIONS, bits, causes_in, merged
+from .causes import MOST_COMBINATIONS, causes_in, merged
 from .config import SizeGroup
 from .judges import Loss, written_keys
 from .parameters import GROUPS, Choice
-from .space import Block, Space
+from .space import Space
 from .verdicts import ACCEPTED, OVERFLOW, Solutions, Verdicts
 from .waste import Waste, wasted
 
@@ -31,20 +30,15 @@ class Reject(NamedTuple):
 
 
 class Funnel:
-    def __init__(self, group: SizeGroup, gpu: str, space: Space, blocks: Sequence[tuple[Block, Verdicts]]) -> None:
+    def __init__(self, group: SizeGroup, gpu: str, space: Space, verdicts: Verdicts) -> None:
         self.group = group
         self.gpu = gpu
         self.space = space
-        self._blocks = blocks
-        self._dimensions = (*space.axes, *space.groups, space.kernels)
-        self._counts = sum((verdicts.counts for _, verdicts in blocks), Counter[str]())
-        self.losses = {reason: loss for _, each in reversed(blocks) for reason, loss in each.losses.items()}
-        self.size_limits: list[Mapping[str, Any]] = [s for _, each in blocks for s in each.size_limits.values()]
-        self.candidates = self._counts.total()
-        self.accepted = self._counts[ACCEPTED]
-        self.unconfirmed = sum(self._counts[reason] for reason, loss in self.losses.items() if loss.is_unconfirmed)
-        self.excuses = sum((verdicts.excuses for _, verdicts in blocks), Counter[str]())
-        self.solutions = Solutions([verdicts for _, verdicts in blocks])
+        self.verdicts = verdicts
+        self.candidates = verdicts.counts.total()
+        self.accepted = verdicts.counts[ACCEPTED]
+        self.unconfirmed = sum(verdicts.counts[id] for id, loss in verdicts.losses.items() if loss.is_unconfirmed)
+        self.solutions = Solutions(verdicts)
         self.distinct, self.register_overflows = self.solutions.distinct, self.solutions.register_overflows
 
     @property
@@ -58,8 +52,7 @@ class Funnel:
     @cached_property
     def removable(self) -> list[Waste]:
         """In the order of the file."""
-        found = wasted(self._dimensions, self._blocks, self.solutions)
-        return sorted(found, key=lambda waste: waste.choice.nodes[-1].start)
+        return sorted(wasted(self.space, self.verdicts, self.solutions), key=lambda waste: waste.choice.nodes[-1].start)
 
     @property
     def waste(self) -> list[Waste]:
@@ -74,44 +67,31 @@ class Funnel:
     @cached_property
     def rejects(self) -> list[Reject]:
         """The commonest first. Those that leave a candidate unconfirmed are among them."""
-        open_points = [bits(verdicts.names) for _, verdicts in self._blocks]
-        accepted = [bits(verdicts.varieties) for _, verdicts in self._blocks]
-        rejects = []
-        for loss in sorted(self.losses.values(), key=lambda loss: (-self._counts[loss.reason], loss.reason)):
-            lost = (
-                bits(map(loss.reason.__eq__, verdicts.reasons)) if loss.reason in verdicts.losses else 0
-                for _, verdicts in self._blocks
-            )
-            surviving = accepted if loss.is_unconfirmed else open_points
-            rejects.append(self._reject(loss, self._counts[loss.reason], lost, surviving))
+        verdicts, rejects = self.verdicts, []
+        for loss in sorted(verdicts.losses.values(), key=lambda loss: (-verdicts.counts[loss.reason], loss.reason)):
+            lost = bytes(map(loss.reason.__eq__, verdicts.reasons))
+            surviving = verdicts.varieties if loss.is_unconfirmed else verdicts.names
+            rejects.append(self._reject(loss, verdicts.counts[loss.reason], lost, surviving))
         return rejects
 
     @cached_property
     def overflow(self) -> Reject | None:
         """What makes solutions run out of registers. It counts distinct solutions, not candidates."""
-        loss = next((verdicts.first_overflow for _, verdicts in self._blocks if verdicts.first_overflow), None)
-        if loss is None:
-            return None
-        lost = [bits(verdicts.overflows) for _, verdicts in self._blocks]
-        fitting = [bits(verdicts.names) & ~points for (_, verdicts), points in zip(self._blocks, lost, strict=True)]
-        return self._reject(loss, self.register_overflows, lost, fitting)
+        loss, lost = self.verdicts.first_overflow, self.verdicts.overflows
+        fitting = (bool(name) and not overflows for name, overflows in zip(self.verdicts.names, lost, strict=True))
+        return self._reject(loss, self.register_overflows, lost, bytes(fitting)) if loss else None
 
-    def _reject(self, loss: Loss, count: int, lost: Iterable[int], surviving: Iterable[int]) -> Reject:
-        """`lost` and `surviving` have the points of each block."""
-        blamed = written_keys(loss)
-        causes = (
-            cause
-            for (block, _), losers, survivors in zip(self._blocks, lost, surviving, strict=True)
-            if losers
-            for cause in causes_in(block, losers, survivors, blamed)
-        )
+    def _reject(self, loss: Loss, count: int, lost: Sequence[int], surviving: Sequence[int]) -> Reject:
+        """`lost` and `surviving` have a flag for each point."""
+        blamed, dimensions = written_keys(loss), self.space.dimensions
+        causes = (cause for block in self.space.blocks for cause in causes_in(block, lost, surviving, blamed))
         combinations = [
             [
                 (each.key, [choice for option in each.options if option in options for choice in option.choices])
-                for each in self._dimensions
+                for each in dimensions
                 if (options := cause.get(each[:2]))
             ]
-            for cause in merged(islice(causes, MOST_COMBINATIONS), self._dimensions)
+            for cause in merged(islice(causes, MOST_COMBINATIONS), dimensions)
         ]
         overwritten = self.group.parameters.named_by_entries()
         constants = {
@@ -147,4 +127,4 @@ def setting(key: str, choices: Sequence[Choice], *, in_full: bool = True) -> str
 def cause(reject: Reject, combination: Combination, *, in_full: bool = False) -> str:
     parts = [setting(key, choices, in_full=in_full) for key, choices in combination]
     parts += [f"{key}: {shown(value)}" for key, value in reject.constants.items()]
-    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+    return both(parts)

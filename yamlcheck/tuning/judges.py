@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from ..analysis.judge import CRASH, REJECT, Judge, deriver_for, vouched, without_doubt
@@ -11,7 +12,7 @@ from ..derive import Derived, Deriver, Failure
 from ..findings import shown
 from ..schema.gpus import GPU_BY_ISA
 from ..schema.revisions import Revision
-from .values import INSTRUCTION
+from .parameters import INSTRUCTION
 
 if TYPE_CHECKING:
     from ..analysis.checkout_judge import CheckoutJudge
@@ -63,8 +64,8 @@ class Jury:
 
     def __init__(self, problem_type: Mapping[str, Any], gpu: str, revision: Revision) -> None:
         self._problem_type = problem_type
-        self._derivers = {gpu: deriver_for(problem_type, gpu, revision)}
-        self._own = self._derivers[gpu]
+        self._deriver_of = cache(partial(deriver_for, problem_type, revision=revision))
+        self._own = self._deriver_of(gpu)
         self._name_keys = (*revision.parameters, *_NAME_KEYS)
         self.excuses: Counter[str] = Counter()  # why the model has stood in for a checkout's code
 
@@ -91,7 +92,7 @@ class Jury:
         if any(map(candidate.get, _CHANGED_BY_A_SEARCH)):
             return _UNKNOWN_DEPTH
         if failure.survives_with_depth is None:
-            return _loss(failure, is_unconfirmed=False)
+            return _loss(failure)
         verdict = self._judge({**candidate, "DepthU": failure.survives_with_depth})
         # The earlier attempts leave values behind, so this is no duplicate of a candidate that names the depth.
         return verdict._replace(name=f"{verdict.name} searched") if isinstance(verdict, Survivor) else _UNKNOWN_DEPTH
@@ -99,34 +100,27 @@ class Jury:
     def _deriver(self, isa: object) -> Deriver:
         """A config can name another GPU than the one that the tuner is started for."""
         gpu = GPU_BY_ISA.get(tuple(isa)) if isinstance(isa, list) and all(type(n) is int for n in isa) else None
-        if gpu and self._own.gpu and gpu.isa == self._own.gpu.isa:  # an ISA does not tell the stepping
+        if gpu is None or (self._own.gpu and gpu.isa == self._own.gpu.isa):  # an ISA does not tell the stepping
             return self._own
-        if gpu and gpu.name not in self._derivers:
-            self._derivers[gpu.name] = deriver_for(self._problem_type, gpu.name, self._own.revision)
-        return self._derivers[gpu.name] if gpu else self._own
+        return self._deriver_of(gpu.name)
 
 
 def _derived(candidate: Candidate, deriver: Deriver) -> Derived | Loss:
     is_custom = bool(candidate.get("CustomKernelName")) and "ProblemType" in candidate
-    solution = _completed(candidate, deriver, is_custom=is_custom)
-    return solution if isinstance(solution, Loss) else deriver.derive(solution, solution if is_custom else None)
-
-
-def _completed(candidate: Candidate, deriver: Deriver, *, is_custom: bool) -> Candidate | Loss:
     numbers = candidate.get(INSTRUCTION, [])
     if numbers == []:
-        return {**candidate, "EnableMatrixInstruction": False}
-    if deriver.problem is None or deriver.gpu is None or (is_custom and is_instruction(numbers, 4)):
-        return candidate
-    if not is_instruction(numbers, 9):
-        message = f"{INSTRUCTION} {shown(numbers)} is not nine positive integers"
-        return Loss(NO_INSTRUCTION, message, "add the blocks along M, the wave tile and the waves", (INSTRUCTION,))
-    if lacking := _lacking_instruction(numbers, deriver):
-        return lacking
-    try:
-        return {**candidate, **instruction_keys(numbers, candidate, deriver)}
-    except ValueError as error:
-        return Loss(NO_INSTRUCTION, str(error), "", ("WavefrontSize", "WorkGroup"))
+        candidate = {**candidate, "EnableMatrixInstruction": False}
+    elif deriver.problem and deriver.gpu and not (is_custom and is_instruction(numbers, 4)):
+        if not is_instruction(numbers, 9):
+            message = f"{INSTRUCTION} {shown(numbers)} is not nine positive integers"
+            return Loss(NO_INSTRUCTION, message, "add the blocks along M, the wave tile and the waves", (INSTRUCTION,))
+        if lacking := _lacking_instruction(numbers, deriver):
+            return lacking
+        try:
+            candidate = {**candidate, **instruction_keys(numbers, candidate, deriver)}
+        except ValueError as error:
+            return Loss(NO_INSTRUCTION, str(error), "", ("WavefrontSize", "WorkGroup"))
+    return deriver.derive(candidate, candidate if is_custom else None)
 
 
 def _lacking_instruction(numbers: Any, deriver: Deriver) -> Loss | None:
@@ -136,7 +130,7 @@ def _lacking_instruction(numbers: Any, deriver: Deriver) -> Loss | None:
     return Loss(NO_INSTRUCTION, *fault, (INSTRUCTION,)) if fault else None
 
 
-def _loss(failure: Failure, *, is_unconfirmed: bool) -> Loss:
+def _loss(failure: Failure, *, is_unconfirmed: bool = False) -> Loss:
     return Loss(failure.reason, failure.message, failure.help, tuple(c.key for c in failure.culprits), is_unconfirmed)
 
 
@@ -174,5 +168,5 @@ class _CheckoutJury(Jury):
             return ours
         failure = ours.failure if isinstance(ours, Derived) and ours.outcome == "rejected" else None
         if failure and self._checkout.is_the_cause(failure, verdict, verdict.changed):
-            return _loss(failure, is_unconfirmed=False)
+            return _loss(failure)
         return Loss(f"{REJECT if verdict.outcome == 'rejected' else CRASH} {verdict.place}".rstrip(), verdict.account)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ..findings import ERROR, NOTE, Defect, Severity, Spot, TypeClash, shown
+from ..findings import ERROR, NOTE, Defect, Severity, Spot, shown
 from ..logic.kernels import KernelFolder
 from ..rules import signed
-from ..rules.file.types import same_meaning
+from ..rules.file.types import type_clash
 from ..schema.revisions import Revision
 from ..spelling import nearest
 from ..yaml.errors import ReadError
@@ -90,16 +90,8 @@ class Reading:
 
     def replaced(self, key: Node, later: Node, severity: Severity = ERROR) -> None:
         message = f"{shown(key.value)} is given twice, and the tuner keeps only the one in line {later.line}"
-        other = later, "this one counts"
-        self.report(
-            "config-repeated",
-            key,
-            message,
-            "merge the two, or remove one",
-            key=key.value,
-            other=other,
-            severity=severity,
-        )
+        help, other = "merge the two, or remove one", (later, "this one counts")
+        self.report("config-repeated", key, message, help, key=key.value, other=other, severity=severity)
 
     def ignored(self, fields: Mapping[Any, tuple[Node, Node]], known: Collection[str], what: str) -> None:
         for name, (key, _) in fields.items():
@@ -107,21 +99,13 @@ class Reading:
                 message = f"{shown(name)} is no {what}, so the tuner ignores it"
                 self.report("config-ignored", key, message, name_help(name, known), key=name)
 
-    def check_type(self, key: str, node: Node, expected: tuple[type, ...], scope: str | None = None) -> bool:
+    def check_type(self, key: str, node: Node, expected: tuple[type, ...], scope: str = "") -> bool:
         """Whether the tuner takes the value's type. With a scope, a mismatch also goes into the table of those."""
         if not expected or not self.tuner.checks_types or type(node.value) in expected:
             return True
-        names, found = tuple(sorted(kind.__name__ for kind in expected)), type(node.value).__name__
-        fix = same_meaning(key, node.value, expected)
-        self.report(
-            "wrong-type",
-            node,
-            f"{key} takes {' or '.join(names)}, not the {found} {shown(node.value)}; it stops the tuner",
-            f"write {fix}" if fix else f"write a value of type {' or '.join(names)}",
-            key=key,
-            clash=TypeClash(scope, found, names, repr(node.value)[:60], False) if scope else None,
-            fix=fix,
-        )
+        message, help, fix, clash = type_clash(scope, key, node.value, expected)
+        row = clash if scope else None
+        self.report("wrong-type", node, f"{message}; it stops the tuner", help, key=key, clash=row, fix=fix)
         return False
 
 

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from .parameters import GROUPS, Axis, Choice
 _READ_FIRST = ("MatrixInstruction", "WorkGroup", "WavefrontSize")
 _MOST_PATTERNS = 50_000  # of replaced axes; a real config has a handful
 
-AlikeValues = Callable[[str], Callable[[Any], bool]]
+IsAlike = Callable[[Any], bool]
 
 
 @dataclass(eq=False)
@@ -38,6 +39,7 @@ class Block(NamedTuple):
 
     constants: dict[str, Any]
     dimensions: tuple[Dimension, ...]
+    start: int  # how many points the size group has before it
 
     @property
     def size(self) -> int:
@@ -54,24 +56,26 @@ class Block(NamedTuple):
         return chosen
 
     def points_with(self, at: int, digit: int) -> Iterator[int]:
+        """Counted from the start of the size group."""
         stride = self.stride(at)
         for start in range(digit * stride, self.size, stride * len(self.dimensions[at].options)):
-            yield from range(start, start + stride)
+            yield from range(self.start + start, self.start + start + stride)
 
 
 class Space:
     """Where an entry of a group takes the place of an axis, the candidates are several blocks and not one."""
 
-    def __init__(self, group: SizeGroup, alike_values: AlikeValues, *, entries_replace_axes: bool) -> None:
+    def __init__(self, group: SizeGroup, alike: Mapping[str, IsAlike], *, entries_replace_axes: bool) -> None:
         lists, groups = group.parameters
         self.constants = {
             name: axis.choices[0].settings[name] for name, axis in lists.items() if len(axis.choices) == 1
         }
         if entries_replace_axes:
             self.constants |= {name: None for name in _READ_FIRST if name in lists and not lists[name].choices}
-        self.axes = [_axis(name, axis, alike_values(name)) for name, axis in lists.items() if len(axis.choices) > 1]
+        self.axes = [_axis(name, axis, alike.get(name)) for name, axis in lists.items() if len(axis.choices) > 1]
         self.groups = [Dimension(GROUPS, at, _options(axis.choices)) for at, axis in enumerate(groups)]
         self.kernels = Dimension(custom_kernels.SECTION, 0, _options(group.kernels or ()))
+        self.dimensions = (*self.axes, *self.groups, self.kernels)
         self._forks = group.forks
         self._replaceable = frozenset(axis.key for axis in self.axes if entries_replace_axes)
 
@@ -104,16 +108,14 @@ class Space:
                     ways[(before | replaced) - settled] += count * entries * free
         return custom + ways.total()
 
-    def blocks(self) -> Iterator[Block]:
+    @cached_property
+    def blocks(self) -> list[Block]:
+        blocks, start = [], 0
         for parts in product(*(self._parts(group).items() for group in self.groups)) if self._forks else ():
             kept = [axis for axis in self.axes if not any(axis.key in replaced for replaced, _ in parts)]
-            yield Block(self.constants, (*kept, *(part for _, part in parts)))
-        if self.kernels.options:
-            yield Block({}, (self.kernels,))
-
-
-def candidates_in(option: Option) -> int:
-    return len(option.choices)
+            blocks.append(Block(self.constants, (*kept, *(part for _, part in parts)), start))
+            start += blocks[-1].size
+        return [*blocks, Block({}, (self.kernels,), start)] if self.kernels.options else blocks
 
 
 def _options(choices: Iterable[Choice]) -> tuple[Option, ...]:
@@ -123,11 +125,11 @@ def _options(choices: Iterable[Choice]) -> tuple[Option, ...]:
     return tuple(Option(each, each[0].settings, 1) for each in equal.values())
 
 
-def _axis(name: str, axis: Axis, is_alike: Callable[[Any], bool]) -> Dimension:
-    alike: Sequence[Choice] = [choice for choice in axis.choices if is_alike(choice.settings[name])]
-    options = list(_options(choice for choice in axis.choices if not is_alike(choice.settings[name])))
+def _axis(name: str, axis: Axis, is_alike: IsAlike | None) -> Dimension:
+    alike = [choice for choice in axis.choices if is_alike and is_alike(choice.settings[name])]
+    options = list(_options(choice for choice in axis.choices if not (is_alike and is_alike(choice.settings[name]))))
     if alike:
         values = {choice.settings[name] for choice in alike}
-        options.append(Option(list(alike), {name: max(values)}, len(values)))
+        options.append(Option(alike, {name: max(values)}, len(values)))
         options.sort(key=lambda option: option.choices[0].nodes[0].start)
     return Dimension(name, 0, tuple(options))

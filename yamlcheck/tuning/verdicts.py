@@ -1,6 +1,7 @@
 """Derives runs of points, keeps a few bytes for each, and numbers the distinct solutions among them."""
 
 import hashlib
+import math
 from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +21,7 @@ _SIZE_KEYS += ("_GlobalAccumulation", "StreamK")
 
 
 class Verdicts:
-    """Of consecutive points of one block."""
+    """Of consecutive points of one size group."""
 
     def __init__(self) -> None:
         self.reasons: list[str] = []  # ACCEPTED, or a key of `losses`
@@ -32,7 +33,9 @@ class Verdicts:
         self.counts: Counter[str] = Counter()  # candidates by reason
         self.losses: dict[str, Loss] = {}  # the first of each reason
         self.kept: set[str] = set()  # parameters whose alike values reach some survivor unchanged
-        self.size_limits: dict[str, Mapping[str, Any]] = {}  # one state for each way to refuse sizes
+        self.size_limits: dict[
+            tuple[int, str], Mapping[str, Any]
+        ] = {}  # a state for each way to refuse sizes, by block
 
     def extend(self, later: "Verdicts") -> None:
         self.reasons += later.reasons
@@ -53,14 +56,14 @@ class Verdicts:
             self.kept.update(candidate)
         self._add(first.reason, name, 0, False, count)
 
-    def add_survivor(self, survivor: Survivor, options: Sequence[Option], count: int) -> None:
+    def add_survivor(self, survivor: Survivor, block: Block, options: Sequence[Option], count: int) -> None:
         state, variety = survivor.state, 1
         for option in options:
             for key, value in option.settings.items() if option.variety > 1 else ():
                 if state.get(key) == value:
                     variety *= option.variety
                     self.kept.add(key)
-        limits = repr(list(map(state.get, _SIZE_KEYS)))
+        limits = block.start, repr(list(map(state.get, _SIZE_KEYS)))
         if limits not in self.size_limits:
             self.size_limits[limits] = dict(state)
         overflowing = _overflow_of(survivor)
@@ -83,13 +86,11 @@ def derive_points(block: Block, points: Sequence[int], judge: Jury) -> Verdicts:
             candidate.update(option.settings)
     verdicts = Verdicts()
     for candidate, options, verdict in zip(candidates, chosen, judge(candidates), strict=True):
-        count = 1
-        for option in options:
-            count *= len(option.choices)
+        count = math.prod([len(option.choices) for option in options])
         if isinstance(verdict, Loss):
             verdicts.add_loss(verdict, candidate, count)
         else:
-            verdicts.add_survivor(verdict, options, count)
+            verdicts.add_survivor(verdict, block, options, count)
     verdicts.excuses, judge.excuses = judge.excuses, Counter()
     return verdicts
 
@@ -106,21 +107,21 @@ def _digest(text: str) -> int:
 class Solutions:
     """A candidate that could not be judged is numbered too, as a solution of its own, but is not counted."""
 
-    def __init__(self, blocks: Sequence[Verdicts]) -> None:
-        self.numbers = [array("I", bytes(4 * len(block.names))) for block in blocks]  # of each point; 0 if it is lost
+    def __init__(self, verdicts: Verdicts) -> None:
+        names = verdicts.names
+        self.numbers = array("I", bytes(4 * len(names)))  # of each point; 0 if it is lost
         self.givers = array("I", [0])  # how many points give each solution
         self.distinct = self.register_overflows = 0
         self.checksum = 0  # the same for the same solutions in any order, leaving out those that overflow
-        rounds = 1 + sum(len(block.names) - block.names.count(0) for block in blocks) // _NAMES_AT_ONCE
+        rounds = 1 + (len(names) - names.count(0)) // _NAMES_AT_ONCE
         for remainder in range(rounds):
             known: dict[int, int] = {}
-            for block, numbers in zip(blocks, self.numbers, strict=True):
-                for point, name in enumerate(block.names):
-                    if name and name % rounds == remainder:
-                        if name not in known:
-                            known[name] = self._add(name, block.varieties[point], block.overflows[point])
-                        numbers[point] = known[name]
-                        self.givers[known[name]] += 1
+            for point, name in enumerate(names):
+                if name and name % rounds == remainder:
+                    if name not in known:
+                        known[name] = self._add(name, verdicts.varieties[point], verdicts.overflows[point])
+                    self.numbers[point] = known[name]
+                    self.givers[known[name]] += 1
 
     def _add(self, name: int, variety: int, overflows: int) -> int:
         self.distinct += variety

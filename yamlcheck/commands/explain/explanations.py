@@ -1,13 +1,14 @@
 """What `yamlcheck explain` says about a rule, a reject or a key."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from ...analysis.judge import CHECKOUT_REASONS
 from ...derive import Reason, reasons
-from ...derive.model.sources import DERIVED, OVERRIDDEN, Kernel, Source, for_operand
+from ...derive.model.sources import DERIVED, OVERRIDDEN, for_operand
 from ...findings import RuleInfo, UsageError, both, shown
 from ...rules import RULES
 from ...schema.keys import Scope, retired_keys
@@ -16,9 +17,8 @@ from ...schema.revisions import Revision, latest_revision
 from ...schema.tables import table
 from ...spelling import nearest
 from ...tuning.tuner import todays_tuner
-from .keys import Key, description, keys_of, type_spellings
+from .keys import Key, description, keys_of, type_spellings, types_in_words, values_in_words
 from .pages import rejects_by_subject
-from .values import types_in_words, values_in_words
 
 _SCOPES: dict[Scope, str] = {"solution": "a solution", "problem_type": "a ProblemType"}
 _KERNELS = {"matrix": "with matrix instructions", "mac": "without matrix instructions"}
@@ -46,7 +46,7 @@ def explanations(name: str, revision_in_force: Callable[[], Revision]) -> list[E
         return [Explanation(f"{name} (from the checkout's own code)", [CHECKOUT_REASONS[name], _OF_THE_CHECKOUT])]
     if name in RULES:
         return [_rule(RULES[name].info)]
-    if name in reasons():
+    if name in reasons():  # this loads every module of the derivation, and so fills DERIVED and OVERRIDDEN
         return [_reject(reasons()[name])]
     revision = revision_in_force()  # only now, since a checkout takes a moment to read
     keys = _keys(revision)
@@ -72,14 +72,12 @@ def _generic(template: str) -> str:
 
 def _reject(reason: Reason) -> Explanation:
     since = reason.since
+    is_for_both = "@" in reason.message + "".join(reason.keys)
     facts = [
         ("Message", _generic(reason.message)),
         ("Help", _generic(reason.help)),
         ("Depends on", ", ".join(map(_generic, reason.keys))),
-        (
-            "Operands",
-            "This is written for A, and holds for B too." if "@" in reason.message + "".join(reason.keys) else "",
-        ),
+        ("Operands", "This is written for A, and holds for B too." if is_for_both else ""),
         ("Added by", f"upstream's change {since}: {table('changes')[since]['summary']}" if since else ""),
     ]
     title = f"{reason.id} (outcome of the derivation: {reason.outcome})"
@@ -88,7 +86,7 @@ def _reject(reason: Reason) -> Explanation:
 
 def _keys(revision: Revision) -> list[Key]:
     keys = [key for scope in _SCOPES for key in keys_of(revision, scope).values()]
-    unlisted = set().union(*_sources_by_kernel().values()).difference(key.name for key in keys)
+    unlisted = set().union(*DERIVED.values()).difference(key.name for key in keys)
     return [*keys, *(Key(name, "solution", Parameter(), False) for name in sorted(unlisted))]
 
 
@@ -111,10 +109,10 @@ def _other_keys(name: str, revision: Revision) -> Iterator[Explanation]:
 
 def _key(key: Key, revision: Revision) -> Explanation:
     name, row = key.name, key.parameter
-    is_derived = any(name in table for table in _sources_by_kernel().values())
+    is_derived = any(name in table for table in DERIVED.values())
     kind = "parameter" if key.is_parameter else "derived key" if is_derived else "stored key"
     undescribed = "Only this checkout has it." if key.is_parameter else "Upstream's tools store it with the parameters."
-    override = _overriding_sources().get(name)
+    override = OVERRIDDEN.get(name)
     types = ", ".join(f"{number}\xa0{letters}\xa0({word})" for number, letters, word in type_spellings(revision))
     as_type = f"{'a list of data types' if name.endswith('List') else 'a data type'}, by number, letters or name"
     facts = [
@@ -123,12 +121,12 @@ def _key(key: Key, revision: Revision) -> Explanation:
         ("Default", "" if row.default is NO_DEFAULT else shown(row.default)),
         ("Adjusted", f"a build may change it to suit {both(list(override.keys))}" if override else ""),
     ]
-    derived = _derived_from(name)
+    derived, as_a_word = _derived_from(name), re.compile(rf"\b{re.escape(name)}\b")
     readers = list(_readers(name, revision)) or ["None reads it directly."]
     lists = [
         ("How a build computes it", list(_origins(name))),
         ("What is derived from it", list(_results(name, derived))),
-        ("Rules about it", [", ".join(id for id, rule in RULES.items() if _is_about(rule.info, name))]),
+        ("Rules about it", [", ".join(id for id, rule in RULES.items() if as_a_word.search(rule.info.summary))]),
         ("Rejects that read it", readers),
         ("Further rejects that read a key derived from it", [_indirect_readers(name, derived, revision)]),
     ]
@@ -137,7 +135,7 @@ def _key(key: Key, revision: Revision) -> Explanation:
 
 def _origins(name: str, term: str | None = None) -> Iterator[str]:
     """Its formula for each kind of kernel. With a term, only those that use it."""
-    sources = {kernel: table[name] for kernel, table in _sources_by_kernel().items() if name in table}
+    sources = {kernel: table[name] for kernel, table in DERIVED.items() if name in table}
     is_shared = len(sources) == len(_KERNELS) and len(set(sources.values())) == 1
     for kernel, source in list(sources.items())[: 1 if is_shared else None]:
         if source.keys and term in (None, *source.keys):
@@ -150,30 +148,24 @@ def _results(name: str, derived: list[str]) -> Iterator[str]:
     yield from (line for lines in direct.values() for line in lines)
     if further := [key for key, lines in direct.items() if not lines]:
         yield f"These in turn feed into {both(further)}."
-    if adjusted := sorted(key for key, source in _overriding_sources().items() if name in source.keys):
+    if adjusted := sorted(key for key, source in OVERRIDDEN.items() if name in source.keys):
         yield f"To suit it, a build may choose or change {both(adjusted)}."
 
 
-def _is_about(info: RuleInfo, name: str) -> bool:
-    return bool(re.search(rf"\b{re.escape(name)}\b", info.summary))
-
-
-def _applies(reason: Reason, revision: Revision) -> bool:
-    return reason.since is None or reason.since in revision.changes | revision.unsure
+def _rejects_of(revision: Revision) -> list[Reason]:
+    return [each for each in reasons().values() if each.since in {None, *revision.changes, *revision.unsure}]
 
 
 def _readers(name: str, revision: Revision) -> Iterator[str]:
+    readers = {reason for reason in _rejects_of(revision) if name in _keys_read(reason)}
     for subject, listed in rejects_by_subject().items():
-        if ids := [reason.id for reason in listed if name in _keys_read(reason) and _applies(reason, revision)]:
+        if ids := [reason.id for reason in listed if reason in readers]:
             yield f"{subject}: {', '.join(ids)}"
 
 
 def _indirect_readers(name: str, derived: list[str], revision: Revision) -> str:
-    others = [
-        keys for each in reasons().values() if _applies(each, revision) and name not in (keys := _keys_read(each))
-    ]
-    counts = {key: sum(key in keys for keys in others) for key in derived}
-    return ", ".join(f"{count}\xa0for\xa0{key}" for key, count in counts.items() if count)
+    counts = Counter(key for keys in map(_keys_read, _rejects_of(revision)) if name not in keys for key in keys)
+    return ", ".join(f"{counts[key]}\xa0for\xa0{key}" for key in derived if counts[key])
 
 
 @cache
@@ -183,20 +175,10 @@ def _keys_read(reason: Reason) -> frozenset[str]:
     return frozenset(for_operand(key, name, side) for key in named for side, name in enumerate("AB"))
 
 
-def _sources_by_kernel() -> dict[Kernel, dict[str, Source]]:
-    reasons()  # loads every module, and with it the sources that it declares
-    return DERIVED
-
-
-def _overriding_sources() -> dict[str, Source]:
-    reasons()
-    return OVERRIDDEN
-
-
 def _derived_from(key: str) -> list[str]:
     """The nearest first: those whose own source names the key, then those that come from these."""
     found = [key]
     for term in found:
-        fresh = {name for table in _sources_by_kernel().values() for name in table if term in table[name].keys}
+        fresh = {name for table in DERIVED.values() for name in table if term in table[name].keys}
         found += sorted(fresh.difference(found))
     return found[1:]

@@ -10,11 +10,20 @@ from ...schema.parameters import NO_DEFAULT, Parameter
 from ...schema.revisions import Revision
 from ...schema.tables import LIBRARY_TYPES, SECTIONS, table
 from ...tuning.config import RETIRED_SECTIONS
+from ...tuning.parameters import INSTRUCTION
 from ...tuning.sizes import exact_fields
 from ...tuning.tuner import Tuner, TypesByKey, types_by_key
-from ...tuning.values import INSTRUCTION
-from .keys import Key, description, keys_of, type_spellings
-from .values import Schema, list_of, types_in_words, value_schemas, values_in_words
+from .keys import (
+    Key,
+    Schema,
+    description,
+    keys_of,
+    list_of,
+    type_spellings,
+    types_in_words,
+    value_schemas,
+    values_in_words,
+)
 
 # A build ignores quotes, and reads numbers as Python does.
 _SPELLINGS_OF_A_BUILD = {
@@ -82,16 +91,11 @@ def _takes(parameter: Parameter) -> str:
     return ": ".join(filter(None, [types_in_words(parameter.types), values_in_words(parameter)])) + "."
 
 
-def _hover(text: str, parameter: Parameter) -> str:
-    takes = f"It takes {_takes(parameter)}" if parameter.types or parameter.values else ""
-    default = "" if parameter.default is NO_DEFAULT else f"The default is {shown(parameter.default)}."
-    return " ".join(filter(None, [text, takes, default]))
-
-
 def _described(name: str, text: str, parameter: Parameter, schema: Schema) -> Schema:
-    words = {"description": _hover(text, parameter)} if _hover(text, parameter) else {}
+    takes = f"It takes {_takes(parameter)}" if parameter.types or parameter.values else ""
     default = {} if parameter.default is NO_DEFAULT else {"default": parameter.default}
-    return {"title": name, **words, **default, **schema}
+    hover = " ".join(filter(None, [text, takes, f"The default is {shown(parameter.default)}." if default else ""]))
+    return {"title": name, **({"description": hover} if hover else {}), **default, **schema}
 
 
 def _data_type_schema(revision: Revision) -> Schema:
@@ -169,9 +173,7 @@ def _as_stored(key: Key) -> Parameter:
 
 def config_schema(revision: Revision, tuner: Tuner) -> Schema:
     """It refuses an unknown key only where the tuner stops on one."""
-    reader = Reader(
-        _SPELLINGS_OF_THE_TUNER | _OLD_BOOLEANS if tuner.old_booleans else _SPELLINGS_OF_THE_TUNER, tuner.checks_types
-    )
+    reader = Reader(_SPELLINGS_OF_THE_TUNER | (_OLD_BOOLEANS if tuner.old_booleans else {}), tuner.checks_types)
     names = revision.build.listed_parameters or revision.parameters
     keys = [key for key in keys_of(revision, "solution").values() if key.name in names]
     lists = {key.name: _value_list(key) for key in keys}

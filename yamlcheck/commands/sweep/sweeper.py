@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...findings import ERROR, Defect, UsageError, counted
@@ -62,7 +61,7 @@ class Sweeper:
                 return None
             raise UsageError(f"{job.path} is no tuning config: it has no BenchmarkProblems")
         plans = [Plan(config, gpu, self.workspace.judge(job)) for gpu in self._gpus]
-        _refuse_too_many(plans)
+        refuse_absurd(max(plans, key=lambda plan: sum(plan.derivations)), MOST_DERIVATIONS)
         is_refused = any(each.rule in _REFUSING and each.severity == ERROR for each in config.reading.defects)
         funnels = None if is_refused else self._funnels(plans, _Inputs(self.workspace, job, source, source), progress)
         for funnel in funnels or ():
@@ -77,16 +76,15 @@ class Sweeper:
             groups = range(len(plan.spaces))
             pieces = [piece for group in groups for piece in plan.pieces(group)]
             workers = min(self.workspace.workers, 1 + sum(plan.derivations) // _DERIVATIONS_WORTH_A_WORKER)
-            derived: list[dict[Piece, Verdicts]] = [{} for _ in groups]
-            for piece, verdicts in run_all(_Work(plan, inputs), pieces, workers):
+            derived: dict[Piece, Verdicts] = {}
+            for piece, verdicts in run_all(_Work(plan, inputs).derive, pieces, workers):
                 if isinstance(verdicts, Failed):
                     raise RuntimeError(f"{inputs.job.path}: {verdicts.cause}")
-                derived[piece.group][piece] = verdicts
+                derived[piece] = verdicts
                 done += len(piece.points)
                 if progress:
                     progress(done, total)
-            for group, each in enumerate(derived):
-                funnels.append(plan.funnel(group, ((piece, each.pop(piece)) for piece in plan.pieces(group))))
+            funnels += [plan.funnel(group, derived.pop) for group in groups]
         return funnels
 
     def pruned(self, swept: Swept, progress: Progress | None) -> tuple[bytes, str]:
@@ -99,7 +97,7 @@ class Sweeper:
         spans, count = deletions(decode(swept.source), config.root, removable(before))
         source, _ = splice(swept.source, [(span, "") for span in spans])
         inputs = _Inputs(self.workspace, swept.job, source, swept.source)
-        after = self._funnels([inputs.plan(gpu) for gpu in self._gpus], inputs, progress) if count else before
+        after = self._funnels([inputs.work(gpu).plan for gpu in self._gpus], inputs, progress) if count else before
         if list(map(_yield_of, after)) != list(map(_yield_of, before)):
             raise RuntimeError(f"the pruned form of {swept.job.path} has other survivors, so it was not written")
         had, has = (sum(funnel.candidates for funnel in funnels) for funnels in (before, after))
@@ -115,30 +113,23 @@ class _Inputs(NamedTuple):
     source: bytes
     original: bytes  # of which `source` may be the pruned form
 
-    def plan(self, gpu: str) -> Plan:
+    def work(self, gpu: str) -> "_Work":
         config, like = (open_config(self.workspace, self.job, source) for source in (self.source, self.original))
         if config is None:
             raise RuntimeError(f"the pruned form of {self.job.path} is no config")
-        return Plan(config, gpu, self.workspace.judge(self.job), like)
+        return _Work(Plan(config, gpu, self.workspace.judge(self.job), like), self)
 
 
-class _Work:
-    """A worker that is not forked reads the config again, since a plan cannot be pickled."""
+class _Work(NamedTuple):
+    plan: Plan
+    inputs: _Inputs
 
-    def __init__(self, plan: Plan, inputs: _Inputs) -> None:
-        self._plan = plan
-        self._recipe = inputs, plan.gpu
+    def derive(self, piece: Piece) -> Verdicts:
+        return self.plan.derive(piece)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_recipe": self._recipe}
-
-    @cached_property
-    def _plan(self) -> Plan:
-        inputs, gpu = self._recipe
-        return inputs.plan(gpu)
-
-    def __call__(self, piece: Piece) -> Verdicts:
-        return self._plan.derive(piece)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker that is not forked reads the config again, since a plan cannot be pickled."""
+        return self.inputs.work, (self.plan.gpu,)
 
 
 def _gpu_names(request: str | None) -> list[str]:
@@ -157,17 +148,6 @@ def _is_wanted(job: Job) -> bool:
         return job.folder is None or resembles_config(read_source(job.path))
     except ReadError:
         return True
-
-
-def _refuse_too_many(plans: Sequence[Plan]) -> None:
-    plan = max(plans, key=lambda plan: sum(plan.derivations))
-    if not refuse_absurd(plan) and sum(plan.derivations) > MOST_DERIVATIONS:
-        message = (
-            f"the config has {sum(plan.candidates):,} candidates, which take {sum(plan.derivations):,} derivations; "
-            f"the limit of a sweep is {MOST_DERIVATIONS:,}"
-        )
-        largest = plan.config.groups[plan.derivations.index(max(plan.derivations))]
-        plan.config.reading.report("limit-exceeded", largest.node, message, "split it, or shorten its lists")
 
 
 def _fitting(funnel: Funnel) -> int:

@@ -20,6 +20,18 @@ from ..registry import rule
 _OPT_OUTS = {"UseBias": "SupportsBias", "Activation": "SupportsActivation", "UseScaleAlphaVec": "SupportsScaleAlpha"}
 
 
+def _kernels(file: CheckedFile) -> list[tuple[int, Kernel]]:
+    """The hand-written solutions, if the folder of their sources is known."""
+    return [(at, file.kernels.kernel(name)) for at, name in file.kernel_names.items()] if file.kernels else []
+
+
+def _defect(file: CheckedFile, position: int, fault: str, help: str, part: str = "", **details: Any) -> Defect:
+    """`fault` follows the kernel's name. `part` tells a kernel's findings of one rule apart."""
+    name, use = file.kernel_names[position], Use(file.kernel_spot(position), (position,))
+    message, subject = f"the kernel {shown(name, 200)} {fault}", name[:200] + (part and f" {part}")
+    return use.defect(message, help, key="CustomKernelName", subject=subject, **details)
+
+
 @rule("custom-kernel", ERROR)
 def custom_kernel(file: CheckedFile) -> Iterator[Defect]:
     """A hand-written kernel has no source file, or has a config that a build refuses.
@@ -30,13 +42,10 @@ def custom_kernel(file: CheckedFile) -> Iterator[Defect]:
     Bad:  CustomKernelName: Custom_Absent
     Good: CustomKernelName: Custom_Gemm
     """
-    for position, name in file.kernel_names.items():
-        if file.kernels and position not in file.configs and not has_generator(file.value(position, "CustomKernel")):
-            kernel = file.kernels.kernel(name)
-            fault = kernel.fault or config_fault(kernel.config or {}, file.revision)
+    for position, kernel in _kernels(file):
+        if position not in file.configs and not has_generator(file.value(position, "CustomKernel")):
             help = "correct the name, or add the kernel" if kernel.config is None else "correct the kernel's config"
-            use = Use(file.kernel_spot(position), (position,))
-            yield use.defect(f"the kernel {shown(name, 200)} {fault}", help, key="CustomKernelName", subject=name[:200])
+            yield _defect(file, position, str(kernel.fault or config_fault(kernel.config or {}, file.revision)), help)
 
 
 @rule("custom-kernel-symbol", ERROR)
@@ -50,20 +59,17 @@ def custom_kernel_symbol(file: CheckedFile) -> Iterator[Defect]:
     Bad:  CustomKernelName: Custom_Renamed
     Good: CustomKernelName: Custom_Gemm
     """
-    for position, name in file.kernel_names.items():
-        kernel = file.kernels.kernel(name) if file.kernels else Kernel()
+    help = "use the file's name in .amdhsa_kernel, .globl, the label, and the metadata's .name and .symbol"
+    for position, kernel in _kernels(file):
+        name = file.kernel_names[position]
         if kernel.names and name not in kernel.names:
             fault = f"calls the kernel {shown(kernel.names[0], 200)}"
         elif kernel.missing_descriptor:
             fault = f"names the symbol {shown(kernel.missing_descriptor, 200)} in its metadata and defines another"
         else:
             continue
-        yield Use(file.kernel_spot(position), (position,)).defect(
-            f"the source of {shown(name, 200)} {fault}, so the host cannot launch it",
-            "use the file's name in .amdhsa_kernel, .globl, the label, and the metadata's .name and .symbol",
-            key="CustomKernelName",
-            subject=name[:200],
-        )
+        message = f"the source of {shown(name, 200)} {fault}, so the host cannot launch it"
+        yield _defect(file, position, fault, help)._replace(message=message)
 
 
 @rule("custom-kernel-metadata", ERROR)
@@ -76,21 +82,16 @@ def custom_kernel_metadata(file: CheckedFile) -> Iterator[Defect]:
     Bad:  CustomKernelName: Custom_Greedy
     Good: CustomKernelName: Custom_Gemm
     """
-    for position, name in file.kernel_names.items():
-        if not (file.kernels and file.gpu and position in file.configs):
+    for position, kernel in _kernels(file):
+        if not (file.gpu and position in file.configs):
             continue
-        kernel, use = file.kernels.kernel(name), Use(file.kernel_spot(position), (position,))
         for directive, fault in _beyond_limits(kernel, file.derived[position].state, file.gpu):
-            message, help = f"the kernel {shown(name, 200)} {fault}", f"correct {directive} in its source"
-            yield use.defect(message, help, key="CustomKernelName", subject=f"{name[:200]} {directive}")
+            yield _defect(file, position, fault, f"correct {directive} in its source", directive)
         if kernel.target and ((target := gpu_named(kernel.target)) is None or target.isa != file.gpu.isa):
-            yield use.defect(
-                f"the kernel {shown(name, 200)} is written for {shown(kernel.target)}, not for {file.gpu.name}",
-                "correct .amdgcn_target in its source, or use a kernel written for this GPU",
-                key="CustomKernelName",
-                subject=f"{name[:200]} .amdgcn_target",
-                severity=ERROR if file.revision.build.is_older else WARNING,  # newer builds rewrite the directive
-            )
+            fault = f"is written for {shown(kernel.target)}, not for {file.gpu.name}"
+            help = "correct .amdgcn_target in its source, or use a kernel written for this GPU"
+            severity = ERROR if file.revision.build.is_older else WARNING  # newer builds rewrite the directive
+            yield _defect(file, position, fault, help, ".amdgcn_target", severity=severity)
 
 
 def _beyond_limits(kernel: Kernel, state: Mapping[str, Any], gpu: Gpu) -> Iterator[tuple[str, str]]:
@@ -125,18 +126,11 @@ def custom_kernel_problem(file: CheckedFile) -> Iterator[Defect]:
     Bad:  CustomKernelName: Custom_NoBias
     Good: CustomKernelName: Custom_Gemm
     """
-    for position, name in file.kernel_names.items():
-        config = file.kernels.kernel(name).config if file.kernels else None
-        if file.problem and config and (differences := _differences(config, file.problem.values)):
-            yield Use(file.kernel_spot(position), (position,)).defect(
-                f"the kernel {shown(name, 200)} was written for {'; '.join(differences.values())}",
-                "use a kernel written for this ProblemType, or correct the kernel's config",
-                key="CustomKernelName",
-                related=tuple(
-                    Spot(("ProblemType", key), "the file's") for key in differences if key in file.logic.problem_type
-                ),
-                subject=name[:200],
-            )
+    help = "use a kernel written for this ProblemType, or correct the kernel's config"
+    for position, kernel in _kernels(file):
+        if file.problem and kernel.config and (differences := _differences(kernel.config, file.problem.values)):
+            related = tuple(Spot(("ProblemType", k), "the file's") for k in differences if k in file.logic.problem_type)
+            yield _defect(file, position, f"was written for {'; '.join(differences.values())}", help, related=related)
 
 
 def _differences(config: dict[str, Any], problem: Mapping[str, Any]) -> dict[str, str]:
@@ -149,20 +143,15 @@ def _differences(config: dict[str, Any], problem: Mapping[str, Any]) -> dict[str
     for key in (*keys["shape"], *keys["features"]):
         if isinstance(supports, dict) and supports.get(_OPT_OUTS.get(key), True) is False:
             continue
-        ours = _of_file(key, problem)
-        if key in stated and _contradicts(key, stated[key], problem):
+        ours = problem["ActivationType"] != "none" if key == "Activation" else problem.get(key)
+        if key in stated and _contradicts(key, stated[key], ours):
             differences[key] = f"{key} {shown(stated[key])}, not {shown(ours)}"
         elif ours and key in keys["features"] and key not in stated and f"{key}Type" not in stated:
             differences[key] = f"a ProblemType without {key}, which is {shown(ours)} here"
     return differences
 
 
-def _of_file(key: str, problem: Mapping[str, Any]) -> Any:
-    return problem["ActivationType"] != "none" if key == "Activation" else problem.get(key)
-
-
-def _contradicts(key: str, stated: Any, problem: Mapping[str, Any]) -> bool:
-    ours = _of_file(key, problem)
+def _contradicts(key: str, stated: Any, ours: Any) -> bool:
     if isinstance(ours, DataType):
         try:
             theirs = data_type(stated).half_for(key[-1]) if key[-1] in "AB" else data_type(stated)

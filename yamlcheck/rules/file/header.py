@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from ...analysis.checked_file import CheckedFile
 from ...findings import ERROR, NOTE, WARNING, Defect, Severity, Spot, either, shown
@@ -124,24 +125,19 @@ def header_layout(file: CheckedFile) -> Iterator[Defect]:
     Bad:  # tuned by hand ⏎ - {MinimumRequiredVersion: 5.0.0}
     Good: - {MinimumRequiredVersion: 5.0.0}
     """
-    return (defect._replace(severity=gate_severity(file)) for defect in _unscannable(file))
-
-
-def _unscannable(file: CheckedFile) -> Iterator[Defect]:
-    logic = file.logic
+    logic, defect = file.logic, partial(Defect, severity=gate_severity(file))
     if not logic.is_list:
         if not chip_ids(logic.header.devices) and not (file.gpu and file.gpu.chip_ids):
-            yield Defect(
-                "upstream's gate wants a device id", Spot(("DeviceNames",)), "write DeviceNames: [Device 0049]"
-            )
+            help = "write DeviceNames: [Device 0049]"
+            yield defect("upstream's gate wants a device id", Spot(("DeviceNames",)), help)
     elif logic.has_byte_order_mark:
-        yield Defect("upstream's gate stumbles over the byte order mark", Spot(line=1), "save the file without one")
+        yield defect("upstream's gate stumbles over the byte order mark", Spot(line=1), "save the file without one")
     elif not _is_quoted_mapping(file):
         lines = logic.text[:2000].split("\n")
         for number, (line, (pattern, item)) in enumerate(zip(lines, _SCANNED_LINES, strict=False), 1):
             if not re.fullmatch(pattern, line):
                 message = f"upstream's gate expects {item} on line {number}, in the form that its tools write"
-                yield Defect(message, Spot(line=number), "start the file with its four header lines")
+                yield defect(message, Spot(line=number), "start the file with its four header lines")
                 return
 
 

@@ -51,8 +51,13 @@ def matrix_instruction(file: CheckedFile) -> Iterator[Defect]:
     for alike in file.alike(*_DECIDING, *_GEOMETRY, *["CustomKernelName", "CustomKernel"] * bool(file.kernel_names)):
         if not has_generator(alike.value("CustomKernel")) and (faults := list(_instruction_faults(alike))):
             yield from (_all_in_one(Alike(file, (position,)), faults) for position in alike.solutions)
-    if any(map(_is_no_pair, file.values("MIWaveTile"))):
-        yield from _tile_defects(file)
+    has_odd_tiles = any(map(_is_no_pair, file.values("MIWaveTile")))
+    for alike in file.alike("MIWaveTile", "MatrixInstruction") if has_odd_tiles else ():
+        if alike.value("MatrixInstruction") and _is_no_pair(tile := alike.value("MIWaveTile")):
+            failed = {"rejected": ("rejected-solution",), "crashed": ("derivation-crash",)}
+            follows = failed.get(file.derived[alike.solutions[0]].outcome, ())
+            message = f"MIWaveTile is {shown(tile)}, not a pair"
+            yield alike.defect("MIWaveTile", message, "write [M, N]", follows=follows, severity=_severity(file))
 
 
 def _severity(file: CheckedFile) -> Severity:
@@ -62,21 +67,6 @@ def _severity(file: CheckedFile) -> Severity:
 
 def _is_no_pair(tile: Any) -> bool:
     return tile is not None and not (isinstance(tile, list) and len(tile) == 2)
-
-
-def _tile_defects(file: CheckedFile) -> Iterator[Defect]:
-    for alike in file.alike("MIWaveTile", "MatrixInstruction"):
-        tile = alike.value("MIWaveTile")
-        if alike.value("MatrixInstruction") and _is_no_pair(tile):
-            failed = {"rejected": ("rejected-solution",), "crashed": ("derivation-crash",)}
-            follows = failed.get(file.derived[alike.solutions[0]].outcome, ())
-            yield alike.defect(
-                "MIWaveTile",
-                f"MIWaveTile is {shown(tile)}, not a pair",
-                "write [M, N]",
-                follows=follows,
-                severity=_severity(file),
-            )
 
 
 def are_numbers(value: Any, length: int) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
 
 from ...analysis.checked_file import CheckedFile, Use
 from ...analysis.entries import is_internal, repeated_in, unknown_members
@@ -19,6 +19,7 @@ from ..registry import rule
 _SAYING_MORE = ("unloadable-value", "rejected-solution", "derivation-crash", "execution-policy")
 _TENSOR = re.compile(r"(?:MXS[AB]?|[A-E])$")
 _LONG_NAME = 12
+_Kind = Literal["assertion", "retired", "stray"]
 
 
 @rule("duplicate-key", ERROR)
@@ -75,28 +76,24 @@ def _repeats(use: Use, repeated: RepeatedKeys) -> Iterator[Defect]:
         )
 
 
-def _unknown_entries(file: CheckedFile, is_wanted: Callable[[Scope, Any], bool]) -> Iterator[tuple[Scope, Any, Use]]:
+def _unknown_entries(file: CheckedFile, kind: _Kind) -> Iterator[tuple[Scope, Any, Use]]:
     known = known_keys(file.revision, "problem_type")
     for key in file.logic.problem_type:
-        if key not in known and not is_internal(key) and is_wanted("problem_type", key):
+        if key not in known and _kind_of_unknown("problem_type", key) == kind:
             yield "problem_type", key, Use(Spot(("ProblemType", key), on_key=True), ())
     known = known_keys(file.revision, "solution")
     for key, value in file.unusual:
-        if key not in known and not is_internal(key) and is_wanted("solution", key):
+        if key not in known and _kind_of_unknown("solution", key) == kind:
             for use in file.uses(key, value):
                 yield "solution", key, use._replace(at=use.at._replace(on_key=True))
 
 
-def _is_assertion(scope: Scope, key: Any) -> bool:
-    return scope == "solution" and isinstance(key, str) and (key.startswith("Assert") or key.endswith("Multiple"))
-
-
-def _is_retired(scope: Scope, key: Any) -> bool:
-    return key in retired_keys(scope) and not _is_assertion(scope, key)
-
-
-def _is_stray(scope: Scope, key: Any) -> bool:
-    return key not in retired_keys(scope) and not _is_assertion(scope, key)
+def _kind_of_unknown(scope: Scope, key: Any) -> _Kind | None:
+    if is_internal(key):
+        return None
+    if scope == "solution" and isinstance(key, str) and (key.startswith("Assert") or key.endswith("Multiple")):
+        return "assertion"
+    return "retired" if key in retired_keys(scope) else "stray"
 
 
 def _removal(file: CheckedFile) -> str | None:
@@ -123,7 +120,7 @@ def unknown_assertion(file: CheckedFile) -> Iterator[Defect]:
     Bad:  DepthU: 64 ⏎ AssertRowsDivisible: 4
     Good: DepthU: 64
     """
-    for scope, key, use in _unknown_entries(file, _is_assertion):
+    for scope, key, use in _unknown_entries(file, "assertion"):
         if use.solutions:
             value = file.value(use.solutions[0], key)
             # Upstream drops a multiple of 1 before it looks at the name.
@@ -149,7 +146,7 @@ def unknown_key(file: CheckedFile) -> Iterator[Defect]:
     Good: PrefetchLocalRead: 1
     """
     logic, revision = file.logic, file.revision
-    for scope, key, use in _unknown_entries(file, _is_stray):
+    for scope, key, use in _unknown_entries(file, "stray"):
         beside = logic.defaults if use.inherited else {}
         holders: dict[int | None, Any] = {at: ChainMap(file.inputs[at], beside) for at in use.solutions}
         holders = holders if scope == "solution" else {None: logic.problem_type}
@@ -199,7 +196,7 @@ def retired_key(file: CheckedFile) -> Iterator[Defect]:
     Bad:  DepthU: 64 ⏎ MaxVgprNumber: 256
     Good: DepthU: 64
     """
-    for scope, key, use in _unknown_entries(file, _is_retired):
+    for scope, key, use in _unknown_entries(file, "retired"):
         successors = retired_keys(scope)[key]
         help = f"remove it; its place is taken by {successors}" if successors else "remove it"
         # Where a successor is not written yet, somebody has to decide whether it takes the value.

@@ -6,7 +6,6 @@ from typing import Any
 
 from ...analysis.checked_file import Alike, CheckedFile, Use
 from ...findings import ERROR, Defect, Spot, either, shown
-from ...schema.parameters import Parameter
 from ...schema.revisions import base_revision
 from ...schema.tables import table
 from ..registry import rule
@@ -92,7 +91,7 @@ def _workgroup_fault(shape: list[Any]) -> tuple[str, str]:
     limits = table("parameters")["value_rules"]["work_group"]
     if len(shape) != 3 or not all((_whole(side) or 0) > 0 for side in shape):
         return "is not three positive whole numbers", "write [threads along M, threads along N, LocalSplitU]"
-    if not Parameter(values=limits["z"]).allows(shape[2]):
+    if shape[2] not in limits["z"]:
         return f"has {shape[2]} as its third side", f"use {either(limits['z'])}"
     (threads,) = limits["threads"]
     product = f"makes {' * '.join(map(shown, shape))} = {math.prod(shape)} threads"
@@ -109,19 +108,15 @@ def wavefront_size(file: CheckedFile) -> Iterator[Defect]:
     Bad:  WavefrontSize: 16
     Good: WavefrontSize: 64
     """
+    gpu = file.gpu.name if file.gpu else "a GPU"
     sizes = [64] if file.gpu and not file.gpu.caps["HasWave32"] else [32, 64]
     for alike in file.alike("WavefrontSize"):
         size = _whole(alike.value("WavefrontSize"))
         if size not in (None, -1, *sizes):
-            yield _wrong_wavefront(alike, size, sizes)
-
-
-def _wrong_wavefront(alike: Alike, size: int | None, sizes: list[int]) -> Defect:
-    gpu = alike.file.gpu.name if alike.file.gpu else "a GPU"
-    message = f"WavefrontSize is {size}, but {gpu} runs waves of {either(sizes)} threads"
-    defect = alike.defect("WavefrontSize", message, f"use {either(sizes)}", subject=str(size))
-    wrong_gpu_throughout = size == 32 and len(alike.solutions) == len(alike.file.inputs)
-    return defect._replace(once=True) if wrong_gpu_throughout else defect
+            message = f"WavefrontSize is {size}, but {gpu} runs waves of {either(sizes)} threads"
+            defect = alike.defect("WavefrontSize", message, f"use {either(sizes)}", subject=str(size))
+            wrong_gpu_throughout = size == 32 and len(alike.solutions) == len(file.inputs)
+            yield defect._replace(once=True) if wrong_gpu_throughout else defect
 
 
 @rule("launch-size", ERROR, follows=["workgroup-size", "wavefront-size", "wrong-type", "unloadable-value"])

@@ -119,24 +119,26 @@ def _typed_keys(revision: Revision) -> tuple[tuple[str, ...], set[tuple[object, 
 
 
 def _mismatch(use: Use, key: str, value: Any, expected: tuple[type, ...], breaks_load: bool) -> Defect:
-    names = tuple(sorted(kind.__name__ for kind in expected))
-    found = kind_of(value).__name__
-    fix = same_meaning(key, value, expected)
     scope = "problem_type" if use.at.path[0] == "ProblemType" else "solution"
     grade = _BREAKS_LOAD if breaks_load else _FAILS_BUILD
     if breaks_load and scope == "problem_type" and key in table("wire_types")["in_master"]:
         grade = f"the reader throws std::bad_cast, {LOSES_THE_GPU}"
-    return use.defect(
-        f"{key} takes {' or '.join(names)}, not the {found} {shown(value)}; {grade}",
-        f"write {fix}" if fix else f"write a value of type {' or '.join(names)}",
-        key=key,
-        subject=shown(value),
-        clash=TypeClash(scope, found, names, repr(value)[:60], breaks_load),
-        fix=fix,
-    )
+    message, help, fix, clash = type_clash(scope, key, value, expected, breaks_load)
+    return use.defect(f"{message}; {grade}", help, key=key, subject=shown(value), clash=clash, fix=fix)
 
 
-def same_meaning(key: str, value: Any, expected: tuple[type, ...]) -> str | None:
+def type_clash(
+    scope: str, key: str, value: Any, expected: tuple[type, ...], breaks_load: bool = False
+) -> tuple[str, str, str | None, TypeClash]:
+    """The message, the help, the repair, and the row for the table of mismatches."""
+    names, found = tuple(sorted(kind.__name__ for kind in expected)), kind_of(value).__name__
+    fix = _same_meaning(key, value, expected)
+    help = f"write {fix}" if fix else f"write a value of type {' or '.join(names)}"
+    clash = TypeClash(scope, found, names, repr(value)[:60], breaks_load)
+    return f"{key} takes {' or '.join(names)}, not the {found} {shown(value)}", help, fix, clash
+
+
+def _same_meaning(key: str, value: Any, expected: tuple[type, ...]) -> str | None:
     """The text of an equal value of an expected type, if there is one."""
     if key == "UseScaleAB" and value in (False, 0):
         return "''"
@@ -183,7 +185,7 @@ def _stays_unloadable(file: CheckedFile, position: int, key: str, value: Any, be
 
 def _unloadable(use: Use, key: str, value: Any, cpp_type: str) -> Defect:
     wanted = {"bool": (bool,), "double": (float,), "string": (), "enum": ()}.get(cpp_type, (int,))
-    fix = None if type(value) in wanted or "[" in cpp_type or use.at.on_key else same_meaning(key, value, wanted)
+    fix = None if type(value) in wanted or "[" in cpp_type or use.at.on_key else _same_meaning(key, value, wanted)
     return use.defect(
         f"{key} holds {shown(value)}, which C++ cannot read as {cpp_type}; {_BREAKS_LOAD}",
         f"write {fix}" if fix else f"write a value that fits {cpp_type}",

@@ -34,18 +34,15 @@ def dead_row(file: CheckedFile) -> Iterator[Defect]:
     Good: [4096, 4096, 1, 4096]
     """
     table, derived = table_of(file.logic), file.derived
+    sizes = table.sizes
     for position, places in positions_by(table.solutions).items():
         if file.problem and 0 <= position < len(derived) and _is_judged(derived[position]):
             # A value of the wrong kind is for the rules on types and values to report.
             with contextlib.suppress(*UNTESTABLE):
                 predicates = Predicates(derived[position].state, file.problem, file.revision)
-                yield from _of_one_solution(file, table, position, _refused(predicates, table, places))
-
-
-def _refused(predicates: Predicates, table: Table, places: Iterable[int]) -> Iterator[tuple[int, Refusal]]:
-    refusal_of = partial(_in_range, predicates) if table.kind == "ranges" else predicates.refusal
-    sizes = table.sizes
-    return ((place, refusal) for place in places if (refusal := refusal_of(sizes[place])))
+                refusal_of = partial(_in_range, predicates) if table.kind == "ranges" else predicates.refusal
+                refused = ((place, refusal) for place in places if (refusal := refusal_of(sizes[place])))
+                yield from _of_one_solution(file, table, position, refused)
 
 
 def _of_one_solution(

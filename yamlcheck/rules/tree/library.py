@@ -107,10 +107,8 @@ def _difference(facts: FileFacts, twin: FileFacts, twin_path: str) -> Defect | N
 
 def _comparable(facts: FileFacts) -> dict[tuple[str, ...], Any]:
     names = ("ScheduleName", "ArchitectureName", "CUCount", "DeviceNames", "PerfMetric")
-    header: dict[tuple[str, ...], Any] = {
-        (name,): value for name, value in zip(names, (*facts.header, facts.metric), strict=True)
-    }
-    return {**header, **{("ProblemType", key): value for key, value in facts.problem}}
+    header = [((name,), value) for name, value in zip(names, (*facts.header, facts.metric), strict=True)]
+    return dict([*header, *((("ProblemType", key), value) for key, value in facts.problem)])
 
 
 _JOINED = Grouping(
