@@ -19,6 +19,7 @@ _FAMILIES = (
     "file.engines",
     "file.gate",
     "file.instruction",
+    "file.registers",
     "file.stored_results",
     "file.keys",
     "file.tables",
