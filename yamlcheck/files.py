@@ -61,6 +61,13 @@ def read_bytes(path: str) -> bytes:
         return file.read()
 
 
+def read_or_empty(path: str) -> bytes:
+    """For a caller that need not say why a file cannot be read, since checking it does."""
+    with contextlib.suppress(OSError):
+        return read_bytes(path)
+    return b""
+
+
 @contextlib.contextmanager
 def replacing(path: str, *, durable: bool = True, before: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
     """Write a file that takes the place, owner and mode of `path` only if the block and then `before` end well."""

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
 
 _OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _RUN_BY_A_FETCH = re.compile(r"(uploadpack|command|gitproxy|askpass|helper|hook|\.vcs)$")
@@ -92,3 +93,15 @@ class Repository:
                 blobs[name] = fields.split()[2]
         files = zip(blobs, self.contents(blobs.values()), strict=True)
         return {name: content for name, content in files if content is not None}
+
+
+def top_around(path: str) -> str | None:
+    """The nearest folder with a `.git`, from an absolute path upwards. git is too slow to ask about each file."""
+    return next((str(folder) for folder in Path(path, "_").parents if os.path.lexists(folder / ".git")), None)
+
+
+def repository_path(path: str) -> str:
+    """As code hosts want it: from the top of the checkout, or else from the current folder, with links resolved."""
+    real = os.path.realpath(path)
+    top = top_around(os.path.dirname(real)) or os.path.realpath(os.curdir)
+    return real.removeprefix(os.path.join(top, "")).replace(os.sep, "/")

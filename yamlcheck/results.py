@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
-from .findings import EACH, ERROR, NOTE, WARNING, Defect, Finding, RuleInfo
+from .findings import EACH, ERROR, NOTE, WARNING, Defect, Finding, Severity
 
 INTERNAL_ERROR = "internal-error"
 IDENTITY_BYTES = 4
@@ -129,29 +130,17 @@ class Mismatch(NamedTuple):
     breaks_load: bool
 
 
+@dataclass(repr=False, eq=False)
 class Report:
     """The outcome of a run. Lines are looked up when findings are asked for, so the files must not change first."""
 
-    def __init__(
-        self,
-        files: Sequence[FileReport],
-        place: Placer,
-        rules: Callable[[], Mapping[str, RuleInfo]],
-        *,
-        strict: bool = False,
-        tallies: Mapping[str, int],
-        revisions: Sequence[str] = (),
-        notices: Sequence[str] = (),
-        of_a_change: bool = False,
-    ) -> None:
-        self.files = files
-        self.place = place
-        self.rules = rules
-        self.revisions = revisions
-        self.notices = notices
-        self.strict = strict
-        self.of_a_change = of_a_change  # it holds only new findings
-        self._tallies = tallies
+    files: Sequence[FileReport]
+    place: Placer
+    tallies: Mapping[str, int]
+    revisions: Sequence[str] = ()
+    notices: Sequence[str] = ()
+    strict: bool = False
+    of_a_change: bool = False  # it holds only new findings
 
     @cached_property
     def summary(self) -> Summary:
@@ -170,7 +159,7 @@ class Report:
             notes=counts[NOTE],
             unconfirmed=sum(result.unconfirmed for result in results),
             fixable=counts["fixable"],
-            **{name: self._tallies.get(name, 0) for name in ("waived", "fixed", "skipped", "excluded")},
+            **{name: self.tallies.get(name, 0) for name in ("waived", "fixed", "skipped", "excluded")},
         )
 
     @property
@@ -202,12 +191,12 @@ class Report:
             return 3
         return 1 if self.summary.errors or (self.strict and self.summary.warnings) else 0
 
-    def findings(self) -> Iterator[Finding]:
-        """Every finding, by file and then by line."""
+    def findings(self, severity: Severity | None = None) -> Iterator[Finding]:
+        """Every finding, or those of one severity, by file and then by line."""
         for file in self.files:
-            if file.defects:
-                placed = self.place([each for defect in file.defects for each in occurrences(file, defect)])
-                yield from sorted(placed, key=lambda finding: finding.location[1:3])
+            defects = [defect for defect in file.defects if severity in (None, defect.severity)]
+            placed = self.place([each for defect in defects for each in occurrences(file, defect)])
+            yield from sorted(placed, key=lambda finding: finding.location[1:3])
 
     def formatted(self, formatter: Formatter) -> Iterator[str]:
         """A text for each file that has findings, in order. The workers run `formatter`, so it must be picklable."""

@@ -91,3 +91,15 @@ def test_its_size_is_bounded_and_other_files_are_left_alone(tree, cache_folder, 
     monkeypatch.setattr(cache, "MAX_BYTES", 2 * 4096)
     tree.report()
     assert sorted(entry.suffix for entry in cache_folder.iterdir()) == ["", ".result", ".result"]
+
+
+def test_only_the_package_itself_goes_into_the_key(tmp_path, monkeypatch):
+    own = tmp_path / "site-packages/yamlcheck/workspace/cache.py"
+    own.parent.mkdir(parents=True)
+    monkeypatch.setattr(cache, "__file__", str(own))
+    digest = cache._own_digest.__wrapped__
+    before = digest()
+    (own.parents[2] / "another_package.py").write_text("a = 1")
+    assert digest() == before
+    (own.parents[1] / "rules.py").write_text("a = 1")
+    assert digest() != before

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.commands.check import checker
+from yamlcheck.commands.check import scheduler
 
 from ..support import COMMAND, EQUALITY, FAULTY, run_command
 
@@ -53,7 +53,7 @@ def test_a_killed_worker_names_its_file_and_loses_nothing_else(tree):
 
 def test_a_fault_of_ours_is_exit_3_and_cannot_be_ignored_or_cached(tree, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(checker, "fingerprint", lambda solution: 1 / 0)
+        patch.setattr(scheduler, "fingerprint", lambda solution: 1 / 0)
         assert tree.report(EQUALITY, select=["dead-row"], write_baseline="b.json").exit_code == 3
     assert tree.report(EQUALITY).exit_code == 0
 

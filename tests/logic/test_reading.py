@@ -3,7 +3,7 @@ import math
 import pytest
 
 from yamlcheck.findings import Spot
-from yamlcheck.logic.header import read_header
+from yamlcheck.logic.outline import read_header
 from yamlcheck.logic.place import Place, surroundings_of
 from yamlcheck.yaml.general import parse_general
 from yamlcheck.yaml.inline import NotShaped

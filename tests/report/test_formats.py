@@ -63,11 +63,9 @@ def test_the_last_screen_holds_the_rare_errors_and_the_common_kinds(cli, crowded
     assert any(re.fullmatch(r"NonTemporalA +bool +int +70 +1 +(False +)?std::bad_cast", line) for line in lines)
 
 
-def test_a_few_errors_that_overflow_the_screen_are_repeated_in_short(tree, cli, monkeypatch):
-    assert "In short" not in cli("faulty").out
-    monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.setenv("LINES", "30")
-    assert cli("faulty").out.partition("In short")[2].count("error[") == 5
+def test_a_few_findings_need_no_table_of_counts(tree, cli):
+    out = cli("faulty").out
+    assert out.count("error[") == 5 and "to mend, list or hide" not in out
 
 
 def test_all_lists_every_finding(cli, crowded):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from yamlcheck.commands.check.session import rule_infos
+from yamlcheck.rules import RULES
 
 from ..support import EQUALITY, FIXTURES, GFX950, GRID, KERNELS, LISTED, RANGE
 
-INFOS = {id: info for id, info in rule_infos().items() if info.bad and id != "derivation-changed"}
+INFOS = {id: rule.info for id, rule in RULES.items() if rule.info.bad and id != "derivation-changed"}
 FILES = {
     "shifted-list": LISTED,
     "header-layout": LISTED,

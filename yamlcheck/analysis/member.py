@@ -11,8 +11,7 @@ from typing import Any
 from ..derive import Deriver, Problem
 from ..files import open_regular
 from ..findings import shown
-from ..logic.header import read_header
-from ..logic.outline import Outline, read_outline
+from ..logic.outline import Outline, read_header, read_outline
 from ..logic.place import placed_path, surroundings
 from ..lookup.hardware import chip_ids
 from ..lookup.problems import DEFAULT_METRIC, gemm_of

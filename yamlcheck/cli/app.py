@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperArgument, TyperCommand
 
 from ..schema.tables import table
 from ..version import __version__
@@ -27,15 +26,6 @@ COMMANDS = {
 }
 
 Call = Callable[[], int | None]
-
-
-class _Command(TyperCommand):
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        """Newer releases of typer print an argument's Python type after its name, as in `PATH <list[str]>`."""
-        for argument in self.params:
-            if isinstance(argument, TyperArgument) and argument.metavar:
-                vars(argument)["display_type_rich"] = lambda ctx: None
-        super().format_help(ctx, formatter)
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -62,7 +52,7 @@ def application(names: Iterable[str], chosen: list[Call]) -> typer.Typer:
     app.callback()(_top)
     for name in names:
         command = getattr(import_module(f"{__package__}.{COMMANDS[name]}"), name.replace("-", "_"))
-        app.command(name, cls=_Command, short_help=_first_sentence(command))(_deferred(command, chosen))
+        app.command(name, short_help=_first_sentence(command))(_deferred(command, chosen))
     return app
 
 

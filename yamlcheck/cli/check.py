@@ -1,23 +1,23 @@
 """`yamlcheck check`, which also takes the command line of upstream's TensileLogic."""
 
+import contextlib
 import os
 import re
 import sys
+from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ..commands.check.session import Session
+from ..files import MAX_FILE_BYTES, standing_in
 from ..findings import UsageError
-from ..report.inert import inert
 from ..report.text import write_closing
-from ..workspace.libraries import libraries_of
 from ..workspace.outputs import files_read_for, guard_output
-from ..workspace.settings import Settings
+from ..workspace.selection import libraries_of
 from . import options
-from .editor import paths_to_check
-from .output import Format, progress_bar, save_report, standard_output, write_diffs, write_report
+from .output import Format, progress_bar, save_report, standard_output, tell, write_diffs, write_report
 
 _UPSTREAM = "This flag comes from upstream's TensileLogic."
 
@@ -103,17 +103,19 @@ def check(
     known_bugs: Annotated[
         str | None, _flag("Skip the solutions that this known_bugs.yaml lists, as upstream's gate does.", "FILE")
     ] = None,
-    bundled: Annotated[bool, _switch("--use-bundled-known-bugs", "Use the checkout's own known_bugs.yaml.")] = False,
+    bundled_known_bugs: Annotated[
+        bool, _switch("--use-bundled-known-bugs", "Use the checkout's own known_bugs.yaml.")
+    ] = False,
     strict_known_bugs: Annotated[
         bool, _switch("--strict-known-bugs", "Fail if an entry of known_bugs.yaml or the baseline is no longer needed.")
     ] = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     check_all: Annotated[bool, _switch("--check-all", f"Fail if no logic file is checked. {_UPSTREAM}")] = False,
-    only_custom: Annotated[
+    only_custom_kernels: Annotated[
         bool, _switch("--check-only-custom-kernels", f"Report on hand-written kernels only. {_UPSTREAM}")
     ] = False,
-    overlay: Annotated[
+    require_overlay: Annotated[
         bool,
         _switch(
             "--require-gfx1250v0-overlay", f"Fail if there is logic for gfx1250 but none for gfx1250v0. {_UPSTREAM}"
@@ -131,50 +133,19 @@ def check(
     The exit code is 0 if the files pass and 1 if they have errors. It is 2 for a mistake in the command line or the
     settings, and 3 for a fault in yamlcheck. `yamlcheck explain ID` describes a rule.
     """
-    if check_all and only_custom:
+    if check_all and only_custom_kernels:
         raise UsageError("--check-all and --check-only-custom-kernels exclude each other")
-    as_upstream = check_all or only_custom
-    if as_upstream and known_bugs and not bundled and not os.path.lexists(known_bugs):
-        print(inert(f"yamlcheck: {known_bugs} does not exist, so it waives nothing"), file=sys.stderr)
+    as_upstream = check_all or only_custom_kernels
+    if as_upstream and known_bugs and not bundled_known_bugs and not os.path.lexists(known_bugs):
+        tell(f"{known_bugs} does not exist, so it waives nothing")
         known_bugs = None
-    settings = Settings(
-        jobs=jobs,
-        cache=not no_cache,
-        config=config,
-        revision=revision,
-        tensile_root=tensile_root,
-        custom_kernels=custom_kernels,
-        engine=engine,
-        engine_python=engine_python,
-        engine_timeout=engine_timeout,
-        generate=generate,
-        assembler=assembler,
-        architecture=architecture,
-        experimental=experimental,
-        exclude=exclude or (),
-        changed_since=changed_since,
-        new_since=new_since,
-        hook=hook.value if hook else None,
-        shard=_parse_shard(shard) if shard else None,
-        select=_ids(select),
-        ignore=_ids(ignore),
-        only_custom_kernels=only_custom,
-        require_overlay=overlay,
-        strict=strict,
-        known_bugs=known_bugs,
-        bundled_known_bugs=bundled,
-        strict_known_bugs=strict_known_bugs,
-        baseline=baseline,
-        write_baseline=write_baseline,
-        prune_baseline=prune_baseline,
-        fix=fix,
-        configs=configs,
-    )
+    parsed = {"exclude": exclude or (), "select": _ids(select), "ignore": _ids(ignore), "shard": _parse_shard(shard)}
+    settings = options.settings_of(locals(), cache=not no_cache, **parsed)
     if output and write_baseline and os.path.realpath(output) == os.path.realpath(write_baseline):
         raise UsageError(f"--output and --write-baseline both name {output}")
     on_disk = {"--fix": fix, "--write-baseline": write_baseline, "--prune-baseline": prune_baseline, "--shard": shard}
     on_disk |= {"--changed-since": changed_since, "--new-since": new_since, "--hook": hook}
-    with paths_to_check(paths or [], stdin_filename, on_disk) as checked:
+    with _paths_to_check(paths or [], stdin_filename, on_disk) as checked:
         with progress_bar() as progress, progress_bar("generating", least=1) as generating:
             session = Session(libraries_of(checked) if libraries else checked, settings, progress)
             if output:
@@ -201,8 +172,30 @@ def _ids(lists: list[str] | None) -> list[str]:
     return [id for text in lists or () for id in re.findall(r"[^,\s]+", text)]
 
 
-def _parse_shard(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
-    if found is None:
+def _parse_shard(text: str | None) -> tuple[int, int] | None:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text or "")
+    if text and not found:
         raise UsageError(f"--shard takes I/N, such as 1/4, not {text}")
-    return int(found[1]), int(found[2])
+    return (int(found[1]), int(found[2])) if found else None
+
+
+@contextlib.contextmanager
+def _paths_to_check(
+    paths: list[str], stdin_filename: str | None, excluded: Mapping[str, object]
+) -> Iterator[list[str]]:
+    """An editor's buffer stands in for its file. `excluded` has the value of each flag that needs that on disk."""
+    if stdin_filename is None:
+        if not paths and not excluded["--hook"]:
+            raise UsageError("name the files or folders to check, as in `yamlcheck library/`; --help says more")
+        if "-" in paths and not os.path.lexists("-"):
+            raise UsageError("to check standard input, give the file's path with --stdin-filename")
+        yield paths
+        return
+    if set(paths) - {"-", stdin_filename}:
+        raise UsageError("--stdin-filename checks standard input, so it takes no other path")
+    if flag := next((flag for flag, value in excluded.items() if value), None):
+        raise UsageError(f"{flag} works on the files as they are on disk, so it excludes --stdin-filename")
+    if not os.path.basename(stdin_filename) or os.path.isdir(stdin_filename):
+        raise UsageError("--stdin-filename takes the path of a file")
+    with standing_in(stdin_filename, sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""):
+        yield [stdin_filename]

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..commands.check.session import rule_infos
 from ..commands.explain.explanations import Explanation, explanations
 from ..commands.explain.pages import rejects_by_subject, rejects_page, rules_page
 from ..commands.explain.schemas import config_schema, logic_schema
 from ..report.terminal import Line, Terminal, wrap
+from ..rules import RULES
 from ..schema.tables import table
 from ..workspace.settings import Settings
 from ..workspace.tuning_configs import tables_here
@@ -88,7 +88,7 @@ def rules(
                 for reason in listed:
                     terminal.print_lines(terminal.flowed([(f"{reason.id:<44}", "bold"), f" {reason.rule}"], " " * 45))
         else:
-            for info in rule_infos().values():
+            for info in (rule.info for rule in RULES.values()):
                 line: Line = [(f"{info.id:<23}", "bold"), f" {info.severity:<8} {info.summary}"]
                 terminal.print_lines(terminal.flowed(line, " " * 33))
 

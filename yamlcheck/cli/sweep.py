@@ -53,7 +53,6 @@ def sweep(
     The exit code is 1 if the config has an error, or if one of its size groups yields no kernel.
     """
     from ..commands.check.locations import FindingLocator
-    from ..commands.check.session import rule_infos
     from ..commands.check.waivers.finding_filter import FindingFilter
     from ..commands.sweep.sweeper import Sweeper
     from ..report import text
@@ -106,7 +105,6 @@ def sweep(
         report = Report(
             list(files.values()),
             FindingLocator(workspace, ()),
-            rule_infos,
             tallies={"waived": finding_filter.waived},
             revisions=revisions,
             notices=[*remarks, *notices],

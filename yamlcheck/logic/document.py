@@ -16,8 +16,7 @@ from ..yaml.locate import Locator
 from ..yaml.shaped import Declined, Shaped, parse_shaped
 from ..yaml.text import decode
 from ..yaml.values import Entry
-from .relatives import is_benchmark_data, refuse_classic
-from .skeleton import check_skeleton
+from .skeleton import check_skeleton, is_benchmark_data, refuse_classic
 
 _LARGE = 200_000
 _HUGE = 2_000_000

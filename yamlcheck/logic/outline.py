@@ -1,4 +1,4 @@
-"""A file without its solutions and rows, read from its two ends where its layout allows."""
+"""A file's header, or all but its solutions and rows, read from its ends where its layout allows."""
 
 import contextlib
 import os
@@ -15,11 +15,26 @@ from ..yaml.shaped import parse_shaped
 from ..yaml.text import decode_for_display, read_source
 from .document import header_of, parse_logic, sections_of
 
+_HEAD_BYTES = 4096
+_PROBLEM_TYPE_START = re.compile(r"^(?:ProblemType:|- \w+:.*\n  \w+:)", re.MULTILINE)
+_HEADER = ("ScheduleName", "ArchitectureName", "DeviceNames")
 _END_BYTES = 12_000
 _ITEM = re.compile(r"^-[ \n]", re.MULTILINE)
 _FIRST_LARGE_SECTION = re.compile(r"^(?:DefaultSolution|Solutions|ExactLogic):", re.MULTILINE)
 _ONE_WORD = re.compile(r"""\n(?:-|(\w+):) +["']?(\w+)["']? *(?:#.*)?(?=\n|\Z)""")
-_NEEDED = frozenset(("ScheduleName", "ArchitectureName", "DeviceNames", "ProblemType", "PerfMetric", "LibraryType"))
+_NEEDED = {*_HEADER, "ProblemType", "PerfMetric", "LibraryType"}
+
+
+def read_header(path: str) -> Header | None:
+    """None for a file that is not logic. Raises ReadError."""
+    with contextlib.suppress(OSError, NotShaped), open_regular(path) as file:
+        head = decode_for_display(file.read(_HEAD_BYTES))
+        end = _PROBLEM_TYPE_START.search(head)
+        sections = sections_of(parse_shaped(head[: end.start() if end else 0]).value)
+        if all(sections.get(name) for name in _HEADER):
+            return header_of(sections)
+    logic = parse_logic(read_source(path), path)
+    return logic.header if logic else None
 
 
 class Outline(NamedTuple):

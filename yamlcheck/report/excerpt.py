@@ -11,31 +11,26 @@ SOURCE_WIDTH = 110
 _MARGIN = "blue"
 
 
-def heading(finding: Finding, terminal: Terminal, gutter: str) -> Iterator[Line]:
-    """What is wrong, and where."""
-    at, name = finding.location, f"{finding.severity}[{finding.rule}]"
-    yield from terminal.flowed([(name, SEVERITY_STYLES[finding.severity]), (f": {finding.message}", "bold")])
-    solution = "" if finding.solution is None else f" (solution {finding.solution})"
-    place: Line = [(f"{gutter}--> ", _MARGIN), f"{at.path}:{at.line}:{at.column}"]
-    # The path is never wrapped, so that it can be clicked.
-    if terminal.rows([[*place, solution]]) == terminal.rows([place]):
-        yield [*place, solution]
-    else:
-        yield from (place, [f"{gutter}   {solution}"])
-
-
 def diagnostic(finding: Finding, terminal: Terminal, repeats: str = "") -> Iterator[Line]:
     at, style = finding.location, SEVERITY_STYLES[finding.severity]
     related = [place for place in finding.related if place[:3] != at[:3]]
     listed = related[:MOST_RELATED]
     gutter = " " * len(str(max(place.line for place in (at, *listed))))
-    yield from heading(finding, terminal, gutter)
+    yield from terminal.flowed([(f"{finding.severity}[{finding.rule}]", style), (f": {finding.message}", "bold")])
+    arrow, where = (f"{gutter}--> ", _MARGIN), f"{at.path}:{at.line}:{at.column}"
+    solution = "" if finding.solution is None else f" (solution {finding.solution})"
+    # The path is never wrapped, so that it can be clicked.
+    if not terminal.has_edge or len(solution) <= -len(arrow[0] + where) % terminal.width:
+        yield [arrow, where, solution]
+    else:
+        yield [arrow, where]
+        yield [f"{gutter}   {solution}"]
     width = terminal.width - len(gutter) - len(" | ......") if terminal.has_edge else SOURCE_WIDTH
     path = at.path
     for place in sorted((at, *listed), key=lambda place: (place.path != at.path, place[:3])):
         if place.path != path:
             path = place.path
-            yield [(f"{gutter}--> ", _MARGIN), f"{path}:{place.line}:{place.column}"]
+            yield [arrow, f"{path}:{place.line}:{place.column}"]
         yield from _source_lines(place, gutter, width, ("^", style) if place is at else ("-", _MARGIN))
     more = f"also depends on lines {', '.join(str(place.line) for place in related[MOST_RELATED:][:12])}"
     footers = [

@@ -3,9 +3,9 @@
 from typing import TextIO
 
 from ..findings import SEVERITIES, Finding
+from ..git import repository_path
 from ..results import Report
 from .inert import inert
-from .paths import repository_path
 from .sampling import kinds_of, sample
 from .wording import context, label, left_out, totals, with_help
 

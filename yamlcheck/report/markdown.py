@@ -5,21 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from ..findings import shown
+from ..git import repository_path
 from ..results import Report
 from .inert import inert
-from .paths import repository_path
-from .sampling import kinds_of, sample
-from .wording import (
-    MISMATCH_HEADINGS,
-    RULE_HEADINGS,
-    context,
-    label,
-    left_out,
-    mismatch_row,
-    rule_rows,
-    totals,
-    with_help,
-)
+from .sampling import by_rule, kinds_of, sample
+from .wording import MISMATCH_HEADINGS, context, label, left_out, mismatch_row, totals, with_help
 
 LONGEST = 60_000  # a comment holds 65,536 characters
 MOST_FINDINGS = 50
@@ -30,7 +20,8 @@ MOST_CONTEXT_LINES = 10
 def write(report: Report, stream: TextIO) -> None:
     kinds = kinds_of(report)
     head = [f"## yamlcheck {'failed' if report.exit_code else 'passed'}", "", f"**{totals(report)}**", ""]
-    head += table_lines(RULE_HEADINGS, rule_rows(kinds))
+    counts = ((kind.rule, kind.severity, f"{kind.size:,}", f"{len(kind.paths):,}") for kind in by_rule(kinds))
+    head += table_lines(("rule", "severity", "findings", "files"), counts)
     tail = table_lines(
         MISMATCH_HEADINGS, ([*map(code_span, mismatch_row(row))] for row in report.mismatches[:MOST_MISMATCH_ROWS])
     )

@@ -1,7 +1,8 @@
 """Picks the findings that a report of bounded size shows: the worst, and as many kinds as fit."""
 
-from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice, zip_longest
 from typing import NamedTuple
 
 from ..findings import SEVERITIES, Defect, Severity
@@ -56,13 +57,19 @@ def kinds_of(report: Report) -> list[Kind]:
             breaks_load = bool(defect.clash and defect.clash.breaks_load)
             key = defect.severity, defect.rule, defect.reject or defect.key or "", breaks_load, defect.fix is None
             members.setdefault(key, []).append((file, defect))
-    ranked: list[tuple[tuple[object, ...], Kind]] = []
-    turns: dict[tuple[Severity, str], int] = {}
-    for key in sorted(members, key=lambda key: (not key[3], -len(members[key]), key)):
-        kind = Kind(*key[:2], members[key])
-        turn = turns[key[:2]] = turns.get(key[:2], -1) + 1
-        ranked.append(((SEVERITIES.index(kind.severity), turn, kind.urgency, len(ranked)), kind))
-    return [kind for _, kind in sorted(ranked, key=lambda pair: pair[0])]
+    kinds = [
+        Kind(*key[:2], members[key]) for key in sorted(members, key=lambda key: (not key[3], -len(members[key]), key))
+    ]
+    turns: dict[tuple[Severity, str], Iterator[int]] = defaultdict(count)
+    return sorted(kinds, key=lambda kind: (SEVERITIES.index(kind.severity), next(turns[kind[:2]]), kind.urgency))
+
+
+def by_rule(kinds: Iterable[Kind]) -> list[Kind]:
+    """One kind for each rule and severity."""
+    members: dict[tuple[Severity, str], list[tuple[FileReport, Defect]]] = defaultdict(list)
+    for kind in kinds:
+        members[kind.severity, kind.rule] += kind.members
+    return [Kind(*key, each) for key, each in members.items()]
 
 
 def sample(kinds: list[Kind], most: int) -> list[Occurrence]:

@@ -10,10 +10,11 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from ..findings import Finding, Location, RuleInfo
+from ..git import repository_path
 from ..results import Report
+from ..rules import RULES
 from ..version import __version__
 from .inert import inert, inert_json
-from .paths import repository_path
 from .sampling import kinds_of, sample
 from .wording import context, left_out, totals, with_help
 
@@ -24,10 +25,10 @@ LONGEST_DESCRIPTION = 1_024
 
 def write(report: Report, stream: TextIO) -> None:
     findings = report.place(sample(kinds_of(report), MOST_RESULTS))
-    rules = report.rules()
+    rules = [_rule(rule.info) for rule in RULES.values()]
     told = filter(None, (totals(report), left_out(report, len(findings)), *context(report)))
     run = {
-        "tool": {"driver": {"name": "yamlcheck", "version": __version__, "rules": list(map(_rule, rules.values()))}},
+        "tool": {"driver": {"name": "yamlcheck", "version": __version__, "rules": rules}},
         "invocations": [
             {
                 "executionSuccessful": report.exit_code != 3,

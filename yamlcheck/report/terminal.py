@@ -1,11 +1,10 @@
 """Styled lines and tables, in colour on a terminal and plain elsewhere."""
 
-import io
 import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from operator import itemgetter
 from typing import TextIO
 
@@ -17,7 +16,7 @@ Line = Sequence[Piece]
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 
-_USUAL_SIZE = (80, 48)
+_USUAL_WIDTH = 80
 _KEPT_WHOLE = (
     r"\[[-\d, ]{,60}\]",  # a list of numbers
     r"\(\d[^()]{,16}\)",  # a short sum
@@ -57,8 +56,7 @@ class Terminal:
         self._colour = wants_colour(stream)
         # A pipe has no edge, unless COLUMNS gives it one.
         self.has_edge = stream.isatty() or "COLUMNS" in os.environ
-        size = shutil.get_terminal_size(_USUAL_SIZE) if self.has_edge else _USUAL_SIZE
-        self.width, self.height = max(size[0], 40), max(size[1], 24)
+        self.width = max(shutil.get_terminal_size().columns, 40) if self.has_edge else _USUAL_WIDTH
 
     def print(self, *pieces: Piece) -> None:
         if self._colour:
@@ -81,22 +79,14 @@ class Terminal:
         """Wrapped on a screen. In a pipe it stays one line, which a script can search."""
         return wrap(line, self.width, indent) if self.has_edge else [line]
 
-    def rows(self, lines: Iterable[Line]) -> int:
-        """How much of the screen's height the lines take."""
-        lengths = (sum(len(piece if isinstance(piece, str) else piece[0]) for piece in line) for line in lines)
-        return sum(max(-(-length // self.width), 1) if self.has_edge else 1 for length in lengths)
-
     def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()) -> None:
-        from rich.console import Console
-        from rich.table import Table
-        from rich.text import Text
+        from rich.cells import cell_len
 
-        table = Table(box=None, pad_edge=False)
-        for heading in headings:
-            table.add_column(heading, justify="right" if heading in numeric else "left", no_wrap=True)
-        for row in rows:
-            table.add_row(*(Text(inert(cell)) for cell in row))
-        laid_out = io.StringIO()
-        Console(file=laid_out, width=400, color_system=None, legacy_windows=False).print(table)
-        head, *body = laid_out.getvalue().splitlines()
-        self.print_lines([[(head.rstrip(), "bold")], *([line.rstrip()] for line in body)])
+        table = [list(map(inert, row)) for row in (headings, *rows)]
+        widths = [max(map(cell_len, column)) for column in zip_longest(*table, fillvalue="")]
+        for row in table:
+            cells = (
+                (str.rjust if heading in numeric else str.ljust)(cell, width + len(cell) - cell_len(cell))
+                for cell, heading, width in zip(row, headings, widths, strict=False)
+            )
+            self.print(("  ".join(cells).rstrip(), "bold" if row is table[0] else "none"))

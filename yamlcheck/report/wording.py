@@ -2,10 +2,8 @@
 
 from ..findings import Finding, counted, shown
 from ..results import Mismatch, Report
-from .sampling import Kind
 
 MISMATCH_HEADINGS = ("parameter", "found", "expected", "solutions", "files", "values", "grade")
-RULE_HEADINGS = ("rule", "severity", "findings", "files")
 
 
 def totals(report: Report) -> str:
@@ -40,11 +38,8 @@ def total_findings(report: Report) -> int:
 
 def left_out(report: Report, listed: int) -> str:
     hidden = total_findings(report) - listed
-    return (
-        f"{hidden:,} of {counted(total_findings(report), 'finding')} not listed; --format json has them all"
-        if hidden
-        else ""
-    )
+    told = f"{hidden:,} of {counted(total_findings(report), 'finding')} not listed; --format json has them all"
+    return told if hidden else ""
 
 
 def label(finding: Finding) -> str:
@@ -67,13 +62,3 @@ def mismatch_row(row: Mismatch) -> tuple[str, ...]:
         shown(", ".join(row.values), 20),
         "std::bad_cast" if row.breaks_load else "fails build",
     )
-
-
-def rule_rows(kinds: list[Kind]) -> list[tuple[str, ...]]:
-    by_rule: dict[tuple[str, str], list[Kind]] = {}
-    for kind in kinds:
-        by_rule.setdefault((kind.rule, kind.severity), []).append(kind)
-    return [
-        (*names, f"{sum(kind.size for kind in alike):,}", f"{len(set().union(*(kind.paths for kind in alike))):,}")
-        for names, alike in by_rule.items()
-    ]

@@ -7,8 +7,7 @@ from functools import cache
 from ..analysis.judge import deriver_for
 from ..findings import UsageError, shown
 from ..logic.discovery import discover, is_built
-from ..logic.header import read_header
-from ..logic.outline import Outline, read_outline
+from ..logic.outline import Outline, read_header, read_outline
 from ..lookup.hardware import Device, Hardware, hardware_of
 from ..lookup.problems import DEFAULT_METRIC, gemm_of
 from ..schema.revisions import revision_from_evidence

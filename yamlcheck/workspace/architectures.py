@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..findings import UsageError, either
-from ..logic.header import read_header
+from ..logic.outline import read_header
 from ..schema.gpus import GPUS, OVERLAY, gfx_name
 from ..spelling import nearest
 from ..upstream.checkout import checkout_of

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..findings import UsageError
-from ..git import GitError, Repository
+from ..git import GitError, Repository, top_around
 from ..logic.discovery import is_yaml, library_of
 from ..upstream.finding import package_around
 from .patterns import portable_path
@@ -42,7 +42,7 @@ class GitChanges:
         known: dict[str, str | None] = {}
         self._packages = {package for path in self._paths if (package := package_around(path, known))}
         with self._asking():
-            for top in sorted(set(map(_ask_for_top, set(map(_nearest_with_git, self._paths))))):
+            for top in sorted(set(map(_top_of, self._paths))):
                 if top not in self.bases:
                     repository = Repository(top)
                     self._add(repository, None if reference is None else _base(repository, reference, exactly))
@@ -171,9 +171,9 @@ def is_within(path: str, folder: str) -> bool:
 def tracked_around(paths: Iterable[str]) -> dict[str, bool]:
     """Each file of the repositories around some absolute paths, and whether a sparse checkout leaves it out."""
     files = {}
-    for top in set(map(_nearest_with_git, set(map(os.path.dirname, paths)))):
+    for top in filter(None, set(map(top_around, set(map(os.path.dirname, paths))))):
         with contextlib.suppress(GitError):
-            for row in Repository(top).names("ls-files", "-t") if os.path.lexists(f"{top}/.git") else ():
+            for row in Repository(top).names("ls-files", "-t"):
                 files[os.path.normpath(os.path.join(top, row[2:]))] = row[0] == "S"
     return files
 
@@ -184,15 +184,12 @@ def gone_among(paths: Iterable[str]) -> set[str]:
     return missing.difference(path for path, is_left_out in tracked_around(missing).items() if is_left_out)
 
 
-def _nearest_with_git(path: str) -> str:
-    """A hook names hundreds of files, and git is slow to ask about each."""
-    folders = [folder for folder in Path(path, "_").parents if folder.is_dir()]
-    return str(next((folder for folder in folders if os.path.lexists(folder / ".git")), folders[0]))
-
-
-def _ask_for_top(folder: str) -> str:
-    is_top = os.path.lexists(os.path.join(folder, ".git"))
-    return folder if is_top else os.path.realpath(Repository(folder).line("rev-parse", "--show-toplevel"))
+def _top_of(path: str) -> str:
+    """Where no `.git` tells, git does, or else it says why it cannot."""
+    if top := top_around(path):
+        return top
+    folder = next(folder for folder in Path(path, "_").parents if folder.is_dir())
+    return os.path.realpath(Repository(str(folder)).line("rev-parse", "--show-toplevel"))
 
 
 def _base(repository: Repository, reference: str, exactly: bool) -> str | None:

@@ -1,7 +1,10 @@
 """The files as they were at a git revision. The work tree is never touched."""
 
+import contextlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,11 +14,11 @@ from ..logic.discovery import is_built, is_yaml
 from ..upstream.finding import package_in
 from ..yaml.text import read_source
 from .git_changes import GitChanges, is_within
-from .old_tree import NEVER_IMPORTED, OldTree
 from .patterns import portable_path
 from .settings import Settings
 
 _PATH_SETTINGS = ("config", "tensile_root", "custom_kernels", "known_bugs", "baseline")
+NEVER_IMPORTED = ("Tests", "CustomKernels")  # the large folders of a package
 
 
 class History(GitChanges):
@@ -26,10 +29,10 @@ class History(GitChanges):
 
     def __exit__(self, *exception: object) -> None:
         if "_tree" in vars(self):
-            self._tree.remove()
+            self._tree.scratch.cleanup()
 
     @cached_property
-    def _tree(self) -> OldTree:
+    def _tree(self) -> "OldTree":
         # A link has to lead to the old file, and that must not look like another link.
         targets = {link: os.readlink(link) for link in self._links - self.changed if os.path.islink(link)}
         targets |= {link: os.fsdecode(target) for link, target in self._read(self._old_links)}
@@ -121,3 +124,53 @@ class History(GitChanges):
         left, entered = self.library_of(old), self.library_of(new)
         is_moved_whole = left and entered and not os.path.exists(left) and not os.path.exists(self.then(entered))
         return bool(left == entered or is_moved_whole) and (is_built(old) or not is_built(new))
+
+
+class OldTree:
+    """The file system without some paths that differ, in a scratch folder.
+
+    All beside them is a link to the present, so it costs little.
+    Every path that its methods take is absolute, and has no link among its folders.
+    """
+
+    def __init__(self, differing: Collection[str]) -> None:
+        self.scratch = tempfile.TemporaryDirectory(prefix="yamlcheck-", ignore_cleanup_errors=True)
+        self.root = os.path.realpath(self.scratch.name)
+        folders = {str(folder) for path in {*map(os.path.dirname, differing)} for folder in Path(path, "_").parents}
+        for folder in folders.difference(differing) or {Path(self.root).anchor}:
+            with contextlib.suppress(OSError):  # it is gone, or is not ours to list
+                for name in os.listdir(folder) if os.path.realpath(folder) == folder else ():
+                    path = os.path.join(folder, name)
+                    # Bytecode of the new code must not stand in for the old.
+                    if path not in folders and path not in differing and name != "__pycache__":
+                        self.link(path, path)
+
+    def path(self, present: str) -> str:
+        return self.root + os.path.splitdrive(present)[1]
+
+    def link(self, path: str, target: str) -> None:
+        os.symlink(target, self._vacant(path))
+
+    def write(self, path: str, content: bytes) -> None:
+        with open(self._vacant(path), "xb") as file:
+            file.write(content)
+
+    def _vacant(self, path: str) -> str:
+        folder = os.path.dirname(self.path(path))
+        if os.path.realpath(folder) != folder.rstrip(os.sep):  # writing there would change the user's files
+            raise OSError(f"{path} lies behind a link")
+        os.makedirs(folder, exist_ok=True)
+        return self.path(path)
+
+    def copy(self, folder: str) -> None:
+        """Gives a folder files of its own in place of links, which confined code may not follow."""
+        old = self._vacant(folder)
+        ignore = shutil.ignore_patterns("__pycache__", *NEVER_IMPORTED)
+        shutil.copytree(old, f"{old}.copy", ignore=ignore, ignore_dangling_symlinks=True)
+        for name in set(os.listdir(old)).intersection(NEVER_IMPORTED):
+            if os.path.islink(old):
+                os.symlink(os.path.join(folder, name), os.path.join(f"{old}.copy", name))
+            else:
+                os.rename(os.path.join(old, name), os.path.join(f"{old}.copy", name))
+        os.rename(old, f"{old}.links")
+        os.rename(f"{old}.copy", old)

@@ -11,10 +11,9 @@ from ..logic.discovery import SUFFIXES
 from ..upstream.sources import source_names
 from ..yaml.text import decode_for_display
 from .job import Job
-from .known_bugs import bundled_known_bugs
 from .settings import Settings, StrPath
 from .settings_file import Configs
-from .user_files import UserFile
+from .user_files import UserFile, bundled_known_bugs
 
 LOGIC, CONFIG = "a logic file", "a tuning config"
 _HEAD_BYTES = 65_536

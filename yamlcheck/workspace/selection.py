@@ -1,22 +1,26 @@
 """From arguments to jobs: which files, and under which revision."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
+from ..files import read_or_empty
 from ..findings import UsageError, either
-from ..logic.discovery import Found, discover, is_experimental, names_experimental
+from ..logic.discovery import Found, discover, is_experimental, names_experimental, yaml_files
 from ..schema.revisions import BASE, LATEST
 from ..upstream.finding import package_around, package_in
 from .architectures import for_architectures, requested_architectures
 from .job import Job
-from .kernel_users import is_kernel_source, kernel_folder, logic_naming
 from .patterns import matches_any
 from .settings import Settings, StrPath
 from .settings_file import Configs
 
 REVISIONS = ("auto", BASE, LATEST)
+# From the package. In rocm-libraries, hipSPARSELt builds with hipBLASLt's TensileLite.
+_LIBRARIES = ("../../library", "../../../hipsparselt/library")
 
 
 class Selection(NamedTuple):
@@ -106,3 +110,56 @@ def shard_of(jobs: list[Job], index: int, count: int) -> list[Job]:
         if lightest == index - 1:
             mine.add(job)
     return [job for job in jobs if job in mine]
+
+
+def is_kernel_source(path: str) -> bool:
+    """Given as an argument, a hand-written kernel's source stands for the logic files that name the kernel."""
+    return path.endswith(".s") and os.path.isfile(path)
+
+
+def kernel_folder(sources: Sequence[str], named: str) -> str | None:
+    """What `--custom-kernels` has to be for a check to read these very files. Raises UsageError."""
+    package = package_around(os.path.dirname(os.path.abspath(sources[0])), {})
+    own = os.path.join(package, "CustomKernels") if package else os.path.dirname(sources[0]) or os.curdir
+    folder = Path(named or own).resolve()
+    if stray := next((path for path in sources if folder not in Path(path).resolve().parents), None):
+        raise UsageError(f"{stray} is not in {named or own}, where kernels are looked up; pass --custom-kernels")
+    return named or (None if package else own)
+
+
+def logic_naming(sources: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The files, and a notice for each kernel that none of them names."""
+    words = {source: Path(source).stem.encode(errors="replace") for source in sources}
+    naming = re.compile(rb"(?:CustomKernelName|\bname)[\"']? *:\s*[\"']?([^\s\"',}]+)")
+    libraries = dict.fromkeys(library for source in sources for library in _libraries_around(source))
+    files, named = [], set()
+    for path in (path for library in libraries for path in yaml_files(library)):
+        text = read_or_empty(path)
+        if any(word in text for word in words.values()) and (own := {*words.values()} & {*naming.findall(text)}):
+            files.append(os.path.normpath(path))
+            named |= own
+    unused = (source for source, word in words.items() if word not in named)
+    return files, [f"{source} is unchecked, since no logic in {' or '.join(libraries)} names it" for source in unused]
+
+
+def _libraries_around(source: str) -> list[str]:
+    """The nearest `library` folder with hipSPARSELt's, which takes the same kernels, or else the current folder."""
+    project = next((above for above in Path(os.path.abspath(source)).parents if (above / "library").is_dir()), None)
+    if project is None:
+        return [os.curdir]
+    siblings = [project.parent / "hipsparselt"] if project.parent.name == "projects" else []
+    return [os.path.relpath(each / "library") for each in (project, *siblings) if (each / "library").is_dir()]
+
+
+def libraries_of(folders: Iterable[str]) -> list[str]:
+    """`--libraries`: from a repository to the logic that its TensileLite builds."""
+    libraries = []
+    for folder in folders:
+        package = package_in(folder, named_by_user=True)
+        if package is None:
+            raise UsageError(f"--libraries: there is no TensileLite in {folder}")
+        found = [path for each in _LIBRARIES if os.path.isdir(path := os.path.normpath(os.path.join(package, each)))]
+        if not found:
+            raise UsageError(f"--libraries: the project of {package} has no folder called library")
+        libraries += found
+    return libraries

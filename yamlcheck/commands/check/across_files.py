@@ -18,7 +18,7 @@ from ...workspace.job import Job
 from ...workspace.workers import Failed
 from ...workspace.workspace import Workspace, digest_of
 from ...yaml.text import read_source
-from .checker import internal_error
+from .scheduler import internal_error
 
 Across = dict[str, list[Defect]]  # by path
 TREE_RULES = [(rule, rule.grouping) for rule in rules_of("tree") if rule.grouping]

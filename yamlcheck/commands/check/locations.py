@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from ...analysis.suggestions import Advice, advice_for
-from ...files import read_bytes
+from ...files import read_or_empty
 from ...findings import EACH, Defect, Finding, Spot, WorkerLost
 from ...results import FileReport, Formatter, Listing, Occurrence, occurrences
 from ...workspace.job import Job
@@ -17,7 +17,7 @@ from ...yaml.errors import ReadError
 from ...yaml.locate import Locator
 from ...yaml.solution_lines import SolutionLines
 from ...yaml.text import decode_for_display
-from .waivers.examined import loose_name
+from .waivers.ledger import loose_name
 
 _WITH_ADVICE = ("rejected-solution", "register-overflow")
 MOST_SOLUTIONS_WITH_ADVICE = 500  # in one file
@@ -59,7 +59,7 @@ class FindingLocator:
                 turn += 1
 
     def _formatted(self, formatter: Formatter, file: FileReport) -> str:
-        source = _source(file.path)
+        source = read_or_empty(file.path)
         locator = Locator(file.path, decode_for_display(source), file.result.is_shaped)
         lines = SolutionLines(locator, file.result.solutions) if any(map(_is_repetitive, file.defects)) else None
         singly: list[Occurrence] = []
@@ -86,14 +86,14 @@ class FindingLocator:
 
     def _findings(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
         file = occurrences[0].file
-        source = _source(file.path)
+        source = read_or_empty(file.path)
         return self._placed(occurrences, source, Locator(file.path, decode_for_display(source), file.result.is_shaped))
 
     def _placed(self, occurrences: Sequence[Occurrence], source: bytes, own: Locator) -> list[Finding]:
         file = occurrences[0].file
         locators = {None: own, file.path: own}
         for path in {spot.file for _, defect, _ in occurrences for spot in defect.related}.difference(locators):
-            locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(_source(str(path))))
+            locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(read_or_empty(str(path))))
         rejected = [at for _, defect, at in occurrences if defect.rule in _WITH_ADVICE and at is not None]
         advice = self._advice(file, source, rejected) if rejected and file.path in self._jobs else {}
         return [
@@ -120,13 +120,6 @@ def _is_repetitive(defect: Defect) -> bool:
     at = defect.at
     is_at_a_value = len(at.path) == 3 and at == Spot(("Solutions", EACH, str(at.path[2])))
     return len(defect.solutions) > 1 and is_at_a_value and not (defect.once or defect.related or defect.reject)
-
-
-def _source(path: str) -> bytes:
-    try:
-        return read_bytes(path)
-    except OSError:
-        return b""
 
 
 def _finding(

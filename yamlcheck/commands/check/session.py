@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from ...findings import RuleInfo, UsageError
+from ...findings import UsageError
 from ...results import FileReport, FileResult, Report
-from ...rules import RULES
 from ...workspace.account import revision_account
 from ...workspace.history import History
 from ...workspace.job import Job
@@ -19,19 +18,13 @@ from ...workspace.settings_file import check_ids
 from ...workspace.workers import Failed, Progress
 from ...workspace.workspace import Workspace
 from .across_files import defects_across_files
-from .checker import internal_error
 from .locations import FindingLocator
-from .scheduler import Scheduler
-from .since.change import Change
+from .scheduler import check_all, internal_error
 from .waivers.finding_filter import FindingFilter
 from .waivers.folding import finding_count, folded, with_repeats_folded
 
 if TYPE_CHECKING:
     from .since.comparison import Comparison
-
-
-def rule_infos() -> dict[str, RuleInfo]:
-    return {id: rule.info for id, rule in RULES.items()}
 
 
 class Session:
@@ -41,7 +34,6 @@ class Session:
         self.workspace = Workspace(settings)
         self.diffs: list[str] = []
         self._progress = progress
-        self._scheduler = Scheduler(self.workspace)
         self._names = [os.fspath(path) for path in paths]
         self._tallies: Counter[str] = Counter()
         self._history: History | None = None
@@ -81,6 +73,8 @@ class Session:
         self.selection = self.workspace.files(self._names)
         jobs = self.selection.jobs
         if settings.changed_since is not None:
+            from .since.scope import Change
+
             self._history = History(self._names, settings.changed_since, "--changed-since")
             change = Change(self._history, self.workspace, jobs)
             jobs = [job for job in jobs if change.judges_otherwise(job) or self._history.has_changed(job.path)]
@@ -95,7 +89,7 @@ class Session:
         comparison, tallies = self._comparison, self._tallies
         for job in self.jobs[:1] if self.settings.generate else ():
             self.workspace.generation(job)  # to say what is missing before the work begins
-        results = self._scheduler.check_all(self.jobs, self._progress)
+        results = check_all(self.workspace, self.jobs, self._progress)
         tallies["skipped"] = sum(result.kind == "other" for result in results.values())
         has_folder = any(map(os.path.isdir, self._names))
         if has_folder and tallies["skipped"] == len(self.selection.found) and not self.settings.hook:
@@ -107,7 +101,7 @@ class Session:
             self._notices.append("the candidates of tuning configs were not derived: name the GPU with --architecture")
         if comparison:
             across, affected = comparison.across_files(results)
-            results |= self._scheduler.check_all(affected, self._progress)
+            results |= check_all(self.workspace, affected, self._progress)
         else:
             across = defects_across_files(results, self.workspace)
         if self.settings.generate:
@@ -126,7 +120,6 @@ class Session:
         return Report(
             [*files, *self._derivation_changes(results), *stale],
             FindingLocator(self.workspace, list(results)),
-            rule_infos,
             strict=self.settings.strict,
             of_a_change=is_new_only,
             tallies=tallies,
@@ -162,7 +155,7 @@ class Session:
         jobs = [job for job, _ in tasks]
         outcomes = dict(self.workspace.map(Fixer(self.workspace, write=write), tasks, sum(job.size for job in jobs)))
         if write:
-            results.update(self._scheduler.check_all(jobs, self._progress))
+            results.update(check_all(self.workspace, jobs, self._progress))
         for task in tasks:
             job, fixed = task[0], outcomes[task]
             if isinstance(fixed, Failed):

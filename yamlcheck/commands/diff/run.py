@@ -11,7 +11,7 @@ from ...analysis.differences import differences, listed
 from ...findings import UsageError, counted
 from ...logic.discovery import is_yaml, tree_of, yaml_files
 from ...logic.document import LogicFile
-from ...logic.header import read_header
+from ...logic.outline import read_header
 from ...schema.tables import table
 from ...search.calls import chosen_device
 from ...search.catalogue import Catalogue, all_files
@@ -20,7 +20,7 @@ from ...search.logs import logged_calls
 from ...search.sides import Pair, Sides, sides_of_folders, sides_since
 from ...workspace.git_changes import GitChanges, is_within
 from ...workspace.history import History
-from ...workspace.kernel_users import is_kernel_source, kernel_folder, logic_naming
+from ...workspace.selection import is_kernel_source, kernel_folder, logic_naming
 from ...workspace.workers import Failed
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...findings import KeyPath, Spot, UsageError
 from ...logic.document import LogicFile, parse_logic
-from ...workspace.known_bugs import KnownBugs
+from ...workspace.user_files import KnownBugs
 from ...yaml.edits import Edit, splice
 from ...yaml.errors import ReadError
 from ...yaml.locate import Locator

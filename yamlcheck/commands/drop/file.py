@@ -9,9 +9,9 @@ from ...files import rewrite
 from ...findings import UsageError, counted
 from ...rules import check_file
 from ...schema.tables import LIBRARY_TYPES
-from ...workspace.known_bugs import KnownBugs, bundled_known_bugs
 from ...workspace.patterns import portable_path
 from ...workspace.settings import Settings
+from ...workspace.user_files import KnownBugs, bundled_known_bugs
 from ...workspace.workspace import Workspace
 from ...yaml.patch import unified_diff
 from ...yaml.text import read_source

@@ -2,29 +2,37 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from ....analysis.consequences import without_consequences
-from ....findings import ERROR, NOTE, Defect, UsageError, counted
+from ....findings import ERROR, NOTE, Defect, UsageError, counted, shown
 from ....logic.discovery import tree_of
 from ....results import INTERNAL_ERROR, FileReport, FileResult
 from ....rules import signed
 from ....upstream.checkout import listed
-from ....workspace.git_changes import is_within
+from ....workspace.git_changes import gone_among, is_within
 from ....workspace.job import Job
-from ....workspace.known_bugs import bundled_known_bugs
 from ....workspace.outputs import holds_a_baseline
 from ....workspace.settings import Settings
 from ....workspace.settings_file import Configs, RuleChoice
+from ....workspace.user_files import KnownBugs, bundled_known_bugs
 from .baseline import Baseline
-from .examined import ExaminedFile
 from .folding import finding_count
-from .known_bugs import KnownBugWaivers
-from .ledger import Record
+from .ledger import ExaminedFile, Record, parsed, split
 
 Defects = dict[Job, Sequence[Defect]]
 STALE_WAIVER = "stale-waiver"
 _OF_THE_DERIVATION = ("rejected-solution", "derivation-crash", "register-overflow", "dead-row", "launch-size")
+# What the gate tests for each solution, and so what an entry waives there.
+WAIVED_RULES = (
+    "matrix-instruction",
+    "missing-gate-key",
+    "solution-isa",
+    "stored-invalid",
+    "workgroup-size",
+    "xcc-mapping",
+)
 
 
 class FindingFilter:
@@ -175,3 +183,36 @@ class FindingFilter:
                 stale = list(map(choice.graded, stale)) if choice.wants(STALE_WAIVER) else []
             if stale:
                 yield FileReport(path, FileResult("other"), stale)
+
+
+class KnownBugWaivers(KnownBugs):
+    """What the entries of upstream's `known_bugs.yaml` waive."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self._stale: list[Defect] = []
+
+    def waive(self, file: ExaminedFile, defects: Sequence[Defect]) -> Sequence[Defect]:
+        name = self.name_of(file.path)
+        if name is None or (logic := parsed(file)) is None:
+            return defects
+        failing = {at for defect in file.result.defects if defect.rule in WAIVED_RULES for at in defect.solutions}
+        waived: set[int] = set()
+        for skip in self.skips[name]:
+            waived |= (named := skip.among(logic.solutions))
+            if named.isdisjoint(failing):
+                verdict = "is stale: the solution passes" if named else "matches no solution"
+                message = f"the waiver for {shown(skip.wanted)} in {name} {verdict}"
+                self._stale.append(self.defect(message, "remove the entry", skip.path, skip.wanted))
+        holders = (waived.intersection(defect.solutions) if defect.rule in WAIVED_RULES else () for defect in defects)
+        return split(defects, holders)[1]
+
+    def stale(self, folders: Collection[str], files: Iterable[str]) -> Iterator[Defect]:
+        """A file that exists but was not checked is no fault of its entry."""
+        yield from self._stale
+        starts = {above for each in (*folders, self.path) for above in Path(os.path.abspath(each), "_").parents}
+        names = set(self.skips).difference(map(self.name_of, files)) if folders else ()
+        places = {name: {os.path.normpath(start / name) for start in starts} for name in self.skips if name in names}
+        gone = gone_among(path for paths in places.values() for path in paths)
+        for name in (name for name, paths in places.items() if paths <= gone):
+            yield self.defect(f"the waiver for {name} matches no file", "remove the entry", name)
