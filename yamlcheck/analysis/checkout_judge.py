@@ -171,9 +171,9 @@ def _clamped(value: Any) -> Any:
     """Our reader takes a negative number of 64 bits and a sign, and msgpack does not."""
     if isinstance(value, dict):
         return {_clamped(key): _clamped(item) for key, item in value.items()}
-    return (
-        list(map(_clamped, value)) if isinstance(value, list) else max(value, -(2**63)) if type(value) is int else value
-    )
+    if isinstance(value, list):
+        return list(map(_clamped, value))
+    return max(value, -(2**63)) if type(value) is int else value
 
 
 def _keys(words: list[str], among: Mapping[str, Any]) -> list[str]:

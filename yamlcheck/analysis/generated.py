@@ -68,18 +68,16 @@ def fault_of(built: Built) -> Fault | None:
         return Fault(f"the assembler refuses {what}: {built.message}", help, f"{what.split()[0]} {built.message}")
     if counted := re.search(r"total ([vs])gpr: (\d+) not in \[0, (\d+)\]", built.message):  # an early check of its own
         kind, needed, most = counted[1], int(counted[2]), int(counted[3])
-        built = Built(
-            **{**built._asdict(), "refusal": 1 + (kind == "s"), f"{kind}gprs": needed, f"most_{kind}gprs": most}
-        )
+        counts: dict[str, Any] = {f"{kind}gprs": needed, f"most_{kind}gprs": most}
+        built = built._replace(refusal=1 + (kind == "s"), **counts)
     if built.stage and built.refusal in _SHORTAGES:
         shortage, help = _SHORTAGES[built.refusal]
         message = f"the generator gives up: {shortage.format_map(built._asdict())}"
         return Fault(message, help, message)
     if built.stage:
         place = f" at {built.file}:{built.line}" if built.file else ""
-        help = "change the solution, or mend the generator there" + "; if it is only slow, raise --engine-timeout" * (
-            not place
-        )
+        if_slow = "" if place else "; if it is only slow, raise --engine-timeout"
+        help = f"change the solution, or mend the generator there{if_slow}"
         return Fault(f"the generator fails{place}: {built.message}", help, place or built.message)
     return None
 

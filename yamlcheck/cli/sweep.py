@@ -1,31 +1,21 @@
 """`yamlcheck sweep`."""
 
 import sys
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ..files import writing_output
-from ..findings import ERROR, UsageError
+from ..findings import UsageError
 from ..report.terminal import Terminal
 from ..results import FileReport, Report
+from ..workspace.job import Job
 from ..workspace.outputs import guard_output
-from ..workspace.settings import Settings
 from . import options
+from .options import LineFormat, settings_of
 from .output import progress_bar, standard_output
 
-if TYPE_CHECKING:
-    from ..tuning.funnel import Funnel
-    from ..workspace.job import Job
-
 _DERIVATIONS_WORTH_A_BAR = 2_000
-_TOLD_BY_THE_COUNTS = ("config-no-survivor", "unconfirmed")
-
-
-class Format(str, Enum):
-    text = "text"
-    json = "json"
 
 
 def sweep(
@@ -34,7 +24,7 @@ def sweep(
         str | None,
         Option(metavar="GPU", help='The GPU to tune for, such as gfx942 or "gfx942;gfx950". It is required.'),
     ] = None,
-    format: Annotated[Format, Option(help="With json, each size group is one line.")] = Format.text,
+    format: Annotated[LineFormat, Option(help="With json, each size group is one line.")] = LineFormat.text,
     write_pruned: Annotated[
         str | None, Option(metavar="FILE", help="Save a copy of the config without the values that add no solution.")
     ] = None,
@@ -54,21 +44,12 @@ def sweep(
     """
     from ..commands.check.locations import FindingLocator
     from ..commands.check.waivers.finding_filter import FindingFilter
+    from ..commands.sweep.output import print_funnels
     from ..commands.sweep.sweeper import Sweeper
     from ..report import text
     from ..workspace.account import revision_account
 
-    settings = Settings(
-        jobs=jobs,
-        config=config,
-        revision=revision,
-        tensile_root=tensile_root,
-        custom_kernels=custom_kernels,
-        engine=engine,
-        engine_python=engine_python,
-        engine_timeout=engine_timeout,
-        experimental=True,
-    )
+    settings = settings_of(locals(), architecture=None, experimental=True)
     sweeper = Sweeper(paths, architecture, settings)
     if write_pruned is not None:
         if len(sweeper.jobs) > 1:
@@ -91,7 +72,7 @@ def sweep(
             failed = failed or any(funnel.has_no_kernel for funnel in swept.funnels)
             files[job] = FileReport(job.path, swept.result, finding_filter.shown({job: swept.result}, {})[job])
             notices += [] if swept.funnels else [f"{job.path}: it has no size group"]
-            _print_funnels(files[job], swept.funnels, format, Terminal(stream), everything=everything)
+            print_funnels(files[job], swept.funnels, Terminal(stream), format.value, everything=everything)
             stream.flush()
             if write_pruned is not None:
                 with progress_bar("verifying", _DERIVATIONS_WORTH_A_BAR) as progress:
@@ -111,16 +92,3 @@ def sweep(
         )
         text.write(report, sys.stderr, everything=everything)
     return report.exit_code or int(failed)
-
-
-def _print_funnels(
-    file: FileReport, funnels: "list[Funnel]", format: Format, terminal: Terminal, *, everything: bool
-) -> None:
-    from ..commands.sweep.output import funnel_json, funnel_lines
-
-    errors = sum(defect.severity == ERROR and defect.rule not in _TOLD_BY_THE_COUNTS for defect in file.defects)
-    for funnel in funnels:
-        if format is Format.json:
-            terminal.print(funnel_json(file.path, funnel, errors))
-        else:
-            terminal.print_lines([*funnel_lines(file.path, funnel, terminal.width, everything=everything), []])

@@ -5,16 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...findings import counted
-from ...report.terminal import Line, wrap
+from ...findings import ERROR, counted
+from ...report.terminal import Line, Terminal, wrap
+from ...results import FileReport
 from ...tuning.funnel import Funnel, Reject, cause, setting, value_of
 from ...tuning.parameters import GROUPS
 from ...tuning.waste import Waste
 
 _MOST_COMBINATIONS = 3  # of one reject, unless everything is asked for
+_TOLD_BY_THE_COUNTS = ("config-no-survivor", "unconfirmed")
 
 
-def funnel_lines(path: str, funnel: Funnel, width: int, *, everything: bool) -> Iterator[Line]:
+def print_funnels(file: FileReport, funnels: list[Funnel], out: Terminal, format: str, *, everything: bool) -> None:
+    errors = sum(defect.severity == ERROR and defect.rule not in _TOLD_BY_THE_COUNTS for defect in file.defects)
+    for funnel in funnels:
+        if format == "json":
+            out.print(_as_json(file.path, funnel, errors))
+        else:
+            out.print_lines([*_as_lines(file.path, funnel, out.width, everything=everything), []])
+
+
+def _as_lines(path: str, funnel: Funnel, width: int, *, everything: bool) -> Iterator[Line]:
     group, figures = funnel.group, len(f"{funnel.candidates:,}") + 2
     yield [(f"{path}:{group.node.line}", "bold"), f": problem {group.problem}, group {group.group}, on {funnel.gpu}"]
     yield []
@@ -67,7 +78,7 @@ def _wrapped(text: str, indent: int, width: int) -> list[Line]:
     return wrap([" " * indent + text], width, " " * (indent + 2))
 
 
-def funnel_json(path: str, funnel: Funnel, errors: int) -> str:
+def _as_json(path: str, funnel: Funnel, errors: int) -> str:
     rejects = [reject for reject in funnel.rejects if not reject.loss.is_unconfirmed]
     record = {
         "path": path,

@@ -59,13 +59,8 @@ def _spans(text: str, parent: Node, at: int, *, is_followed: bool) -> list[Span]
         before = parent.items[at - 1].end if at else parent.start
         dash = next(found.start() for found in re.compile(r"#.*|[&!]\S*|-").finditer(text, before) if found[0] == "-")
         return [(dash, _after_spaces(text, item.end))]
-    comma = _after_gap(text, (item if is_followed else parent.items[at - 1]).end)
+    comma = next(_GAP.finditer(text, (item if is_followed else parent.items[at - 1]).end)).end()
     return [(item.start, item.end), (comma, _after_spaces(text, comma + 1))]
-
-
-def _after_gap(text: str, start: int) -> int:
-    gap = _GAP.match(text, start)
-    return gap.end() if gap else start
 
 
 def _after_spaces(text: str, start: int) -> int:

@@ -162,11 +162,8 @@ def unloadable_value(file: CheckedFile) -> Iterator[Defect]:
     """
     for key, value in file.unusual:
         is_unknown = is_size_assertion(key) and key not in known_keys(file.revision, "solution")
-        parts = (
-            []
-            if is_unknown or expected_instead(file.revision, key, value)
-            else unloadable_parts(file.revision, key, value)
-        )
+        has_its_own_rule = is_unknown or expected_instead(file.revision, key, value)
+        parts = [] if has_its_own_rule else unloadable_parts(file.revision, key, value)
         for use in file.uses(key, value) if parts else ():
             for below, cpp_type, part in parts:
                 solutions = tuple(at for at in use.solutions if _stays_unloadable(file, at, key, value, below))
