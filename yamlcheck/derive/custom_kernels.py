@@ -8,9 +8,8 @@ from typing import Any, Final
 
 from ..schema.gpus import Gpu
 from ..schema.revisions import Revision
-from .model.problem import Problem
-from .model.reject import Crash, Described, Stop, Unknown
-from .model.state import State
+from .model import Crash, Problem, State, Stop, Unknown
+from .model.reject import Described
 from .model.values import numbers
 from .work.arguments import CUSTOM_KERNEL_ARGUMENTS_UNMODELLED, check_arguments
 from .work.split_u import SINGLE_KERNEL

@@ -13,11 +13,10 @@ from .loads.counts import LOAD_DEEPER_THAN_TILE, LOADS_UNEVEN_OVER_THREADS, NO_L
 from .loads.swizzle import SWIZZLE_SPLIT_TOO_SHALLOW
 from .loads.widths import DOT2_GLOBAL_READ_WIDTH
 from .loop.main import SEARCHED_DEPTHS
+from .model import Problem, State, Stop, is_stored
 from .model.places import PLACES
-from .model.problem import Problem
-from .model.reject import Reason, Stop
-from .model.state import Pass, State
-from .model.values import is_stored
+from .model.reject import Reason
+from .model.state import Pass
 from .pipeline import stages_for
 from .subtile.geometry import SUBTILE_LOAD_OVERRUNS_PARTITION
 from .tdm.padding import SUBTILE_TDM_ROW_TOO_LONG

@@ -14,11 +14,11 @@ from .blame.unmodelled import unmodelled
 from .custom_kernels import custom_kernel_name
 from .depth_search import surviving_depth
 from .loop.main import DEPTH_UNEVEN_LOCAL_SPLIT
+from .model import Crash, Problem, State, Stop, Unknown
 from .model.inputs import Inputs
 from .model.outcome import Culprit, Derived, Failure
-from .model.problem import Problem, ProblemError
-from .model.reject import POLICY_PREFIX, Crash, Described, Stop, Unknown
-from .model.state import State
+from .model.problem import ProblemError
+from .model.reject import POLICY_PREFIX, Described
 from .model.view import StateView
 from .pipeline import stages_for
 

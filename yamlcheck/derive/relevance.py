@@ -1,8 +1,8 @@
 """Which keys can change the course of a derivation."""
 
 from .loads.cache import CACHE_MODIFIERS
+from .model import Problem
 from .model.places import PLACES
-from .model.problem import Problem
 from .stores.peers import GATHERS_B
 from .work.policy_layers import POLICY_KEYS
 

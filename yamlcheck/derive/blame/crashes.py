@@ -2,9 +2,8 @@
 
 from typing import Final
 
-from ..model.reject import Crash, Stop
+from ..model import Crash, State, Stop
 from ..model.stand_ins import MISSING_KEY, UNUSABLE_VALUE
-from ..model.state import State
 from ..model.values import as_written
 from .tracer import Tracer
 

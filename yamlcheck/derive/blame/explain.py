@@ -5,8 +5,8 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..model import Stop
 from ..model.outcome import Culprit, Failure
-from ..model.reject import Stop
 from ..model.sources import for_operand
 from ..model.values import as_written
 from .tracer import Tracer, spell

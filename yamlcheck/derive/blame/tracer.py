@@ -8,9 +8,9 @@ from typing import Any
 from ...schema.gpus import Gpu
 from ...schema.parameters import Parameter
 from ...schema.revisions import Revision
+from ..model import Problem
 from ..model.fields import LIST_LENGTHS
 from ..model.outcome import Culprit
-from ..model.problem import Problem
 from ..model.sources import DERIVED, OVERRIDDEN, TERM, Source
 
 MOST_CULPRITS = 10

@@ -4,10 +4,7 @@ import re
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Unknown
-from ..model.state import State
-from ..model.values import ABSENT
+from ..model import ABSENT, Crash, Problem, State, Unknown
 
 _MODES: Final = {"off": 0, "shadow": 1, "apply": 2, "force": 3, "0": 0, "1": 1, "2": 2, "3": 3}
 _SWITCHES: Final = ("noVerify", "noRules", "ruleAudit")

@@ -3,9 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
+from ..model import Problem, Reject, State
 
 ECC_HALF_ODD_ROWS: Final = Reject(
     "ecc-half-odd-rows",

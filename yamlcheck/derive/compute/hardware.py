@@ -3,9 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.state import State
+from ..model import Crash, Problem, Reject, State
 
 GFX90A, GFX942, GFX950, GFX1250 = (9, 0, 10), (9, 4, 2), (9, 5, 0), (12, 5, 0)
 _PRELOADS_ARGUMENTS: Final = {GFX90A, (9, 4, 0), (9, 4, 1), GFX942, GFX950, GFX1250}

@@ -3,10 +3,8 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
-from ..model.values import Number, Numbers
+from ..model import Number, Problem, Reject, State
+from ..model.values import Numbers
 from .hardware import GFX90A
 
 _SMALL_FLOATS: Final = ("F8", "B8", "F6", "B6", "F4")

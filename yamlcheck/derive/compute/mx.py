@@ -4,10 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..custom_kernels import hand_written_name
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import overrides
-from ..model.state import State
+from ..model import Problem, Reject, State, overrides
 from .hardware import GFX950, GFX1250
 
 _IN_MEMORY, _ON_HOST, _PLAIN = "InMemorySwizzle", "HostPreSwizzle", "NoSwizzle"

@@ -5,11 +5,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.rounding import round_up
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Problem, Reject, State, Tensor, first_on, round_up
 
 _WIDE_BLOCK: Final = 128  # along K, and the only one along M or N
 _OFFSET_REACH: Final = 65536  # of an LDS read

@@ -3,10 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import derives
-from ..model.state import State
+from ..model import Problem, Reject, State, derives
 
 _UNEMULATED_SHAPES: Final = ([16, 16, 8], [16, 16, 16], [32, 32, 4])
 

@@ -7,11 +7,7 @@ from math import ceil
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.rounding import round_up
-from ..model.sources import derives
-from ..model.state import State
+from ..model import Crash, Problem, Reject, State, derives, round_up
 from ..model.values import Flag
 from ..stores.epilogue import alpha_sides
 

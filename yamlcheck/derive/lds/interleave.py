@@ -9,12 +9,8 @@ from typing import Any, Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
+from ..model import Problem, Reject, State, Tensor, Unknown, next_power_of_two, round_up
 from ..model.plan import NEEDS_TWO_BUFFERS, OFF, SEGMENT_BYTES, Plan
-from ..model.problem import Problem
-from ..model.reject import Reject, Unknown
-from ..model.rounding import next_power_of_two, round_up
-from ..model.state import State
-from ..model.tensor import Tensor
 from .interleave_july import july_plan
 
 _WAVE_GROUPS: Final = ([2, 2], [4, 1], [1, 4])

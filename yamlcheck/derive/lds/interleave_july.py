@@ -1,10 +1,8 @@
 """July's one layout for LDSSegmentInterleave: both operands in halves, stored as A0 B0 A1 B1."""
 
 from ...schema.gpus import Gpu
+from ..model import Problem, State, Tensor
 from ..model.plan import NEEDS_TWO_BUFFERS, SEGMENT_BYTES, Plan
-from ..model.problem import Problem
-from ..model.state import State
-from ..model.tensor import Tensor
 
 
 def _obstacle(s: State, p: Problem, gpu: Gpu) -> str | None:

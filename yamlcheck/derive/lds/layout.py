@@ -6,12 +6,8 @@ A buffer holds A, A's scales, B's scales, the metadata and B. `lds_tile_bytes` i
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..model import Problem, Reject, State, next_power_of_two, overrides, round_up
 from ..model.plan import Plan
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.rounding import next_power_of_two, round_up
-from ..model.sources import overrides
-from ..model.state import State
 from ..stores.widths import LIGHT_LDS_BYTES, has_heavy_accumulators
 from .interleave import aligned_buffer_bytes
 

@@ -8,11 +8,7 @@ from functools import lru_cache
 from typing import Final, NamedTuple
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number
+from ..model import Number, Problem, Reject, State, Tensor
 from ..tiles.limits import refuse_floats
 from .sizes import lds_type
 

@@ -7,13 +7,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..loads.counts import ELEMENTS_PER_METADATA_BYTE
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.rounding import is_power_of_two, round_up
-from ..model.sources import overrides
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number
+from ..model import Crash, Number, Problem, Reject, State, Tensor, is_power_of_two, overrides, round_up
 from ..tdm.padding import check_tdm_block, check_tdm_pad
 from .banks import PAD_STEP_BYTES
 from .padding_gfx1250 import scale_pad, scale_pad_block, searched_metadata_padding, searched_padding

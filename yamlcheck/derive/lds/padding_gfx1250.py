@@ -8,11 +8,7 @@ from typing import Final
 from ...schema.data_types import DataType
 from ...schema.gpus import Gpu
 from ..loads.counts import ELEMENTS_PER_METADATA_BYTE
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number, is_stored
+from ..model import Number, Problem, Reject, State, Tensor, is_stored
 from ..tdm.padding import check_pad_step
 from .banks import PAD_STEP_BYTES, Tile, addressable_blocks, best_padding
 from .banks_july import Padding, half_padding, narrow_padding, scale_padding, single_padding

@@ -7,11 +7,8 @@ LDSSegmentBRotate, odd waves read the second half of B first, so that no two wav
 from typing import Any, Final
 
 from ...schema.gpus import Gpu
+from ..model import Problem, Reject, State, first_on, round_up
 from ..model.plan import SEGMENT_BYTES
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.rounding import round_up
-from ..model.state import State
 from .interleave import padded_bytes
 
 _BANK_ROW_BYTES: Final = 256  # every part starts on the first bank

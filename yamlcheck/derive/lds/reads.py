@@ -4,12 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..loads.widths import TRANSPOSED_ELEMENTS
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.sources import derives, overrides
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import ABSENT, Number
+from ..model import ABSENT, Crash, Number, Problem, Reject, State, Tensor, derives, overrides
 from ..tdm.padding import check_tdm_block
 from .padding import choose_pads, pad_block
 from .padding_gfx1250 import scale_pad_block

@@ -6,11 +6,7 @@ from typing import Final
 from ...schema.data_types import DataType
 from ...schema.gpus import Gpu
 from ..compute.mx_blocks import scale_rows
-from ..model.problem import Problem
-from ..model.rounding import round_up
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number
+from ..model import Number, Problem, State, Tensor, round_up
 
 _ALIGNMENT_REGISTERS: Final = 64
 _SHARED_SCALE_ALIGNMENT: Final = 64  # bytes

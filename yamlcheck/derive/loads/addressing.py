@@ -4,11 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.sources import derives
-from ..model.state import State
-from ..model.values import ABSENT
+from ..model import ABSENT, Problem, Reject, State, derives, first_on
 from .grid import loaded_tensors
 
 _DWORD_BYTES: Final = 4

@@ -6,10 +6,8 @@ Every tensor has its modifiers, C, D and the workspace too, so these keys have n
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.state import State
-from ..model.values import ABSENT, number
+from ..model import ABSENT, Crash, Problem, Reject, State
+from ..model.values import number
 from ..work.clusters import is_clustered
 from ..work.mapping import disable_stagger
 from ..work.split_u import splits_k

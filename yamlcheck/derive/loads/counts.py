@@ -4,12 +4,7 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.sources import derives, overrides
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import ABSENT, Number, is_stored
+from ..model import ABSENT, Crash, Number, Problem, Reject, State, Tensor, derives, is_stored, overrides
 from .widths import GLOBAL_READ_WIDTH_ZERO
 
 LOAD_WIDTHS: Final = (1, 2, 4, 8, 16, 32)

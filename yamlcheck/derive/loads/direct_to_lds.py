@@ -4,13 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..lds.reads import has_long_8bit_instruction
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.rounding import is_power_of_two
-from ..model.sources import derives, overrides
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import ABSENT
+from ..model import ABSENT, Crash, Problem, Reject, State, Tensor, derives, is_power_of_two, overrides
 
 # Bytes per lane. There is no two-dword form.
 _DWORD, _TWO_DWORDS, _FOUR_DWORDS = 4, 8, 16

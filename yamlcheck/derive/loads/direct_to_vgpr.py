@@ -3,11 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import overrides
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Problem, Reject, State, Tensor, overrides
 from .grid import register_load_depth
 from .widths import TRANSPOSED_ELEMENTS
 

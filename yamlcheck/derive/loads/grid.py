@@ -8,12 +8,7 @@ from math import ceil, isqrt
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject, first_on
-from ..model.sources import overrides
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number, is_stored
+from ..model import Crash, Number, Problem, Reject, State, Tensor, first_on, is_stored, overrides
 from .counts import (
     LOAD_WIDTHS,
     METADATA_LOADS_NOT_STORED,

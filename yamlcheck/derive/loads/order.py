@@ -4,10 +4,7 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Problem, Reject, State, Tensor
 from ..model.values import number
 
 _REGISTER_BYTES: Final = 4

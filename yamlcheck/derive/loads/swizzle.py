@@ -3,10 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject, Unknown
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Problem, Reject, State, Tensor, Unknown
 from .widths import LOAD_BYTES, SWIZZLE_SUB_BYTE_TYPE
 
 # The step along K is an immediate of the load. Steps up to this size are known to be built.

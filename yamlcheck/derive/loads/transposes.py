@@ -4,12 +4,8 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import derives
+from ..model import ABSENT, Problem, Reject, State, derives
 from ..model.stand_ins import UNUSABLE_VALUE
-from ..model.state import State
-from ..model.values import ABSENT
 from ..stores.shuffle import keeps_vector_width
 
 _LDS_TRANSPOSES: Final = {

@@ -3,11 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.sources import derives, overrides
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Crash, Problem, Reject, State, Tensor, derives, overrides
 
 LOAD_BYTES: Final = 16  # buffer_load_dwordx4
 TRANSPOSED_ELEMENTS: Final = 8  # what a lane gets from one transposing load

@@ -7,10 +7,7 @@ from typing import Any, Final
 from ...schema.gpus import Gpu
 from ...schema.tables import table
 from ..compute.hardware import GFX950, GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
-from ..model.values import Number
+from ..model import Number, Problem, Reject, State
 
 _Entry = Mapping[str, Any]
 

@@ -3,10 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import overrides
-from ..model.state import State
+from ..model import Problem, Reject, State, overrides
 
 overrides("SuppressNoLoadLoop", "HalfPLR")
 

@@ -3,11 +3,8 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.sources import derives, overrides
+from ..model import Crash, Problem, Reject, State, derives, overrides
 from ..model.stand_ins import UNUSABLE_VALUE
-from ..model.state import State
 from ..subtile.scales import is_dual_period
 
 SEARCHED_DEPTHS: Final = (1024, 512, 256, 128, 64, 32, 16)

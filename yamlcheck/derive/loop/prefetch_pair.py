@@ -6,10 +6,8 @@ Equal depths are just PrefetchGlobalRead. The only unequal ones that can be buil
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject, Unknown, first_on
-from ..model.state import State
-from ..model.values import ABSENT, number
+from ..model import ABSENT, Problem, Reject, State, Unknown, first_on
+from ..model.values import number
 from ..work.clusters import is_clustered
 
 _AUTOMATIC: Final = -1

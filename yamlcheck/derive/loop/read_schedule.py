@@ -3,8 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.state import State
+from ..model import Problem, State
 
 # Matrix instructions in one iteration of a wave; a 32-row instruction counts double.
 _WORTH_CROSSING_BARRIER: Final = 16

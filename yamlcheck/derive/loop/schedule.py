@@ -4,10 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import derives, overrides
-from ..model.state import State
+from ..model import Problem, Reject, State, derives, overrides
 
 _STINKYTOFU: Final = 4
 _FULL_OPTIMISATION: Final = 3

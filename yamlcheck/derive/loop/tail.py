@@ -4,9 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX942, GFX950
-from ..model.problem import Problem
-from ..model.rounding import is_power_of_two
-from ..model.state import State
+from ..model import Problem, State, is_power_of_two
 from ..work.mapping import disable_stagger
 
 _MX_K_MULTIPLE: Final = 32

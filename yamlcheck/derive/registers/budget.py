@@ -5,9 +5,7 @@ from typing import Any, Final
 
 from ...schema.gpus import Gpu
 from ..deriver import Deriver
-from ..model.problem import Problem
-from ..model.reject import Stop
-from ..model.state import State
+from ..model import Problem, State, Stop
 from ..model.view import StateView
 from .limits import limits_of
 from .operands import OperandRegisters

@@ -7,9 +7,7 @@ from math import ceil
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Problem, State, Tensor
 
 _BYTES: Final = 4  # of a register
 

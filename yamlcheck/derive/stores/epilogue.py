@@ -4,9 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
+from ..model import Problem, Reject, State
 from ..model.values import Flag
 from ..work.split_u import splits_k
 

@@ -8,10 +8,8 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject, first_on
-from ..model.state import State
-from ..model.values import ABSENT, number
+from ..model import ABSENT, Crash, Problem, Reject, State, first_on
+from ..model.values import number
 from ..work.mapping import disable_stagger
 
 _OFF: Final = "Disabled"

@@ -3,12 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.rounding import is_power_of_two
-from ..model.sources import overrides
-from ..model.state import State
-from ..model.values import Number
+from ..model import Number, Problem, Reject, State, is_power_of_two, overrides
 from ..work.split_u import splits_k
 
 _AUTOMATIC_READ_BYTES: Final = 8  # ds_read_b64 has no bank conflicts here

@@ -3,9 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.state import State
+from ..model import Problem, Reject, State, first_on
 
 _WIDTHS: Final = (2, 4, 8)
 

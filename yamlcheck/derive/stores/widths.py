@@ -3,12 +3,8 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.sources import overrides
+from ..model import Crash, Number, Problem, Reject, State, overrides
 from ..model.stand_ins import Decimal
-from ..model.state import State
-from ..model.values import Number
 
 _STORE_REGISTERS: Final = 4  # buffer_store_dwordx4
 LIGHT_LDS_BYTES: Final = 32 * 1024  # up to here, two workgroups share a compute unit

@@ -5,11 +5,7 @@ from typing import Final, NamedTuple
 from ...schema.gpus import Gpu
 from ..blame.crashes import ARITHMETIC_FAULT
 from ..compute.hardware import GFX950
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number
+from ..model import Crash, Number, Problem, Reject, State, Tensor
 
 MMA_ROWS: Final = 16
 _LANE_LOAD_BYTES: Final = 16

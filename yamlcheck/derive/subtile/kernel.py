@@ -4,13 +4,8 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX950, GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.rounding import is_power_of_two
+from ..model import Number, Problem, Reject, State, Tensor, is_power_of_two
 from ..model.stand_ins import UNUSABLE_VALUE
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import Number
 from .scales import SCALE_SWIZZLE_DEPTH, is_dual_period
 from .strips import strip_layout
 

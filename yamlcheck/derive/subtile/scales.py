@@ -4,9 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX950
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
+from ..model import Problem, Reject, State
 
 SCALE_SWIZZLE_DEPTH: Final = 256  # the host swizzles MX scales in tiles this deep
 

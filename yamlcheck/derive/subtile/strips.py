@@ -5,11 +5,7 @@ from typing import Final
 from ...schema.gpus import Gpu
 from ..blame.crashes import ARITHMETIC_FAULT
 from ..compute.hardware import GFX950
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.rounding import next_power_of_two, round_up
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Problem, Reject, State, Tensor, next_power_of_two, round_up
 
 _STACKS: Final = (16, 8, 4, 2)  # sixteen fill a cache line
 _LOAD_BYTES: Final = 16

@@ -4,12 +4,7 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.rounding import is_power_of_two, round_up
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import ABSENT, Number
+from ..model import ABSENT, Number, Problem, Reject, State, Tensor, is_power_of_two, round_up
 from .padding import MAX_BLOCK_BYTES
 
 _BLOCK_STEP: Final = 256  # automatic blocks are multiples of this

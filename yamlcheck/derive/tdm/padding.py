@@ -5,12 +5,7 @@ from typing import Final
 from ...schema.gpus import Gpu
 from ..lds.banks import MAX_PAD_BYTES, PAD_STEP_BYTES, out_of_phase
 from ..lds.sizes import lds_type
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.rounding import is_power_of_two
-from ..model.state import State
-from ..model.tensor import Tensor
-from ..model.values import ABSENT, Number
+from ..model import ABSENT, Crash, Number, Problem, Reject, State, Tensor, is_power_of_two
 
 _DWORD: Final = 4
 _MAX_PAD_DWORDS: Final = 128

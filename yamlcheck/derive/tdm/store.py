@@ -3,10 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.rounding import round_up
-from ..model.state import State
+from ..model import Problem, Reject, State, first_on, round_up
 from ..work.clusters import is_clustered
 
 _TILE_ALIGNMENT: Final = 256

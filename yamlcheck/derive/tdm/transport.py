@@ -3,10 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject, Unknown
-from ..model.sources import derives
-from ..model.state import State
+from ..model import Problem, Reject, State, Unknown, derives
 from ..tiles.limits import refuse_floats
 
 TDM_ONE_OPERAND: Final = Reject(

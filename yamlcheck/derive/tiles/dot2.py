@@ -4,10 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX942, GFX950
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import derives
-from ..model.state import State
+from ..model import Problem, Reject, State, derives
 
 _INNER_UNROLLS: Final = (1, 2, 4)
 _WAVE_SPLITS: Final = (1, 2, 4, 8, 16, 32, 64)

@@ -3,10 +3,9 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
+from ..model import Number, Problem, State
 from ..model.stand_ins import HUGE_VALUE, Decimal
-from ..model.state import State
-from ..model.values import Number, Numbers, is_blank
+from ..model.values import Numbers, is_blank
 
 LARGEST_SIZE: Final = 1 << 20
 

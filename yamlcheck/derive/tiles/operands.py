@@ -5,11 +5,7 @@ from typing import Final
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX950
 from ..loads.widths import check_wave_separate_read
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.sources import derives, overrides
-from ..model.state import State
-from ..model.tensor import Tensor
+from ..model import Crash, Problem, Reject, State, Tensor, derives, overrides
 from ..model.values import required
 
 derives("MacroTile@", formula="MacroTile#")

@@ -3,12 +3,9 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import derives, overrides
+from ..model import ABSENT, Problem, Reject, State, derives, is_stored, overrides
 from ..model.stand_ins import UNUSABLE_VALUE
-from ..model.state import State
-from ..model.values import ABSENT, is_blank, is_stored, number, required
+from ..model.values import is_blank, number, required
 from .limits import sane_size
 
 _TILE_KEYS: Final = ("ThreadTile0", "ThreadTile1", "SubGroup0", "SubGroup1", "LocalSplitU", "NumWaveSplitK")

@@ -3,11 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import overrides
-from ..model.state import State
-from ..model.values import ABSENT
+from ..model import ABSENT, Problem, Reject, State, overrides
 
 _WIDEST_READ_REGISTERS: Final = 4
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
-from ..model.reject import Crash, Unknown
+from ..model import Crash, Unknown
 
 _GRID: Final = "PersistentGrid"
 _STREAM_K: Final = ["MagicNumberItersPerTile", "MagicShiftItersPerTile", "SKItersPerWG", "SKGrid", "SKTilesAndSplit"]

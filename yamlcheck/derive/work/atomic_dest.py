@@ -4,9 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX950, GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.state import State
+from ..model import Problem, Reject, State, first_on
 from ..stores.widths import store_vector_width
 
 _PAIR: Final = 2

@@ -4,10 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX1250
-from ..model.problem import Problem
-from ..model.reject import Reject, first_on
-from ..model.rounding import is_power_of_two
-from ..model.state import State
+from ..model import Problem, Reject, State, first_on, is_power_of_two
 from .mapping import disable_stagger
 
 _NO_CLUSTER: Final = [1, 1]

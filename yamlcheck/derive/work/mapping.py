@@ -4,9 +4,7 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Crash, Reject
-from ..model.state import State
+from ..model import Crash, Problem, Reject, State
 from ..tiles.operands import DEPTH_NOT_POSITIVE
 
 AUTO_XCC_WITHOUT_STREAM_K: Final = Reject(

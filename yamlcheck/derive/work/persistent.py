@@ -4,9 +4,7 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.state import State
+from ..model import Problem, Reject, State
 
 PERSISTENT_PREFETCH_MODE: Final = Reject(
     "persistent-prefetch-mode",

@@ -8,10 +8,8 @@ from typing import Any, Final
 
 from ...schema.gpus import Gpu
 from ..custom_kernels import hand_written_name
-from ..model.problem import Problem
-from ..model.reject import Crash
-from ..model.state import State
-from ..model.values import ABSENT, Flag
+from ..model import ABSENT, Crash, Problem, State
+from ..model.values import Flag
 from .clusters import is_clustered
 from .policy_layers import NEW_SELECTORS, RENAMED, old_selectors, settle
 

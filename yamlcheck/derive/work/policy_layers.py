@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
-from ..model.reject import Crash
+from ..model import Crash
 
 OLD_SELECTORS: Final = ("StreamK", "StreamKForceDPOnly")
 NEW_SELECTORS: Final = ("TileProcessingStrategy", "WorkAssignment")

@@ -4,9 +4,7 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject, Unknown, first_on
-from ..model.state import State
+from ..model import Problem, Reject, State, Unknown, first_on
 from .mapping import disable_stagger
 
 _REGISTERS: Final = 1024  # of a wave on gfx1250, the only GPU with TDM

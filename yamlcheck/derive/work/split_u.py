@@ -3,10 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model.problem import Problem
-from ..model.reject import Reject
-from ..model.sources import derives
-from ..model.state import State
+from ..model import Problem, Reject, State, derives
 from ..model.values import number
 
 SINGLE_KERNEL: Final = "MultipleBufferSingleKernel"
