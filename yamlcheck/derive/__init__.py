@@ -1,8 +1,8 @@
 """One solution in, its derived state or its reject out. No file is read here but our own tables."""
 
 from .catalogue import reasons
-from .custom_kernels import custom_kernel_name, has_generator
 from .deriver import Deriver
+from .model.kernel_name import custom_kernel_name, has_generator
 from .model.outcome import Culprit, Derived, Failure
 from .model.problem import Problem
 from .model.reject import POLICY_PREFIX, Reason

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any, Final
 
 from ..schema.gpus import Gpu
-from ..schema.revisions import Revision
 from .model import Crash, Problem, State, Stop, Unknown
+from .model.kernel_name import hand_written_name, has_generator
 from .model.reject import Described
 from .model.values import numbers
 from .work.arguments import CUSTOM_KERNEL_ARGUMENTS_UNMODELLED, check_arguments
@@ -17,31 +17,6 @@ from .work.split_u import SINGLE_KERNEL
 _DEFAULT_THREADS: Final = 256
 _TILE_KEYS: Final = ("MacroTile0", "MacroTile1", "DepthU")
 _TILE_GRIDS: Final = ("One", "TilesX", "TilesY", "Batch", "TilesXY", "TilesXYBatch")  # one workgroup for each tile
-
-
-def custom_kernel_name(solution: Mapping[str, Any], defaults: Mapping[str, Any], revision: Revision) -> str | None:
-    """The name of the solution's hand-written kernel, or None if its kernel is generated."""
-    mapped = "custom-kernel-mapping" in revision.changes
-    mapping = solution.get("CustomKernel", defaults.get("CustomKernel")) if mapped else None
-    return _name(mapping, solution.get("CustomKernelName", defaults.get("CustomKernelName")))
-
-
-def hand_written_name(s: State) -> str | None:
-    """The same for a state, where mappings are known to count."""
-    return _name(s.CustomKernel, s.CustomKernelName)
-
-
-def has_generator(mapping: object) -> bool:
-    """Whether a CustomKernel mapping names a program of its own that writes the kernel."""
-    return isinstance(mapping, dict) and "generator" in mapping
-
-
-def _name(mapping: Any, name: object) -> str | None:
-    if has_generator(mapping):
-        name = mapping.get("name") or name or mapping["generator"]
-    elif isinstance(mapping, dict) and mapping.get("name") and not mapping.get("generated"):
-        name = mapping["name"]
-    return str(name) if name else None
 
 
 CUSTOM_KERNEL_SOURCE: Final = Unknown(

@@ -9,6 +9,7 @@ from typing import Final
 from ..schema.gpus import Gpu
 from .blame.crashes import divided_by_zero
 from .lds.budget import LDS_LIMIT
+from .lds.tdm_padding import SUBTILE_TDM_ROW_TOO_LONG
 from .loads.counts import LOAD_DEEPER_THAN_TILE, LOADS_UNEVEN_OVER_THREADS, NO_LOAD_OF_THIS_WIDTH
 from .loads.swizzle import SWIZZLE_SPLIT_TOO_SHALLOW
 from .loads.widths import DOT2_GLOBAL_READ_WIDTH
@@ -19,7 +20,6 @@ from .model.reject import Reason
 from .model.state import Pass
 from .pipeline import stages_for
 from .subtile.geometry import SUBTILE_LOAD_OVERRUNS_PARTITION
-from .tdm.padding import SUBTILE_TDM_ROW_TOO_LONG
 
 # These mark the depth as unfit, and the mark stays until a later depth gets as far as the LDS layout.
 _UNFIT_DEPTH: Final = (

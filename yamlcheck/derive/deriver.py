@@ -11,11 +11,11 @@ from .blame.doubt import Verdict, doubt_about
 from .blame.explain import explain, without_state
 from .blame.tracer import Tracer
 from .blame.unmodelled import unmodelled
-from .custom_kernels import custom_kernel_name
 from .depth_search import surviving_depth
 from .loop.main import DEPTH_UNEVEN_LOCAL_SPLIT
 from .model import Crash, Problem, State, Stop, Unknown
 from .model.inputs import Inputs
+from .model.kernel_name import custom_kernel_name
 from .model.outcome import Culprit, Derived, Failure
 from .model.problem import ProblemError
 from .model.reject import POLICY_PREFIX, Described

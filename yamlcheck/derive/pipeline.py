@@ -8,18 +8,17 @@ from typing import Final, NamedTuple
 
 from . import custom_kernels
 from .compute import accumulators, allocation, conversions, hardware, instructions, mx, mx_blocks, xf32
-from .lds import budget, interleave, layout, pad_addresses, padding, padding_gfx1250, paired, reads, sizes
+from .lds import budget, interleave, layout, pad_addresses, padding, padding_gfx1250, paired, reads, sizes, tdm_padding
 from .loads import addressing, cache, counts, direct_to_lds, direct_to_vgpr, grid, order, swizzle, transposes, widths
 from .loop import custom_schedule, half_prefetch, main, prefetch_pair, read_schedule, schedule, tail
 from .model.state import Pass
-from .stores import epilogue, peers, remap, shuffle
+from .stores import atomic_dest, epilogue, peers, remap, shuffle
 from .stores import widths as store_widths
 from .subtile import geometry, kernel, scales, strips
 from .tdm import iterate, transport
-from .tdm import padding as tdm_padding
 from .tdm import store as tdm_store
 from .tiles import dot2, limits, operands, shape, vectors
-from .work import atomic_dest, clusters, mapping, persistent, policy, resident_a, split_limits, split_u, stream_k
+from .work import clusters, mapping, persistent, policy, resident_a, split_limits, split_u, stream_k
 
 
 class Conditional(NamedTuple):
@@ -176,7 +175,7 @@ READS: Final[Steps] = [
     padding.six_bit_padding,
     since("tdm-padding-phase", tdm_padding.note_automatic_padding),
     iterate.tdm_iterate_mode,
-    widths.wave_separate_reads,
+    operands.wave_separate_reads,
     mapping.stagger_stride,
     # Widths
     reads.local_read_widths,

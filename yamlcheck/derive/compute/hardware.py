@@ -3,7 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..model import Crash, Problem, Reject, State
+from ..model import Crash, Problem, Reject, State, Tensor
 
 GFX90A, GFX942, GFX950, GFX1250 = (9, 0, 10), (9, 4, 2), (9, 5, 0), (12, 5, 0)
 _PRELOADS_ARGUMENTS: Final = {GFX90A, (9, 4, 0), (9, 4, 1), GFX942, GFX950, GFX1250}
@@ -132,3 +132,8 @@ def absolute_prefetch(s: State, p: Problem, gpu: Gpu) -> None:
         raise ABSOLUTE_PREFETCH_GPU()
     if p.data_type.is_double:
         raise ABSOLUTE_PREFETCH_DOUBLE()
+
+
+def has_long_8bit_instruction(s: State, x: Tensor) -> bool:
+    """Whether one instruction takes more 8-bit floats from a lane than one LDS read brings."""
+    return x.mac_type.is_8bit_float and s.MatrixInstK in (64, 128)

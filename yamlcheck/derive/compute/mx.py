@@ -3,8 +3,8 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..custom_kernels import hand_written_name
 from ..model import Problem, Reject, State, overrides
+from ..model.kernel_name import hand_written_name
 from .hardware import GFX950, GFX1250
 
 _IN_MEMORY, _ON_HOST, _PLAIN = "InMemorySwizzle", "HostPreSwizzle", "NoSwizzle"

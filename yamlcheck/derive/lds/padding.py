@@ -8,10 +8,10 @@ from typing import Final
 from ...schema.gpus import Gpu
 from ..loads.counts import ELEMENTS_PER_METADATA_BYTE
 from ..model import Crash, Number, Problem, Reject, State, Tensor, is_power_of_two, overrides, round_up
-from ..tdm.padding import check_tdm_block, check_tdm_pad
 from .banks import PAD_STEP_BYTES
 from .padding_gfx1250 import scale_pad, scale_pad_block, searched_metadata_padding, searched_padding
 from .sizes import lds_type
+from .tdm_padding import check_tdm_block, check_tdm_pad
 
 _BANK_ROW_BYTES: Final = 128  # 32 banks
 _WIDE_BANK_ROW_BYTES: Final = 256  # gfx1250 has 64

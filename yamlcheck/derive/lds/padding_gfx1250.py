@@ -9,10 +9,10 @@ from ...schema.data_types import DataType
 from ...schema.gpus import Gpu
 from ..loads.counts import ELEMENTS_PER_METADATA_BYTE
 from ..model import Number, Problem, Reject, State, Tensor, is_stored
-from ..tdm.padding import check_pad_step
 from .banks import PAD_STEP_BYTES, Tile, addressable_blocks, best_padding
 from .banks_july import Padding, half_padding, narrow_padding, scale_padding, single_padding
 from .sizes import lds_type
+from .tdm_padding import check_pad_step
 
 _SCALE_PADDINGS: Final = ((0, 0), (16, 256))  # pad, block
 

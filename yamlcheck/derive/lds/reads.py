@@ -3,12 +3,13 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..compute.hardware import has_long_8bit_instruction
 from ..loads.widths import TRANSPOSED_ELEMENTS
 from ..model import ABSENT, Crash, Number, Problem, Reject, State, Tensor, derives, overrides
-from ..tdm.padding import check_tdm_block
 from .padding import choose_pads, pad_block
 from .padding_gfx1250 import scale_pad_block
 from .sizes import metadata_bytes, tile_bytes
+from .tdm_padding import check_tdm_block
 
 _READ_BYTES: Final = 16  # ds_read_b128
 _SIX_BIT_WIDTH: Final = 32  # a b128 and a b64 read together
@@ -65,11 +66,6 @@ def _widest(x: Tensor, gpu: Gpu) -> int:
     if x.mac_type.is_6bit_float and gpu.caps["HasWMMA_f8f6f4"]:
         return _SIX_BIT_WIDTH
     return int(_READ_BYTES // x.mac_type.bytes)
-
-
-def has_long_8bit_instruction(s: State, x: Tensor) -> bool:
-    """Whether one instruction takes more 8-bit floats from a lane than one LDS read brings."""
-    return x.mac_type.is_8bit_float and s.MatrixInstK in (64, 128)
 
 
 LOCAL_READ_NOT_FULL_WIDTH: Final = Reject(

@@ -3,7 +3,7 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..lds.reads import has_long_8bit_instruction
+from ..compute.hardware import has_long_8bit_instruction
 from ..model import ABSENT, Crash, Problem, Reject, State, Tensor, derives, is_power_of_two, overrides
 
 # Bytes per lane. There is no two-dword form.

@@ -12,43 +12,6 @@ _MAX_LOAD_BYTES: Final = 24  # 32 six-bit elements
 _MAX_VECTOR_BYTES: Final = 16
 _SKINNY: Final = -2  # asks for single elements, on a tile that is one instruction wide
 
-WAVE_SEPARATE_READ_DEPTH: Final = Reject(
-    "wave-separate-read-depth",
-    rule="With WaveSeparateGlobalReadA/B on a tile-major operand, DepthU must be a multiple of the number of waves.",
-    message="{NumWaves} waves cannot share the {_DepthU@} rows of @ evenly",
-    help="turn WaveSeparateGlobalRead off for this operand, or change DepthU",
-    keys=["WaveSeparateGlobalRead@", "DepthU", "NumThreads"],
-)
-WAVE_SEPARATE_READ_TILE: Final = Reject(
-    "wave-separate-read-tile",
-    rule="With WaveSeparateGlobalReadA/B on a K-major operand, its macro tile must be a multiple of the number of "
-    "waves.",
-    message="{NumWaves} waves cannot share the {MacroTile#} rows of @ evenly",
-    help="turn WaveSeparateGlobalRead off for this operand, or make MacroTile# a multiple of {NumWaves}",
-    keys=["WaveSeparateGlobalRead@", "MacroTile#", "NumThreads"],
-)
-
-
-def check_wave_separate_read(s: State, x: Tensor) -> None:
-    """When each wave loads its own part of a tile, the waves share the strided side evenly."""
-    if not x.WaveSeparateGlobalRead:
-        return
-    if x.tlu:
-        if x.DepthU > 0 and x.DepthU % s.NumWaves:
-            raise WAVE_SEPARATE_READ_DEPTH(x)
-    elif x.MacroTile % s.NumWaves:
-        raise WAVE_SEPARATE_READ_TILE(x)
-
-
-def wave_separate_reads(s: State, p: Problem, gpu: Gpu) -> None:
-    """WaveSeparateGlobalRead must suit A, B and any metadata that goes through LDS."""
-    if s.a.WaveSeparateGlobalRead or s.b.WaveSeparateGlobalRead:
-        for x in s.ab:
-            check_wave_separate_read(s, x)
-    if p.sparse and not s.DirectToVgprSparseMetadata:
-        check_wave_separate_read(s, s.metadata)
-
-
 overrides(
     "GlobalReadVectorWidth@",
     "TDMInst",

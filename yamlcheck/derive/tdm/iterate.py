@@ -4,8 +4,8 @@ import math
 from typing import Final
 
 from ...schema.gpus import Gpu
+from ..lds.tdm_padding import MAX_BLOCK_BYTES
 from ..model import ABSENT, Number, Problem, Reject, State, Tensor, is_power_of_two, round_up
-from .padding import MAX_BLOCK_BYTES
 
 _BLOCK_STEP: Final = 256  # automatic blocks are multiples of this
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 from ...schema.gpus import Gpu
-from ..custom_kernels import hand_written_name
 from ..model import ABSENT, Crash, Problem, State
+from ..model.kernel_name import hand_written_name
 from ..model.values import Flag
 from .clusters import is_clustered
 from .policy_layers import NEW_SELECTORS, RENAMED, old_selectors, settle

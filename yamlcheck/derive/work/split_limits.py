@@ -4,8 +4,7 @@ from typing import Final
 
 from ...schema.gpus import Gpu
 from ..model import Problem, Reject, State
-from .atomic_dest import is_atomic_dest
-from .split_u import splits_k
+from .split_u import is_atomic_dest, splits_k
 
 LOCAL_SPLIT_STORE_WIDTH: Final = Reject(
     "local-split-store-width",

@@ -139,3 +139,7 @@ def single_kernel_reduction(s: State, p: Problem, gpu: Gpu) -> None:
         raise SINGLE_KERNEL_BIAS_SOURCE()
     if p.data_type.is_double:
         raise SINGLE_KERNEL_DOUBLE()
+
+
+def is_atomic_dest(s: State) -> bool:
+    return s.GlobalSplitUAlgorithm == "AtomicDest" and s.has("atomic-dest")

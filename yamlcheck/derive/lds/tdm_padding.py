@@ -3,9 +3,9 @@
 from typing import Final
 
 from ...schema.gpus import Gpu
-from ..lds.banks import MAX_PAD_BYTES, PAD_STEP_BYTES, out_of_phase
-from ..lds.sizes import lds_type
 from ..model import ABSENT, Crash, Number, Problem, Reject, State, Tensor, is_power_of_two
+from .banks import MAX_PAD_BYTES, PAD_STEP_BYTES, out_of_phase
+from .sizes import lds_type
 
 _DWORD: Final = 4
 _MAX_PAD_DWORDS: Final = 128

@@ -5,13 +5,10 @@ from typing import Final
 from ...schema.gpus import Gpu
 from ..compute.hardware import GFX950, GFX1250
 from ..model import Problem, Reject, State, first_on
-from ..stores.widths import store_vector_width
+from ..work.split_u import is_atomic_dest
+from .widths import store_vector_width
 
 _PAIR: Final = 2
-
-
-def is_atomic_dest(s: State) -> bool:
-    return s.GlobalSplitUAlgorithm == "AtomicDest" and s.has("atomic-dest")
 
 
 ATOMIC_DEST_PERSISTENT: Final = Reject(
