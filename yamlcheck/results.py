@@ -197,7 +197,3 @@ class Report:
             defects = [defect for defect in file.defects if severity in (None, defect.severity)]
             placed = self.place([each for defect in defects for each in occurrences(file, defect)])
             yield from sorted(placed, key=lambda finding: finding.location[1:3])
-
-    def formatted(self, formatter: Formatter) -> Iterator[str]:
-        """A text for each file that has findings, in order. The workers run `formatter`, so it must be picklable."""
-        return self.place.formatted([file for file in self.files if file.defects], formatter)

@@ -9,7 +9,7 @@ from yamlcheck import Settings
 from yamlcheck.derive.registers import register_budget
 from yamlcheck.schema.revisions import base_revision
 from yamlcheck.tuning.judges import Jury
-from yamlcheck.workspace.job import Job
+from yamlcheck.workspace.settings import Job
 from yamlcheck.workspace.workspace import Workspace
 
 from ..support import FIXTURES

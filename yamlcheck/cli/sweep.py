@@ -9,8 +9,8 @@ from ..files import writing_output
 from ..findings import UsageError
 from ..report.terminal import Terminal
 from ..results import FileReport, Report
-from ..workspace.job import Job
 from ..workspace.outputs import guard_output
+from ..workspace.settings import Job
 from . import options
 from .options import LineFormat, settings_of
 from .output import progress_bar, standard_output

@@ -7,7 +7,7 @@ from .inert import inert
 
 
 def write(report: Report, stream: TextIO) -> None:
-    stream.writelines(report.formatted(_lines))
+    stream.writelines(report.place.formatted(report.files, _lines))
 
 
 def _lines(listing: Listing) -> str:

@@ -24,7 +24,7 @@ def write(report: Report, stream: TextIO) -> None:
         "mismatches": [row._asdict() for row in report.mismatches],
     }
     stream.write(inert_json(_encode(head))[:-1] + ', "findings": [')
-    for at, text in enumerate(report.formatted(_objects)):
+    for at, text in enumerate(report.place.formatted(report.files, _objects)):
         stream.write(",\n" if at else "\n")
         stream.write(text)
     stream.write("\n]}\n")

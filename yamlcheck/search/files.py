@@ -19,7 +19,7 @@ from ..lookup.hardware import Device, Hardware
 from ..lookup.predicates import UNTESTABLE, Demand, Predicates, Refusal, Strides
 from ..lookup.problems import Gemm
 from ..schema.tables import LIBRARY_TYPES
-from ..workspace.job import Job
+from ..workspace.settings import Job
 from ..workspace.workspace import Workspace
 from ..yaml.errors import ReadError
 from ..yaml.locate import Locator

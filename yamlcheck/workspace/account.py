@@ -8,8 +8,8 @@ from ..analysis.judge import STOOD_IN
 from ..findings import counted
 from ..results import FileResult
 from ..upstream.finding import copied_commit, pin_of
-from .job import Job
 from .patterns import portable_path
+from .settings import Job
 from .workspace import Workspace
 
 

@@ -5,7 +5,7 @@ import hashlib
 import os
 import sys
 import zlib
-from functools import cache, cached_property
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
@@ -41,17 +41,10 @@ class Cache:
         self.folder = folder
         self._own_digest = _own_digest()
 
-    @cached_property
-    def _made_folder(self) -> str:
-        os.makedirs(self.folder, exist_ok=True)
-        return self.folder
-
     def is_empty(self) -> bool:
-        try:
-            with os.scandir(self.folder) as listing:
-                return next(listing, None) is None
-        except OSError:
-            return True
+        with contextlib.suppress(OSError), os.scandir(self.folder) as listing:
+            return next(listing, None) is None
+        return True
 
     def _name(self, key: tuple[Any, ...]) -> str:
         return hashlib.sha256(ascii((self._own_digest, key)).encode()).hexdigest()[:40] + _SUFFIX
@@ -73,7 +66,8 @@ class Cache:
         name = self._name(key)
         with contextlib.suppress(OSError, ValueError, OverflowError):
             body = msgpack.packb(value)
-            path = os.path.join(self._made_folder, name)
+            os.makedirs(self.folder, exist_ok=True)
+            path = os.path.join(self.folder, name)
             if os.path.lexists(path):
                 os.unlink(path)  # damaged, or out of date; whatever it is, never write through it
             with open(path, "xb") as file:  # to another run, half an entry is a damaged one

@@ -10,8 +10,7 @@ from ..findings import UsageError
 from ..logic.discovery import SUFFIXES
 from ..upstream.sources import source_names
 from ..yaml.text import decode_for_display
-from .job import Job
-from .settings import Settings, StrPath
+from .settings import Job, Settings, StrPath
 from .settings_file import Configs
 from .user_files import UserFile, bundled_known_bugs
 

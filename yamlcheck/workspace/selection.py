@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,17 +10,23 @@ from typing import NamedTuple
 from ..files import read_or_empty
 from ..findings import UsageError, either
 from ..logic.discovery import Found, discover, is_experimental, names_experimental, yaml_files
+from ..logic.outline import read_header
+from ..schema.gpus import GPUS, OVERLAY, gfx_name
 from ..schema.revisions import BASE, LATEST
+from ..spelling import nearest
+from ..upstream.checkout import checkout_of
 from ..upstream.finding import package_around, package_in
-from .architectures import for_architectures, requested_architectures
-from .job import Job
+from ..upstream.sources import read_sources
+from ..yaml.errors import ReadError
+from ..yaml.text import read_source
 from .patterns import matches_any
-from .settings import Settings, StrPath
+from .settings import Job, Settings, StrPath
 from .settings_file import Configs
 
 REVISIONS = ("auto", BASE, LATEST)
 # From the package. In rocm-libraries, hipSPARSELt builds with hipBLASLt's TensileLite.
 _LIBRARIES = ("../../library", "../../../hipsparselt/library")
+_KNOWN_GPUS = (*GPUS, "all")
 
 
 class Selection(NamedTuple):
@@ -41,7 +47,7 @@ def select(paths: Iterable[StrPath], settings: Settings, configs: Configs) -> Se
     wanted = [file for file in found if not is_left_out(file, settings, configs)]
     left_out = set(found).difference(wanted)
     jobs = jobs_for(wanted, {os.path.abspath(name) for name in names}, settings, configs)
-    jobs = for_architectures(jobs, settings.architecture, (file.path for file in found))
+    jobs = _for_architectures(jobs, settings.architecture, (file.path for file in found))
     notices = [f"{link} is a link to nothing, so whatever it stood for is unchecked" for link in dangling]
     if not settings.experimental and any(is_experimental(*file) for file in left_out):
         notices.append("files in a folder called Experimental are left out without --experimental")
@@ -71,7 +77,7 @@ def jobs_for(files: Sequence[Found], named: Collection[str], settings: Settings,
     if settings.custom_kernels is not None and not os.path.isdir(settings.custom_kernels):
         raise UsageError(f"--custom-kernels: no such folder: {settings.custom_kernels}")
     packages: dict[str, str | None] = {}
-    gpus = tuple(sorted(names)) if "all" not in (names := requested_architectures(settings.architecture)) else ()
+    gpus = tuple(sorted(names)) if "all" not in (names := _requested_architectures(settings.architecture)) else ()
     models: dict[str, Job] = {}  # the files of a folder differ in little
     jobs = []
     for path, folder in files:
@@ -163,3 +169,64 @@ def libraries_of(folders: Iterable[str]) -> list[str]:
             raise UsageError(f"--libraries: the project of {package} has no folder called library")
         libraries += found
     return libraries
+
+
+def _requested_architectures(request: str | None) -> set[str]:
+    """As upstream's gate: whole names, after `[...]` and `:xnack+` are cut from the request."""
+    bare = re.sub(r"\[.*?\]|:(?!gfx)[^;,:\s]*|-xnack[+-]", "", (request or "all").lower())
+    names = re.findall(r"[^;,:\s]+", bare)
+    # The overlay is a folder and a schedule name. Its headers name the GPU itself.
+    return {str(gfx_name(name)) if name == OVERLAY else name for name in names}
+
+
+def _for_architectures(jobs: Sequence[Job], request: str | None, every_path: Iterable[str]) -> list[Job]:
+    """`--architecture`: the files whose header names one of some GPUs."""
+    wanted = _requested_architectures(request)
+    if unknown := wanted.difference(_KNOWN_GPUS):
+        _refuse_unknown(unknown.difference(_gpus_of_checkouts(jobs)), every_path)
+    if "all" in wanted or not jobs:
+        return list(jobs)
+    chosen = [job for job in jobs if is_for(job, wanted)]
+    if not chosen:
+        raise UsageError(f"no logic file is for the architecture {request}")
+    return chosen
+
+
+def is_for(job: Job, wanted: Collection[str]) -> bool:
+    name = _architecture(job.path)
+    if name == "" and job.may_be_config:
+        from ..tuning.recognise import resembles_config
+
+        return resembles_config(read_source(job.path))
+    return name is None or name in wanted
+
+
+def _gpus_of_checkouts(jobs: Sequence[Job]) -> Iterator[str]:
+    """A newer checkout builds for GPUs that yamlcheck has not heard of, and need have no logic for them."""
+    for package in {job.package for job in jobs if job.package}:
+        revision = checkout_of(read_sources(package)).revision
+        for isa in (revision and revision.build.isas) or ():
+            yield "gfx" + "".join(map(format, isa, "ddx"))
+
+
+def _refuse_unknown(names: set[str], paths: Iterable[str]) -> None:
+    """A misspelt name among good ones would leave its GPU unchecked."""
+    if unknown := sorted(names and names.difference(map(_architecture, paths))):
+        swapped = (name for name in _KNOWN_GPUS if sorted(name) == sorted(unknown[0]))
+        best = next(swapped, None) or nearest(unknown[0], _KNOWN_GPUS)
+        raise UsageError(
+            f"--architecture: no known GPU is called {either(unknown)}, and no logic file is for it"
+            + (f"; did you mean {best}?" if best else "")
+        )
+
+
+def _architecture(path: str) -> str | None:
+    """Empty for a file that is not logic. None for one that is too broken to say, and so must be reported."""
+    try:
+        header = read_header(path)
+    except ReadError:
+        return None
+    name = header.architecture.lower() if header else ""
+    if header and gfx_name(name) is None:
+        return None
+    return gfx_name(name) if name.startswith("{") else name.partition(":")[0]

@@ -6,8 +6,7 @@ from ..schema.revisions import Revision, latest_revision
 from ..tuning.config import Config, read_config
 from ..tuning.tuner import Tuner, todays_tuner, tuner_of
 from ..yaml.text import decode
-from .job import Job
-from .settings import Settings
+from .settings import Job, Settings
 from .workspace import Workspace
 
 

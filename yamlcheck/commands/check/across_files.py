@@ -14,7 +14,7 @@ from ...rules import RULES, rules_of, signed
 from ...rules.registry import Grouping, Rule
 from ...rules.tree.library import missing_overlay
 from ...workspace.cache import Restorer
-from ...workspace.job import Job
+from ...workspace.settings import Job
 from ...workspace.workers import Failed
 from ...workspace.workspace import Workspace, digest_of
 from ...yaml.text import read_source

@@ -6,7 +6,7 @@ from ...findings import Defect
 from ...results import FileResult
 from ...tuning.findings import refuse_absurd, report_empty_groups, report_survivors
 from ...tuning.plan import Plan
-from ...workspace.job import Job
+from ...workspace.settings import Job
 from ...workspace.tuning_configs import open_config
 from ...workspace.workspace import Workspace
 from ...yaml.edits import splice

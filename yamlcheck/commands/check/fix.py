@@ -1,7 +1,8 @@
 """Repairs one file, and keeps only what leaves every kernel as it was, but for the very value that was wrong."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...analysis.checked_file import CheckedFile
@@ -11,8 +12,8 @@ from ...findings import DELETE_ENTRY, Defect
 from ...rules import check_file
 from ...rules.file.hardware import renumbered_types
 from ...tuning.recognise import resembles_config
-from ...workspace.job import Job
 from ...workspace.patterns import portable_path
+from ...workspace.settings import Job
 from ...workspace.settings_file import RuleChoice
 from ...workspace.workspace import Workspace
 from ...yaml.edits import Repair, apply_repairs
@@ -63,66 +64,59 @@ class Fixed(NamedTuple):
     refusal: str = ""
 
 
-class Fixer:
-    def __init__(self, workspace: Workspace, *, write: bool) -> None:
-        self._workspace = workspace
-        self._write = write
+def fix_file(workspace: Workspace, choices: Mapping[Job, RuleChoice], job: Job, *, write: bool) -> Fixed:
+    try:
+        original = read_source(job.path)
+        source, count = _repaired(workspace, job, original, choices[job])
+    except ReadError as error:
+        return Fixed(refusal=error.message)
+    if not count:
+        return Fixed(refusal="no repair could be shown to leave its kernels as they are")
+    if not write:
+        return Fixed(count, unified_diff(portable_path(job.path, os.curdir), original, source))
+    try:
+        rewrite(job.path, original, source)
+    except OSError as error:
+        return Fixed(refusal=str(error.strerror))
+    return Fixed(count)
 
-    def __call__(self, task: tuple[Job, RuleChoice]) -> Fixed:
-        job, choice = task
-        try:
-            original = read_source(job.path)
-            source, count = self._repaired_config(job, original, choice) or self._repaired(job, original, choice)
-        except ReadError as error:
-            return Fixed(refusal=error.message)
-        if not count:
-            return Fixed(refusal="no repair could be shown to leave its kernels as they are")
-        if not self._write:
-            return Fixed(count, unified_diff(portable_path(job.path, os.curdir), original, source))
-        try:
-            rewrite(job.path, original, source)
-        except OSError as error:
-            return Fixed(refusal=str(error.strerror))
-        return Fixed(count)
 
-    def _repaired_config(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int] | None:
-        if not (job.may_be_config and resembles_config(source)):
-            return None
+def _repaired(workspace: Workspace, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
+    if job.may_be_config and resembles_config(source):
         from .configs import repair_config
 
-        return repair_config(self._workspace, job, source, lambda defect: choice.wants(defect.rule))
+        if repaired := repair_config(workspace, job, source, lambda defect: choice.wants(defect.rule)):
+            return repaired
+    plan, total = _plan(workspace.open(job, source), choice), 0
+    for _ in range(MOST_ROUNDS):
+        if plan is None or (step := _verified(partial(workspace.open, job), source, plan, choice)) is None:
+            break
+        source, plan, count = step
+        total += count
+    return source, total
 
-    def _repaired(self, job: Job, source: bytes, choice: RuleChoice) -> tuple[bytes, int]:
-        plan, total = _plan(self._workspace.open(job, source), choice), 0
-        for _ in range(MOST_ROUNDS):
-            step = self._verified(job, source, plan, choice) if plan else None
-            if step is None:
-                break
-            source, plan, count = step
-            total += count
-        return source, total
 
-    def _verified(
-        self, job: Job, source: bytes, plan: _Plan, choice: RuleChoice
-    ) -> tuple[bytes, _Plan | None, int] | None:
-        """Where a kernel changes, try without that solution's repairs, and then without the shared ones."""
-        repairs, kernels, is_shaped, changing = plan
-        while repairs:
-            repaired, count = apply_repairs(source, is_shaped, [repair for _, repair in repairs])
-            try:
-                after = self._workspace.open(job, repaired) if count else None
-            except ReadError:
-                return None
-            if after is None or len(after.derived) != len(kernels):
-                return None
-            changed = {at for at, derived in enumerate(after.derived) if not kernels[at].is_kept_by(derived, changing)}
-            if not changed:
-                return repaired, _plan(after, choice), count
-            del after
-            fewer = [(owner, repair) for owner, repair in repairs if owner not in changed]
-            own_only: list[_OwnedRepair] = [(owner, repair) for owner, repair in repairs if owner is not None]
-            repairs = next((rest for rest in (fewer, own_only) if len(rest) < len(repairs)), [])
-        return None
+def _verified(
+    open: Callable[[bytes], CheckedFile | None], source: bytes, plan: _Plan, choice: RuleChoice
+) -> tuple[bytes, _Plan | None, int] | None:
+    """Where a kernel changes, try without that solution's repairs, and then without the shared ones."""
+    repairs, kernels, is_shaped, changing = plan
+    while repairs:
+        repaired, count = apply_repairs(source, is_shaped, [repair for _, repair in repairs])
+        try:
+            after = open(repaired) if count else None
+        except ReadError:
+            return None
+        if after is None or len(after.derived) != len(kernels):
+            return None
+        changed = {at for at, derived in enumerate(after.derived) if not kernels[at].is_kept_by(derived, changing)}
+        if not changed:
+            return repaired, _plan(after, choice), count
+        del after
+        fewer = [(owner, repair) for owner, repair in repairs if owner not in changed]
+        own_only: list[_OwnedRepair] = [(owner, repair) for owner, repair in repairs if owner is not None]
+        repairs = next((rest for rest in (fewer, own_only) if len(rest) < len(repairs)), [])
+    return None
 
 
 def _plan(file: CheckedFile | None, choice: RuleChoice) -> _Plan | None:

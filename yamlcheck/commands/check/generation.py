@@ -13,7 +13,7 @@ from ...findings import EACH, Defect, Spot, UsageError, counted
 from ...results import FileResult
 from ...rules import signed
 from ...upstream.imports import edited_code
-from ...workspace.job import Job
+from ...workspace.settings import Job
 from ...workspace.workers import Failed, Progress, run_all
 from ...workspace.workspace import Workspace
 from ...yaml.text import read_source

@@ -10,7 +10,7 @@ from ...analysis.suggestions import Advice, advice_for
 from ...files import read_or_empty
 from ...findings import EACH, Defect, Finding, Spot, WorkerLost
 from ...results import FileReport, Formatter, Listing, Occurrence, occurrences
-from ...workspace.job import Job
+from ...workspace.settings import Job
 from ...workspace.workers import Failed, run_all
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError
@@ -40,11 +40,12 @@ class FindingLocator:
         by_path = defaultdict(list)
         for occurrence in occurrences:
             by_path[occurrence.file.path].append(occurrence)
-        placed = dict(zip(by_path, map(iter, self._in_order(self._findings, list(by_path.values()))), strict=True))
+        placed = dict(zip(by_path, map(iter, self._in_order(self._placed, list(by_path.values()))), strict=True))
         return [next(placed[occurrence.file.path]) for occurrence in occurrences]
 
     def formatted(self, files: Sequence[FileReport], formatter: Formatter) -> Iterator[str]:
-        return self._in_order(partial(self._formatted, formatter), files)
+        """A text for each file that has findings, in order. The workers run `formatter`, so it must be picklable."""
+        return self._in_order(partial(self._formatted, formatter), [file for file in files if file.defects])
 
     def _in_order(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         workers = min(self._workspace.workers, 1 + len(items) // FILES_WORTH_A_WORKER)
@@ -59,8 +60,7 @@ class FindingLocator:
                 turn += 1
 
     def _formatted(self, formatter: Formatter, file: FileReport) -> str:
-        source = read_or_empty(file.path)
-        locator = Locator(file.path, decode_for_display(source), file.result.is_shaped)
+        locator = _locator(file)
         lines = SolutionLines(locator, file.result.solutions) if any(map(_is_repetitive, file.defects)) else None
         singly: list[Occurrence] = []
         in_bulk: list[tuple[int, int, int, int]] = []  # offset, column, the finding that it repeats, solution
@@ -76,7 +76,7 @@ class FindingLocator:
                     singly.append(Occurrence(file, defect, position))
                 else:
                     in_bulk.append((offset, column, model, position))
-        findings = self._placed(singly, source, locator)
+        findings = self._placed(singly, locator)
         places = [(f.location.line, f.location.column, at, f.solution) for at, f in enumerate(findings)]
         if lines:
             in_bulk.sort()
@@ -84,31 +84,28 @@ class FindingLocator:
             places += [(line, *place[1:]) for line, place in zip(numbers, in_bulk, strict=True)]
         return formatter(Listing(findings, sorted(places)))
 
-    def _findings(self, occurrences: Sequence[Occurrence]) -> list[Finding]:
+    def _placed(self, occurrences: Sequence[Occurrence], own: Locator | None = None) -> list[Finding]:
         file = occurrences[0].file
-        source = read_or_empty(file.path)
-        return self._placed(occurrences, source, Locator(file.path, decode_for_display(source), file.result.is_shaped))
-
-    def _placed(self, occurrences: Sequence[Occurrence], source: bytes, own: Locator) -> list[Finding]:
-        file = occurrences[0].file
+        own = own or _locator(file)
         locators = {None: own, file.path: own}
         for path in {spot.file for _, defect, _ in occurrences for spot in defect.related}.difference(locators):
             locators[path] = Locator.of_unknown_shape(str(path), decode_for_display(read_or_empty(str(path))))
         rejected = [at for _, defect, at in occurrences if defect.rule in _WITH_ADVICE and at is not None]
-        advice = self._advice(file, source, rejected) if rejected and file.path in self._jobs else {}
-        return [
-            _finding(file, defect, at, locators, advice.get(at) if defect.rule in _WITH_ADVICE else None)
-            for _, defect, at in occurrences
-        ]
+        advice = self._advice(file, rejected) if rejected and file.path in self._jobs else {}
+        return [_finding(occurrence, locators, advice) for occurrence in occurrences]
 
-    def _advice(self, file: FileReport, source: bytes, positions: Sequence[int]) -> dict[int | None, Advice]:
+    def _advice(self, file: FileReport, positions: Sequence[int]) -> dict[int | None, Advice]:
         with contextlib.suppress(ReadError, WorkerLost):
-            opened = self._workspace.open(self._jobs[file.path], source)
+            opened = self._workspace.open(self._jobs[file.path], read_or_empty(file.path))
             if opened and len(opened.logic.solutions) == file.result.solutions:
                 is_slow = opened.judge.is_the_checkouts
                 most = MOST_SOLUTIONS_ADVISED_BY_A_CHECKOUT if is_slow else MOST_SOLUTIONS_WITH_ADVICE
                 return {position: advice_for(opened, position) for position in positions[:most]}
         return {}
+
+
+def _locator(file: FileReport) -> Locator:
+    return Locator(file.path, decode_for_display(read_or_empty(file.path)), file.result.is_shaped)
 
 
 def _on_item(work: Callable[[Item], Result], items: Sequence[Item], at: int) -> Result:
@@ -123,12 +120,10 @@ def _is_repetitive(defect: Defect) -> bool:
 
 
 def _finding(
-    file: FileReport,
-    defect: Defect,
-    solution: int | None,
-    locators: Mapping[str | None, Locator],
-    advice: Advice | None,
+    occurrence: Occurrence, locators: Mapping[str | None, Locator], advised: Mapping[int | None, Advice]
 ) -> Finding:
+    file, defect, solution = occurrence
+    advice = advised.get(solution) if defect.rule in _WITH_ADVICE else None
     location = locators[None].locate(defect.at.for_solution(solution))
     example = defect.solutions[0] if solution is None and defect.solutions else solution
     related = tuple(locators[spot.file].locate(spot.for_solution(example)) for spot in defect.related)

@@ -17,7 +17,7 @@ from ...results import INTERNAL_ERROR, FileResult
 from ...rules import check_file
 from ...tuning.recognise import resembles_config
 from ...workspace.cache import Cache, Restorer
-from ...workspace.job import Job
+from ...workspace.settings import Job
 from ...workspace.workers import Failed, Progress
 from ...workspace.workspace import Workspace, digest_of
 from ...yaml.errors import ReadError
@@ -90,6 +90,11 @@ def check_job(workspace: Workspace, job: Job) -> FileResult:
         defects = check_file(file)
     except WorkerLost as lost:
         return FileResult("broken", [_unfinished(lost)])  # without a digest, it is not cached
+    keys: tuple[str, ...] = ()
+    if workspace.settings.generate:
+        from ...analysis.generated import kernel_key
+
+        keys = tuple(kernel_key(file, position) for position in range(len(file.derived)))
     kernels, names = file.kernels, sorted(set(file.kernel_names.values()))
     return FileResult(
         "logic",
@@ -105,14 +110,8 @@ def check_job(workspace: Workspace, job: Job) -> FileResult:
         by_checkout=sum(derived.by_checkout for derived in file.derived),
         excuses=tuple(Counter(derived.excuse for derived in file.derived if derived.excuse).items()),
         sources=file.judge.sources(),
-        kernel_keys=_kernel_keys(file) if workspace.settings.generate else (),
+        kernel_keys=keys,
     )
-
-
-def _kernel_keys(file: CheckedFile) -> tuple[str, ...]:
-    from ...analysis.generated import kernel_key
-
-    return tuple(kernel_key(file, position) for position in range(len(file.derived)))
 
 
 def _open_or_check_config(workspace: Workspace, job: Job, source: bytes) -> CheckedFile | FileResult | None:

@@ -4,24 +4,23 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...findings import UsageError
 from ...results import FileReport, FileResult, Report
 from ...workspace.account import revision_account
 from ...workspace.history import History
-from ...workspace.job import Job
 from ...workspace.outputs import guard_output
 from ...workspace.selection import shard_of
-from ...workspace.settings import Settings, StrPath
+from ...workspace.settings import Job, Settings, StrPath
 from ...workspace.settings_file import check_ids
 from ...workspace.workers import Failed, Progress
 from ...workspace.workspace import Workspace
 from .across_files import defects_across_files
 from .locations import FindingLocator
 from .scheduler import check_all, internal_error
-from .waivers.finding_filter import FindingFilter
-from .waivers.folding import finding_count, folded, with_repeats_folded
+from .waivers.finding_filter import FindingFilter, finding_count, folded, with_repeats_folded
 
 if TYPE_CHECKING:
     from .since.comparison import Comparison
@@ -48,20 +47,18 @@ class Session:
             self.selection.jobs if self._comparison else self.jobs, settings, self.workspace.configs
         )
         if (path := settings.write_baseline) and os.path.isfile(path) and not os.path.getsize(path):
-            guard_output(
-                "--write-baseline", path, [*(job.path for job in self.jobs), settings.config, settings.known_bugs]
-            )
+            inputs = [*(job.path for job in self.jobs), settings.config, settings.known_bugs]
+            guard_output("--write-baseline", path, inputs)
 
     def _choose_files(self) -> list[Job]:
         settings = self.settings
         is_of_a_change = settings.new_since is not None or (settings.hook and settings.changed_since is None)
-        if is_of_a_change and (settings.changed_since is not None or settings.shard):
+        is_a_part = settings.changed_since is not None or settings.shard
+        if is_of_a_change and is_a_part:
             raise UsageError(
                 "--new-since or --hook chooses the files itself, so it excludes --changed-since and --shard"
             )
-        if (settings.write_baseline is not None or settings.prune_baseline) and (
-            is_of_a_change or settings.changed_since is not None or settings.shard
-        ):
+        if (is_of_a_change or is_a_part) and (settings.write_baseline is not None or settings.prune_baseline):
             raise UsageError("a baseline cannot be written or pruned with --changed-since, --new-since or --shard")
         if is_of_a_change:
             from .since.comparison import Comparison
@@ -116,9 +113,13 @@ class Session:
         files = [FileReport(job.path, result, folded(shown[job])) for job, result in results.items()]
         if is_new_only := comparison is not None and self.settings.hook != "all":
             files = [file._replace(defects=with_repeats_folded(file.defects)) for file in files]
+        if self._history:
+            from .since.scope import derivation_changes
+
+            files += derivation_changes(results, self._history, self.workspace, self._filter)
         revisions, remarks = revision_account(results, self.workspace)
         return Report(
-            [*files, *self._derivation_changes(results), *stale],
+            [*files, *stale],
             FindingLocator(self.workspace, list(results)),
             strict=self.settings.strict,
             of_a_change=is_new_only,
@@ -135,29 +136,17 @@ class Session:
         self._notices.insert(0, told)
         return results
 
-    def _derivation_changes(self, results: dict[Job, FileResult]) -> list[FileReport]:
-        history = self._history
-        if not history or not any(map(history.changes_in, {job.package for job in results if job.package})):
-            return []
-        from .derivation_changes import derivation_changes
-
-        return derivation_changes(results, history, self.workspace, self._filter)
-
     def _fix(self, jobs: Sequence[Job], results: dict[Job, FileResult], *, write: bool) -> None:
-        from .fix import Fixer
+        from .fix import fix_file
 
-        tasks = [
-            (job, choice)
-            for job in jobs
-            if (choice := self._filter.choice(job.path))
-            and any(defect.fix and choice.wants(defect.rule) for defect in results[job].defects)
-        ]
-        jobs = [job for job, _ in tasks]
-        outcomes = dict(self.workspace.map(Fixer(self.workspace, write=write), tasks, sum(job.size for job in jobs)))
+        choices = {job: self._filter.choice(job.path) for job in jobs}
+        jobs = [job for job in jobs if any(d.fix and choices[job].wants(d.rule) for d in results[job].defects)]
+        work = partial(fix_file, self.workspace, choices, write=write)
+        outcomes = dict(self.workspace.map(work, jobs, sum(job.size for job in jobs)))
         if write:
             results.update(check_all(self.workspace, jobs, self._progress))
-        for task in tasks:
-            job, fixed = task[0], outcomes[task]
+        for job in jobs:
+            fixed = outcomes[job]
             if isinstance(fixed, Failed):
                 results[job] = results[job]._replace(defects=[internal_error(fixed.cause), *results[job].defects])
             elif fixed.refusal:

@@ -12,7 +12,7 @@ from ...findings import UsageError, shown
 from ...lookup.problems import Gemm
 from ...search.catalogue import Catalogue
 from ...search.files import Version
-from ...workspace.job import Job
+from ...workspace.settings import Job
 from ...workspace.workspace import Workspace
 from ...yaml.errors import ReadError
 from ...yaml.text import read_source

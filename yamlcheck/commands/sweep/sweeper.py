@@ -13,8 +13,7 @@ from ...tuning.funnel import Funnel
 from ...tuning.plan import MOST_DERIVATIONS, Piece, Plan
 from ...tuning.recognise import resembles_config
 from ...tuning.verdicts import Verdicts
-from ...workspace.job import Job
-from ...workspace.settings import Settings, StrPath
+from ...workspace.settings import Job, Settings, StrPath
 from ...workspace.tuning_configs import open_config
 from ...workspace.user_files import did_you_mean
 from ...workspace.workers import Failed, Progress, run_all

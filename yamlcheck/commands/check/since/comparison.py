@@ -16,10 +16,9 @@ from ....logic.discovery import Found, discover
 from ....logic.packed_rows import each_row
 from ....results import INTERNAL_ERROR, FileReport, FileResult
 from ....rules.registry import Grouping
-from ....workspace.architectures import is_for
-from ....workspace.job import Job
 from ....workspace.patterns import matches_any
-from ....workspace.selection import is_left_out, jobs_for
+from ....workspace.selection import is_for, is_left_out, jobs_for
+from ....workspace.settings import Job
 from ....workspace.settings_file import Config, Configs
 from ....workspace.workers import Progress
 from ....workspace.workspace import Workspace

@@ -17,8 +17,8 @@ from ....logic.discovery import placed_identity
 from ....logic.packed_rows import each_row
 from ....rules import RULES
 from ....workspace.git_changes import gone_among, is_within, tracked_around
-from ....workspace.job import Job
 from ....workspace.patterns import portable_path
+from ....workspace.settings import Job
 from ....workspace.user_files import UserFile
 from ....workspace.workspace import digest_of
 from .ledger import GONE, LOOSE, ExaminedFile, Findings, Record, findings_of, ledger_of, loosely

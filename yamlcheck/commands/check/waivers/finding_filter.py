@@ -3,22 +3,22 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from ....analysis.consequences import without_consequences
 from ....findings import ERROR, NOTE, Defect, UsageError, counted, shown
 from ....logic.discovery import tree_of
+from ....logic.packed_rows import each_row, row_count
 from ....results import INTERNAL_ERROR, FileReport, FileResult
 from ....rules import signed
 from ....upstream.checkout import listed
 from ....workspace.git_changes import gone_among, is_within
-from ....workspace.job import Job
 from ....workspace.outputs import holds_a_baseline
-from ....workspace.settings import Settings
+from ....workspace.settings import Job, Settings
 from ....workspace.settings_file import Configs, RuleChoice
 from ....workspace.user_files import KnownBugs, bundled_known_bugs
 from .baseline import Baseline
-from .folding import finding_count
 from .ledger import ExaminedFile, Record, parsed, split
 
 Defects = dict[Job, Sequence[Defect]]
@@ -33,6 +33,8 @@ WAIVED_RULES = (
     "workgroup-size",
     "xcc-mapping",
 )
+MOST_FOLDED_LINES = 100
+MOST_UNFOLDED = 5  # solutions with one mistake that --new-since still lists one by one
 
 
 class FindingFilter:
@@ -216,3 +218,40 @@ class KnownBugWaivers(KnownBugs):
         gone = gone_among(path for paths in places.values() for path in paths)
         for name in (name for name, paths in places.items() if paths <= gone):
             yield self.defect(f"the waiver for {name} matches no file", "remove the entry", name)
+
+
+def finding_count(defects: Sequence[Defect]) -> int:
+    return sum(defect.finding_count for defect in folded(defects))
+
+
+def folded(defects: Sequence[Defect]) -> Sequence[Defect]:
+    """Rows that one mistake spoils become one finding. This comes after waivers, which go row by row."""
+    if all(defect.fold is None for defect in defects):
+        return defects
+    groups: dict[object, list[Defect]] = {}
+    for at, defect in enumerate(defects):
+        groups.setdefault(at if defect.fold is None else (defect.rule, defect.severity, defect.fold), []).append(defect)
+    return [_as_one(group) if row_count(group) > 1 else group[0] for group in groups.values()]
+
+
+def with_repeats_folded(defects: Sequence[Defect]) -> list[Defect]:
+    """A tuning run writes the same mistake into every solution that it adds. Rejects stay apart: each is a kernel."""
+    return [_for_all(each) if each.finding_count > MOST_UNFOLDED and not each.reject else each for each in defects]
+
+
+def _for_all(defect: Defect) -> Defect:
+    others = defect.solutions[1:]
+    spots = [defect.at.for_solution(at)._replace(label="likewise") for at in others[:MOST_FOLDED_LINES]]
+    message = f"{defect.message} (and likewise in {len(others):,} more solutions)"
+    return defect._replace(message=message, once=True, related=(*defect.related, *spots))
+
+
+def _as_one(group: list[Defect]) -> Defect:
+    first, *others = islice(each_row(group), MOST_FOLDED_LINES + 1)
+    spots = [
+        other.at.for_solution(other.solutions[0] if other.solutions else None)._replace(label="likewise")
+        for other in others
+    ]
+    return first._replace(
+        message=f"{first.message} (and {row_count(group) - 1:,} more like it)", related=(*first.related, *spots)
+    )
