@@ -65,7 +65,7 @@ def test_what_changes_a_kernel_or_its_selection_is_left(tree):
 
 
 def test_a_repair_that_would_change_the_kernel_is_not_written(tree, monkeypatch):
-    monkeypatch.setattr("yamlcheck.rules.file.types.same_meaning", lambda *_: "false")
+    monkeypatch.setattr("yamlcheck.rules.file.types._same_meaning", lambda *_: "false")
     before = tree.text(tree.edit(EQUALITY, "SourceSwap: true", "SourceSwap: 1"))
     report = tree.report(EQUALITY, fix=True)
     assert (tree.text(EQUALITY), report.notices[0][:12]) == (before, "not repaired")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
 from operator import itemgetter
 from typing import TextIO
+from unicodedata import east_asian_width
 
 from .inert import inert
 
@@ -50,6 +51,10 @@ def wrap(line: Line, width: int, indent: str = "") -> list[Line]:
     return [[("".join(t for t, _ in run), style) for style, run in groupby(each, itemgetter(1))] for each in lines]
 
 
+def _columns(text: str) -> int:
+    return sum(2 if east_asian_width(char) in ("W", "F") else 1 for char in text)
+
+
 class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -80,13 +85,11 @@ class Terminal:
         return wrap(line, self.width, indent) if self.has_edge else [line]
 
     def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()) -> None:
-        from rich.cells import cell_len
-
         table = [list(map(inert, row)) for row in (headings, *rows)]
-        widths = [max(map(cell_len, column)) for column in zip_longest(*table, fillvalue="")]
+        widths = [max(map(_columns, column)) for column in zip_longest(*table, fillvalue="")]
         for row in table:
             cells = (
-                (str.rjust if heading in numeric else str.ljust)(cell, width + len(cell) - cell_len(cell))
+                (str.rjust if heading in numeric else str.ljust)(cell, width + len(cell) - _columns(cell))
                 for cell, heading, width in zip(row, headings, widths, strict=False)
             )
             self.print(("  ".join(cells).rstrip(), "bold" if row is table[0] else "none"))

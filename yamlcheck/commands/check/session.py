@@ -113,8 +113,8 @@ class Session:
         files = [FileReport(job.path, result, folded(shown[job])) for job, result in results.items()]
         if is_new_only := comparison is not None and self.settings.hook != "all":
             files = [file._replace(defects=with_repeats_folded(file.defects)) for file in files]
-        if self._history:
-            from .since.scope import derivation_changes
+        if self._history and any(map(self._history.changes_in, {job.package for job in results if job.package})):
+            from .derivation_changes import derivation_changes
 
             files += derivation_changes(results, self._history, self.workspace, self._filter)
         revisions, remarks = revision_account(results, self.workspace)

@@ -1,6 +1,6 @@
 """Which files a comparison is about, which revision it goes back to, and what differs since.
 
-A hook asks git for both, since pre-commit names neither deleted files nor those that it excludes.
+A hook asks git, since pre-commit names neither deleted files nor those that it excludes.
 """
 
 import os
@@ -9,13 +9,12 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from ....files import read_or_empty
-from ....findings import ERROR, WARNING, Defect, Severity, Spot, UsageError, counted
+from ....findings import UsageError, counted
 from ....git import GitError, Repository
 from ....logic.discovery import LIBRARY, Found, is_yaml, tree_of
 from ....logic.place import surroundings_of
-from ....results import FileReport, FileResult
-from ....rules import signed
-from ....upstream.finding import package_around, package_in, pinning_project_around
+from ....results import FileResult
+from ....upstream.finding import package_around, pinning_project_around
 from ....upstream.sources import TABLE_FILES, source_names
 from ....workspace.git_changes import is_within
 from ....workspace.history import NEVER_IMPORTED, History
@@ -25,11 +24,9 @@ from ....workspace.selection import jobs_for
 from ....workspace.settings import Job
 from ....workspace.settings_file import FILE_NAME
 from ....workspace.workspace import Workspace
-from ..waivers.finding_filter import FindingFilter
 
 # blas3 is rocBLAS, whose logic is classic Tensile's.
 _NOT_OURS = re.compile(r"/(?:blas3/Tensile|(?:Tensile|tensilelite)/Tests)/")
-DERIVATION_CHANGED = "derivation-changed"
 
 
 class Scope:
@@ -197,34 +194,3 @@ class Change:
         if not (os.path.isdir(folder) and self.history.restore([folder]) and all(n.endswith(".s") for n in names)):
             return [b"CustomKernel"]  # more than some sources differs: the folder itself, or what they include
         return [os.fsencode(os.path.basename(name).removesuffix(".s")) for name in names]
-
-
-def derivation_changes(
-    results: Mapping[Job, FileResult], history: History, workspace: Workspace, filter: FindingFilter
-) -> list[FileReport]:
-    """A report for each edited source file that can change a verdict, where the checkout's code has not judged."""
-    unrun: dict[str, bool] = {}  # by package: whether its code was to be run
-    for job, result in results.items():
-        judge = workspace.judge(job)
-        if job.package and (judge.excuse or result.excuses):
-            package = os.path.realpath(job.package)
-            unrun[package] = unrun.get(package) or judge.has_failed or bool(result.excuses)
-    since = f"since {history.reference}"
-    message = f"the derivation imports this file, which has changed {since}; the built-in model cannot see that"
-    help = "let the checkout's own code judge; the report's last lines say how"
-    reports = []
-    for package in sorted(package for package in unrun if history.changes_in(package)):
-        from ....upstream.imports import edited_code
-
-        # It may have been renamed since.
-        olds = (package_in(parent, named_by_user=True) for parent in history.restore([os.path.dirname(package)]))
-        for file in (file for old in olds if old for file in edited_code(old, package)):
-            path = portable_path(os.path.join(package, file), os.curdir)
-            choice = filter.choice(path)
-            if choice.wants(DERIVATION_CHANGED):
-                severity: Severity = ERROR if unrun[package] else WARNING
-                defect = signed(
-                    DERIVATION_CHANGED, Defect(message, Spot(line=1), help, subject=file, severity=severity)
-                )
-                reports.append(FileReport(path, FileResult("other"), [choice.graded(defect)]))
-    return reports
