@@ -4,12 +4,10 @@ from typing import Any, Literal, NamedTuple
 
 from ..findings import UsageError, WorkerLost
 from .derivation import Frame
+from .programs import GET_AN_ASSEMBLER
 from .session import LARGEST_TEXT, Session, record
 
 DEFAULT_SECONDS = 300.0
-GET_AN_ASSEMBLER = (
-    "install ROCm, or a clang and lld that know the GPU (on Debian, clang-19 and lld-19), or pass --assembler"
-)
 
 
 class Built(NamedTuple):
@@ -40,8 +38,7 @@ class Generation:
     """Its methods raise UsageError for whatever is missing."""
 
     def __init__(self, session: Session, seconds: float | None) -> None:
-        if session.assembler is None:
-            raise UsageError(f"--generate found no assembler: {GET_AN_ASSEMBLER}")
+        assert session.assembler
         self.session = session
         self.assembler = session.assembler.path
         self._seconds = seconds or DEFAULT_SECONDS

@@ -13,6 +13,9 @@ from ..findings import UsageError
 
 # What an interpreter may need in order to start at all.
 STARTING_VARIABLES = ("LD_LIBRARY_PATH", "SYSTEMROOT")
+GET_AN_ASSEMBLER = (
+    "install ROCm, or a clang and lld that know the GPU (on Debian, clang-19 and lld-19), or pass --assembler"
+)
 _QUESTION = "from sys import *; print(ascii((version, executable, prefix, base_prefix, path)))"
 _OF_A_PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
 
@@ -46,7 +49,7 @@ def search_path(python: str | None) -> list[str]:
     return [os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each and python]
 
 
-def assembler(name: str | None) -> Program | None:
+def assembler(name: str | None, *, is_needed: bool = False) -> Program | None:
     """The one that is named, or else ROCm's, or else the newest clang on the path. Raises UsageError."""
     if name:
         path = shutil.which(name)
@@ -59,6 +62,8 @@ def assembler(name: str | None) -> Program | None:
         found = (shutil.which(each, path=os.pathsep.join(folders)) for each in ("amdclang++", *_clangs(folders)))
         path = next(filter(None, found), None)
         if path is None:
+            if is_needed:
+                raise UsageError(f"--generate found no assembler: {GET_AN_ASSEMBLER}")
             return None
     real = os.path.realpath(path)
     status = os.stat(real)

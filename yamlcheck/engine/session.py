@@ -76,7 +76,7 @@ class Session:
         self.package = os.path.realpath(package)
         self.store = store
         self.seconds = options.seconds or DEFAULT_SECONDS
-        self.assembler = programs.assembler(options.assembler)
+        self.assembler = programs.assembler(options.assembler, is_needed=generates)
         self.is_confined = True
         self.has_lost_a_worker = False
         self.late: dict[str, str] = {}  # what was read only after the import
