@@ -4,12 +4,27 @@ import shutil
 
 import pytest
 
+from yamlcheck.engine.derivation import Derivation, Frame
+from yamlcheck.engine.process import pack
+from yamlcheck.engine.session import Options, Session
+
 from ..check.test_selection import commit_all
 from ..support import EQUALITY, GRID
 from .conftest import PACKAGE, PLACE, REJECT, REJECTED, SOLUTION, TOO_DEEP
 
 LOADER = f"{PACKAGE}/LibraryIO.py"
 TYPES = ("Float", "Double", "ComplexFloat", "ComplexDouble", "Half", "Int8x4", "Int32", "BFloat16", "Tomorrow")
+TILE = {
+    "MatrixInstruction": [16, 16, 16, 1],
+    "MIWaveGroup": [2, 2],
+    "MIWaveTile": [1, 2],
+    "DepthU": 64,
+    "MatrixInstK": 16,
+}
+
+
+def _derivation():
+    return Derivation(Session(PACKAGE, Options(), None), has_late_library_type=False, insists=True)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +117,7 @@ def test_quiet_tries_alone_reject_nothing(checkout):
 
 def test_the_first_stepping_has_its_own_capabilities(checkout):
     path = checkout.tree.write("a.yaml", checkout.tree.text(EQUALITY).replace("gfx942", "gfx1250-strict"))
-    checkout.plant(REJECT, 'state["DepthU"] == 32 and not gpu.asmCaps["HasTDMMulticast"]')
+    checkout.plant(REJECT, 'state["DepthU"] == 32 and not gpu.archCaps["HasTDMMulticast"]')
     assert checkout.found(path, select=["rejected-solution"])[0][2].endswith("too shallow")
     checkout.tree.edit(path, "gfx1250-strict", "gfx1250")
     assert checkout.found(path, select=["rejected-solution"]) == []
@@ -156,3 +171,70 @@ def test_an_edit_of_code_that_cannot_run_is_an_error(checkout, since, file, edit
         findings = checkout.report(GRID, engine=engine, **{since: "HEAD"}).findings()
         found = [(finding.rule, finding.severity, finding.location.path) for finding in findings]
         assert found == [("derivation-changed", severity, f"{PACKAGE}/{file}")] * counts
+
+
+@pytest.mark.parametrize(
+    ("question", "judged"),
+    [
+        ("Hint(0) == Hint.REGULAR", {"checkout": 1, "builtin": 1}),
+        ("Hint(0) in {Hint.REGULAR}", {"checkout": 1, "builtin": 1}),
+        ("Hint.STREAMING in {Hint.REGULAR}", {"checkout": 2, "builtin": 0}),
+    ],
+)
+def test_members_of_an_enum_are_told_apart_by_name_but_never_by_number(checkout, question, judged):
+    checkout.plant(f"from rocisa.enum import Hint; assert not {question}")
+    assert checkout.report().judged == judged
+
+
+def test_a_quiet_try_is_no_verdict_if_the_search_cannot_go_on(checkout):
+    checkout.plant('reject(dict(state), False, "a try"); gpu.asmCaps["HasNew"]')
+    assert checkout.found() == []
+    assert checkout.report().judged == {"checkout": 1, "builtin": 1}
+
+
+def test_open_may_be_kept_in_a_class_as_pathlib_keeps_it_in_python_3_10(checkout):
+    checkout.begin_with('import io; type("Accessor", (), {"open": io.open})().open(__file__).close()')
+    assert checkout.report().judged == {"checkout": 2, "builtin": 0}
+
+
+def test_register_limits_are_known(checkout):
+    checkout.plant(REJECT, 'state["DepthU"] == 32 and gpu.regCaps["MaxSgpr"] == 102')
+    assert checkout.found() == [REJECTED]
+
+
+LIBRARY = """
+class MasterSolutionLibrary:
+    @staticmethod
+    def FromOriginalState(solutions):
+        return [(each["CustomKernel"]["grid"], each["SFCWGM"][0][1]) for each in solutions]
+"""
+
+
+@pytest.mark.parametrize("fault", [{"CustomKernel": {"args": []}}, {"SFCWGM": [[1]]}])
+def test_the_library_is_built_again_for_a_nested_value_of_another_shape(checkout, fault):
+    checkout.begin_with(LIBRARY, LOADER)
+    checkout.tree.edit(
+        LOADER, "    return __v", "    MasterSolutionLibrary.FromOriginalState(solutions)\n    return __v"
+    )
+    document = {"ArchitectureName": "gfx942", "ProblemType": {"DataType": 4}, "ExactLogic": []}
+    sound = {**TILE, "CustomKernel": {"grid": []}, "SFCWGM": [[1, 1]]}
+    solutions = [(pack(solution), "") for solution in (sound, sound | fault)]
+    verdicts = _derivation().of_file("a.yaml", Frame(pack(document), "gfx942"), solutions)
+    assert [(verdict.outcome, verdict.remark) for verdict in verdicts] == [("accepted", ""), ("crashed", "in-library")]
+
+
+TUNING = """
+def normalize_execution_policy_with_defaults(own, defaults):
+    return {**defaults, **own, "Strategy": "StreamK" if own.get("StreamK") else defaults["Strategy"]}
+
+def matrixInstructionToMIParameters(numbers, isa, waveSize, problem, workGroup, gpus, sourceSwap=False):
+    return {"MatrixInstM": numbers[1 if sourceSwap else 0]}
+"""
+
+
+def test_a_candidate_is_prepared_with_its_stream_k_mode_and_its_source_swap(checkout):
+    checkout.begin_with(TUNING)
+    checkout.tree.edit(f"{PACKAGE}/Common/GlobalParameters.py", "{", '{"Strategy": "None", "WorkGroup": [], ')
+    candidate = {**TILE, "MatrixInstruction": [32, 16, 16, 1, 1, 1, 2, 2, 2], "StreamK": 3, "SourceSwap": True}
+    (verdict,) = _derivation().tune({"DataType": 4}, "gfx942", [candidate])
+    assert (verdict.changed["Strategy"], verdict.changed["MatrixInstM"]) == ("StreamK", 16)

@@ -82,10 +82,11 @@ class LogicLoader:
 
 
 def _kind_of(state: dict[str, Any]) -> tuple[Any, ...]:
-    keys = tuple(state)
-    return keys, tuple(map(type, state.values())), repr([state[key] for key in _assertions(keys)])
+    keys, launch = tuple(state), state.get("CustomKernel")
+    launch_keys = tuple(launch) if isinstance(launch, dict) else ()
+    return keys, launch_keys, tuple(map(type, state.values())), repr([state[key] for key in _read_by_value(keys)])
 
 
 @lru_cache(maxsize=64)
-def _assertions(keys: tuple[Any, ...]) -> list[str]:
-    return [key for key in keys if str(key).startswith("Assert")]
+def _read_by_value(keys: tuple[Any, ...]) -> list[str]:
+    return [key for key in keys if str(key).startswith(("Assert", "CustomKernelName", "SFCWGM", "SpaceFilling"))]

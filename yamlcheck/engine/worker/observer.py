@@ -64,10 +64,10 @@ class Attempt:
 
     def end(self, *, as_tuner: bool = False) -> tuple[str, str, Event]:
         """The outcome, a remark on it, and its cause."""
+        if self.unanswered and not self.is_fatal:  # a search might have gone on from a quiet reject
+            return "unanswered", "", (self.unanswered, "", 0)
         if self.reject and (not self.is_valid or (self.is_fatal and not as_tuner)):
             return "rejected", "outlived" if self.is_valid else "", self.reject
-        if self.unanswered:
-            return "unanswered", "", (self.unanswered, "", 0)
         if self.is_derived and not self.is_valid:
             return "rejected", "unannounced", self.cleared
         if self.crash:

@@ -12,6 +12,7 @@ import marshal
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType
 from typing import Any, ClassVar
@@ -60,5 +61,5 @@ def announce_reads(package: str, announce: Callable[[str], None]) -> None:
                 spec.loader = FromSource(name, spec.loader.path)
             return spec
 
-    builtins.open = io.open = noting_open
+    builtins.open = io.open = partial(noting_open)  # 3.10's pathlib would make a method of a function
     sys.meta_path[sys.meta_path.index(PathFinder)] = Finder

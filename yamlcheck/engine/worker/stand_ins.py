@@ -33,8 +33,7 @@ class _OpaqueKind(type):
         """A static function, or a member of an enum."""
         if name.startswith("_"):
             raise AttributeError(name)
-        member = _Opaque()
-        member._origin = f"{cls._origin}.{name}"
+        member = _Opaque(_origin=f"{cls._origin}.{name}", _is_named=True)
         setattr(cls, name, member)
         return member
 
@@ -43,6 +42,7 @@ class _Opaque(metaclass=_OpaqueKind):
     """Can be made, stored, called and passed on. To look at its value is to ask what we cannot answer."""
 
     _origin = "rocisa"
+    _is_named = False  # members of an enum differ by name, but one that is made from a number could be any of them
 
     def __init__(self, *arguments: Any, **fields: Any) -> None:
         vars(self).update(fields)
@@ -56,14 +56,14 @@ class _Opaque(metaclass=_OpaqueKind):
         return _Opaque(_origin=self._origin)
 
     def __eq__(self, other: object) -> bool:
-        if self is not other and not isinstance(other, _Opaque) and other is not None:
+        if self is not other and other is not None and not (self._is_named and getattr(other, "_is_named", False)):
             Questions.give_up(f"the value of {self._origin}")
         return self is other
 
     def __repr__(self) -> str:
         return MARK + self._origin
 
-    __hash__ = object.__hash__
+    __hash__ = MARK.__hash__  # the same for all, so that a look-up in a table has to compare
     __str__ = __format__ = _refusal("")
     __float__ = _refusal(0.0)
     __bool__ = __contains__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal(False)

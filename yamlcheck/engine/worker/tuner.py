@@ -14,11 +14,14 @@ from .toolchain import Toolchain
 
 class Tuner:
     def __init__(self, checkout: Checkout, toolchain: Toolchain, observer: Observer) -> None:
+        self._checkout = checkout
         self._toolchain = toolchain
         self._observer = observer
         self._defaults = checkout.find("defaultSolution") or {}
         self._problem = checkout.bound(checkout.problem_class)
         self._construct = checkout.bound(checkout.solution_class, printSolutionRejectionReason=False)
+        # A default TileProcessingStrategy must yield to a candidate's StreamK, or the two are said to conflict.
+        self._merge = checkout.find("normalize_execution_policy_with_defaults") or (lambda own, rest: {**rest, **own})
         # The old layout does both of these within Solution.
         self._expand = checkout.find("matrixInstructionToMIParameters")
         self._validate = checkout.find("validateMIParameters")
@@ -34,7 +37,7 @@ class Tuner:
     def _make(self, problem_type: Any, candidate: dict[str, Any]) -> None:
         problem = self._problem(copy.deepcopy(problem_type))
         config = {"ProblemType": getattr(problem, "state", problem), "ISA": self._isa}
-        config.update(copy.deepcopy({**self._defaults, **candidate}))
+        config.update(copy.deepcopy(self._merge(candidate, self._defaults)))
         if self._expand and not self._prepare_instruction(config):
             return
         solution = self._construct(config)
@@ -47,7 +50,8 @@ class Tuner:
             config["WavefrontSize"] = 32 if infos[self._isa].archCaps["HasWave32"] else 64
         if len(instruction) == 9:
             shape = config["WavefrontSize"], config["ProblemType"], config["WorkGroup"]
-            config.update(self._expand(instruction, self._isa, *shape, infos))
+            expand = self._checkout.bound(self._expand, given=6, sourceSwap=config.get("SourceSwap", False))
+            config.update(expand(instruction, self._isa, *shape, infos))
         elif not instruction:
             config["EnableMatrixInstruction"] = False
         return bool(self._validate(config, infos)) if self._validate else True
