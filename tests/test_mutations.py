@@ -9,7 +9,7 @@ from .support import REPOSITORY
 def test_each_mutant_changes_its_module_for_a_while_and_knows_whether_it_is_newer():
     script = runpy.run_path(str(REPOSITORY / "scripts" / "mutations.py"))
     kinds = {}
-    for mutant in script["mutants"](["tiles/dot2.py", "work/atomic_dest.py"]):
+    for mutant in script["mutants"](["tiles/dot2.py", "stores/atomic_dest.py"]):
         sound = ast.unparse(module := mutant.parents[0])
         with mutant.applied():
             mutated = ast.unparse(module)

@@ -118,9 +118,9 @@ def test_the_report_says_what_the_checkout_lacks_and_how_to_settle_a_reject(tree
     report = tree.report(logic(tree, "MIWaveTile: [4, 4]", "MIWaveTile: [3, 4]"))
     (finding,) = report.findings()
     assert report.revisions == ["before 2026-07, from the checkout at tensilelite/Tensile"]
-    assert "the built-in model stood in" in report.notices[1]
-    assert "no type check and no gate" in report.notices[2]
-    assert "--engine checkout" in finding.help
+    lacks, stood_in = report.notices
+    assert "no type check and no gate" in lacks and "the built-in model stood in" in stood_in
+    assert "only the checkout's own code can tell" in finding.help
 
 
 def test_with_two_checkouts_each_remark_names_its_own(tree):
