@@ -157,7 +157,7 @@ def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, see
     commit_all()
     report = tree.report(**options)
     before, olds = described(report), {file.path for file in report.files}
-    old_clashes = clashes(report)
+    old_clashes, old_messages = clashes(report), {f.message for f in report.findings()}
     repository.origins = {path: path for path in olds}
     repository.change(rng.randint(1, 4))
     if options["engine"] != "builtin":
@@ -179,6 +179,11 @@ def test_a_gate_reports_what_a_full_check_finds_now_and_did_not_before(tree, see
 
     # One clash may have gone and another like it come.
     replaced = {key for key in now if key[1] in {rule for rule, _ in clashes(report, origin) - old_clashes}}
+    # Where the checkout now gives another reason for the same reject, either answer is right.
+    reworded = {
+        f.message.partition("; the checkout rejects")[0] for f in report.findings() if f.message not in old_messages
+    }
+    replaced |= {key for key in now if key[1] == "rejected-solution" and key[4] in reworded}
 
     def check(report, but=()):
         reported = described(report, origin)

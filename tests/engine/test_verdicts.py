@@ -180,3 +180,18 @@ def test_candidates_are_made_as_the_tuner_makes_them(checkout):
         ("crashed", ""),
     ]
     assert verdicts[1].place == PLACE
+
+
+def test_derive_draws_the_lds_of_code_that_keeps_no_limit(checkout, cli):
+    sizes = "LdsNumBytes=16384, LdsNumElementsAlignedA=4096, LdsNumElementsAlignedB=12288, LdsOffsetB=4096"
+    checkout.plant(f'state.update({sizes}); state.pop("MaxLDS", None)')
+    printed = cli("derive", EQUALITY, "--solution", 1).out
+    assert "16,384 of 65,536 bytes (25%)" in printed and "A 4,096 at 0; B 12,288 at 4,096" in printed
+
+
+def test_a_reject_about_another_parameter_is_not_taken_for_the_models(checkout):
+    checkout.tree.edit(SOLUTION, 'f"{staged} bytes do not fit in LDS"', '"WorkGroupMapping is less than DepthU"')
+    checkout.tree.edit(SOLUTION, 'if staged > gpu.archCaps["DeviceLDS"]', 'if state["DepthU"] > 64')
+    checkout.tree.edit(EQUALITY, *TOO_DEEP)
+    (finding,) = checkout.report().findings()
+    assert (finding.reject, finding.key) == ("checkout-reject", "DepthU")

@@ -91,6 +91,7 @@ def test_no_difference_after_shuffling_converting_fixing_and_dropping_the_unused
         ("Mapping: 8", "Mapping: 4", [2, 2, 0, 0, 2], "WorkGroupMapping 8 -> 4"),
         ("[1, 410.5]", "[-1, 410.5]", [0, 0, 0, 0, 0], "No difference."),
         ("[1, 410.5]", "[7, 410.5]", [0, 0, 0, 0, 1], "no solution"),
+        ("[1, 410.5]", "[7, 410.5]", [0, 0, 0, 0, 1], "tuning lost: 1 tuned size removed, [1024, 1024, 1, 1024]"),
         ("[1, 410.5]", "[1, 205.25]", [0, 0, 0, 0, 0], "fell, by 50% at [1024, 1024, 1, 1024]"),
         ("[1, 410.5]", "[1, 0.0]", [0, 0, 0, 0, 0], "retimed"),
         ("Type: Equality", "Type: GridBased", [0, 0, 0, 0, 0], "tuning lost: the Equality table became GridBased"),

@@ -198,3 +198,7 @@ def test_a_link_is_judged_in_its_own_place(tree):
     link.parent.mkdir(parents=True)
     link.symlink_to(Path(EQUALITY).resolve())
     assert ("folder-cu-count", "error") in grades(tree)
+
+
+def test_no_solution_is_called_unused_beside_a_row_that_points_past_the_list(tree):
+    assert [severity for _, severity in grades(tree, tree.edit(GFX950, "[1, 410.5]", "[7, 410.5]"))] == ["error"]

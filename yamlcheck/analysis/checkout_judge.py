@@ -11,6 +11,7 @@ from ..engine.derivation import Derivation, Frame, Verdict
 from ..engine.process import pack
 from ..engine.session import ASK_A_BUILDS_PYTHON
 from ..logic.document import LogicFile
+from ..schema.revisions import base_revision
 from ..yaml.values import is_row
 from .judge import CRASH, REJECT, SKIP, Docket, Judge
 
@@ -144,8 +145,11 @@ class CheckoutJudge(Judge):
             return verdict.remark not in ("in-loader", "in-library")
         named = [*reasons()[failure.reason].keys, *(culprit.key for culprit in failure.culprits)]
         named += re.findall(r"\w+", " ".join((failure.message, *failure.arithmetic)))
-        tested += _keys(re.findall(r"\w+", verdict.message), state)
-        return not set(map(_stem, named)).isdisjoint(map(_stem, tested))
+        told = _keys(re.findall(r"\w+", verdict.message), state)
+        # Many rejects share a key such as DepthU, so the parameter that the message opens with must be ours too.
+        subject = next((_stem(key) for key in told if key in base_revision().parameters and key != "ISA"), "")
+        tested += told
+        return subject in " ".join(named) and not set(map(_stem, named)).isdisjoint(map(_stem, tested))
 
     def _conditions(self, verdict: Verdict) -> list[list[str]]:
         return words_tested(self.session, verdict.file, verdict.line) if verdict.file else []
@@ -190,4 +194,4 @@ def _stem(key: str) -> str:
 def excuse_for(verdict: Verdict) -> str:
     remedy = "pass --custom-kernels" if verdict is _NO_KERNELS else ASK_A_BUILDS_PYTHON
     remedy = "raise --engine-timeout" if "time limit" in verdict.message else remedy
-    return f"{verdict.message}; to get its own word, {remedy}"
+    return f"{verdict.message}; for its verdict, {remedy}"

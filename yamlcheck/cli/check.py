@@ -46,7 +46,9 @@ def check(
         bool, _switch("--all", "Show every finding in the text report, not just a selection.")
     ] = False,
     strict: Annotated[bool, _switch("--strict", "Fail on warnings as well as on errors.")] = False,
-    fix: Annotated[bool, _switch("--fix", "Repair wrong types, and keys repeated with the same value.")] = False,
+    fix: Annotated[
+        bool, _switch("--fix", "Make the repairs that have only one possible meaning, such as 0 for false.")
+    ] = False,
     diff: Annotated[bool, _switch("--diff", "Print what --fix would do as a patch, and change nothing.")] = False,
     select: Annotated[
         list[str] | None, _flag("Report only these rules or rejects. Separate their ids with commas.", "IDS")

@@ -123,9 +123,9 @@ class Workspace:
         if job.package is None:
             return BUILT_IN
         if not self._insists and job.engine == BUILTIN:
-            return Judge("was not run, as asked; to get its own word, pass --engine auto")
+            return Judge("was not run, as asked; for its verdict, pass --engine auto")
         if not self._insists and job.revision != AUTO:
-            return Judge("was not run, since a revision was named; to get its own word, pass --revision auto")
+            return Judge("was not run, since a revision was named; for its verdict, pass --revision auto")
         if (job.package, job.kernels) not in self._judges:
             self._judges[job.package, job.kernels] = self._checkouts_judge(job, job.package, revision)
         return self._judges[job.package, job.kernels]
@@ -169,7 +169,7 @@ class Workspace:
             why, remedy = error.args
             if self._insists:
                 raise UsageError(f"the checkout's code at {package} {why}") from None
-            return Judge(f"{why}; to get its own word, {remedy}", has_failed=True)
+            return Judge(f"{why}; for its verdict, {remedy}", has_failed=True)
         is_late = revision is not None and not revision.build.has("library type in item 12")
         derivation = Derivation(session, has_late_library_type=is_late, insists=self._insists)
         return CheckoutJudge(derivation, compares=self.settings.engine == "both")

@@ -9,6 +9,7 @@ from typing import Any
 from ...derive.registers import Budget
 from ...findings import shown
 from ...report.terminal import Line, Piece, Terminal
+from ...schema.gpus import gpu_named
 from ...schema.revisions import base_revision, latest_revision
 from .result import DerivedSolution
 from .what_if import Trial
@@ -104,7 +105,7 @@ def _rows(derived: DerivedSolution) -> Iterator[Line]:
     if is_accepted:
         yield from _overview(state)
     if is_accepted or reason == "lds-limit":
-        yield from _lds(state)
+        yield from _lds({**_lds_of_older_code(derived), **state} if is_accepted else state)
     if derived.registers and (is_accepted or reason == "register-overflow"):
         yield from _registers(derived.registers)
     if derived.generated:
@@ -154,6 +155,14 @@ def _overview(state: Mapping[str, Any]) -> Iterator[Line]:
             continue  # a hand-written kernel has no such value
 
 
+def _lds_of_older_code(derived: DerivedSolution) -> dict[str, Any]:
+    """The code of an older checkout keeps neither the limit nor the bare size of each region."""
+    if not derived.derived.by_checkout or not (gpu := gpu_named(derived.gpu)):
+        return {}
+    sizes = {f"ldsNumBytes{name}": derived.state.get(f"LdsNumElementsAligned{name}") for name, _, _ in _REGIONS}
+    return {"MaxLDS": gpu.lds_bytes, **sizes}
+
+
 def _lds(state: Mapping[str, Any]) -> Iterator[Line]:
     used, limit = state.get("LdsNumBytes"), state.get("MaxLDS")
     if not (isinstance(used, int) and isinstance(limit, int) and limit > 0 and "ldsNumBytesA" in state):
@@ -161,13 +170,15 @@ def _lds(state: Mapping[str, Any]) -> Iterator[Line]:
     yield _row("LDS", f"{used:,} of {limit:,} bytes ({used / limit:.0%})")
     cell_bytes = max(used, limit) / BAR_WIDTH
     cells = [_THE_REST if at * cell_bytes < used else _UNUSED for at in range(BAR_WIDTH)]
-    buffers = 1 if state["1LDSBuffer"] or not state["PrefetchGlobalRead"] else state.get("NumLdsBlk", 2)
+    buffers = 1 if state.get("1LDSBuffer") or not state.get("PrefetchGlobalRead") else state.get("NumLdsBlk", 2)
     legend = []
     for name, letter, style in _REGIONS:
         size, offset = state.get(f"ldsNumBytes{name}"), state.get(f"LdsOffset{name}", 0)
         if size:
             legend.append(f"{letter} {name} {size:,} at {offset:,}".removeprefix(f"{name} "))
-            for start in (offset + number * state["LdsOffsetA_Blk"] for number in range(min(buffers, BAR_WIDTH))):
+            for start in (
+                offset + number * state.get("LdsOffsetA_Blk", 0) for number in range(min(buffers, BAR_WIDTH))
+            ):
                 for at in range(int(start / cell_bytes), min(int((start + size - 1) / cell_bytes) + 1, BAR_WIDTH)):
                     cells[max(at, 0)] = letter, style
     yield _bar(cells, used, limit)

@@ -58,7 +58,7 @@ class Losses(NamedTuple):
     """Tuning that the old version had and the new one lacks."""
 
     equality_replaced_by: str | None = None  # the library type that took the place of an Equality table
-    sizes: Sequence[SizeChange] = ()  # removed, and not taken over by another file
+    sizes: Sequence[SizeChange] = ()  # removed and not taken over by another file, or left without a solution
     slower: Sequence[SizeChange] = ()  # the greatest fall first
 
 

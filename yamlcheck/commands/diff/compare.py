@@ -166,6 +166,7 @@ def gathered(files: Iterable[FileChange], problems: Iterable[Problem]) -> Compar
 
 def _with_losses(file: FileChange, arrivals: Mapping[Size, SizeChange]) -> FileChange:
     gone = [change for change in file.removed_sizes if change.size not in arrivals]
+    gone += [change for change in file.moved_sizes if change.after and not change.after.solution]
     followed = (each._replace(after=arrivals[each.size].after) for each in file.removed_sizes if each.size in arrivals)
     slower = [change for change in (*file.moved_sizes, *file.retimed_sizes, *followed) if change.gain < 0]
     return file._replace(lost=file.lost._replace(sizes=gone, slower=sorted(slower, key=lambda change: change.gain)))

@@ -174,7 +174,9 @@ def unused_solution(file: CheckedFile) -> Iterator[Defect]:
     Good: [1, 410.5]
     """
     table = table_of(file.logic)
-    unused = sorted(set(range(len(file.logic.solutions))).difference(table.solutions))
-    if table.kind and unused and not table.malformed:
+    count = len(file.logic.solutions)
+    unused = sorted(set(range(count)).difference(table.solutions))
+    # A row that is broken, or points past the list, may well have meant one of them.
+    if table.kind and unused and not table.malformed and max(table.solutions, default=0) < count:
         help = "remove it with `yamlcheck drop FILE --unused`"
         yield Defect("no row uses this solution", _INDEX, help, solutions=tuple(unused))
