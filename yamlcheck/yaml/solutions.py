@@ -18,6 +18,8 @@ _CONTINUES: Final = " \n#]}-"  # a line that begins with one of these is part of
 
 
 class _Known:
+    __slots__ = ("entry", "indent", "key", "listed_for", "value")
+
     def __init__(self, entry: Any, indent: int) -> None:
         self.entry = entry  # as a tuple, compiled code would copy it, and the rules know it by its id
         self.key = entry[0]
@@ -53,6 +55,8 @@ _MEMO: Final = _Memo()
 
 class _Place:
     """The lines of an entry, as a range."""
+
+    __slots__ = ("end", "first", "key", "values")
 
     def __init__(self, key: Any, first: int, end: int) -> None:
         self.key = key
@@ -129,7 +133,9 @@ class SolutionReader:
         places: list[_Place] = []
         first, nested_at = 0, -1
         while first < len(written):
-            end, at = _entry_end(written, first), len(lines)
+            end, at = first + 1, len(lines)
+            if end < len(written) and written[end][:1] in _CONTINUES:  # most entries have one line, and save the call
+                end = _entry_end(written, first)
             whole = written[first] if end - first == 1 else margin.join(written[first:end])
             known = self._known(whole, indent)
             entries.append(known.entry)
