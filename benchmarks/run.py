@@ -16,17 +16,14 @@ import inputs
 import timing
 
 TOPICS = ("whole_tree", "large_files", "which", "diff", "new_since", "sweep", "small_files", "engine", "generation")
-FIRST_RELEASE = "384f8d0"
 
 
-def add_builds(scratch: Path, wheel: Path | None, release: str) -> None:
-    archive = subprocess.run(["git", "archive", release, "yamlcheck"], cwd=timing.REPOSITORY, capture_output=True)
-    if archive.returncode == 0:
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+def add_builds(scratch: Path, wheel: Path | None, release: str | None) -> None:
+    if release:
+        archive = subprocess.check_output(["git", "archive", release, "yamlcheck"], cwd=timing.REPOSITORY)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(scratch / "release", filter="data")
         timing.BUILDS["release"] = timing.command_for(scratch / "release")
-    else:
-        print(f"git does not have {release}, so nothing is compared with it")
     if wheel:
         with zipfile.ZipFile(wheel) as zipped:
             zipped.extractall(scratch / "compiled")
@@ -40,7 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path)
     parser.add_argument("--wheel", type=Path, default=newest, help="the compiled build; by default the newest in dist/")
-    parser.add_argument("--release", default=FIRST_RELEASE, help="the commit to compare with")
+    parser.add_argument("--release", help="a commit to compare the whole tree with")
     parser.add_argument("--only", nargs="+", choices=(*TOPICS, "growth"), default=TOPICS, help="growth needs much disk")
     arguments = parser.parse_args()
     tree = arguments.tree

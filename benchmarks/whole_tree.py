@@ -1,4 +1,4 @@
-"""A check of the whole tree: each build beside the first release and the yardsticks, cold and warm."""
+"""A check of the whole tree by the built-in model: each build beside the yardsticks, cold and warm."""
 
 import os
 import shutil
@@ -16,15 +16,16 @@ EACH_FILE = "import sys, pathlib\nfor path in pathlib.Path(sys.argv[1]).rglob('*
 HASH = f"import hashlib\n{EACH_FILE}hashlib.sha256(path.read_bytes()).digest()"
 LOAD = f"import yaml\n{EACH_FILE}yaml.load(path.read_bytes(), yaml.CSafeLoader)"
 LOADED_BYTES = 25e6  # the loader is so slow that it gets a random part, and its time is scaled up
-ROUNDS = 3
+ROUNDS = 2
+MODEL = "--engine", "builtin"
 
 
 def measure(tree: Path, scratch: Path) -> None:
     part = inputs.part_of(tree, scratch / "loaded", LOADED_BYTES)
-    runs = {name: partial(cold, command, tree, 1) for name, command in timing.BUILDS.items()}
+    runs = {name: partial(cold, command, tree, 1, *MODEL) for name, command in timing.BUILDS.items()}
     runs["loader"] = partial(timing.measure, sys.executable, "-c", LOAD, part)
-    runs["JSON"] = partial(cold, timing.YAMLCHECK, tree, 1, "--format", "json")
-    runs["two"] = partial(cold, timing.YAMLCHECK, tree, 2)
+    runs["JSON"] = partial(cold, timing.YAMLCHECK, tree, 1, *MODEL, "--format", "json")
+    runs["two"] = partial(cold, timing.YAMLCHECK, tree, 2, *MODEL)
     # By turns, and the best of each, since other work on a shared machine slows it down for minutes at a time.
     rounds = [{name: run() for name, run in runs.items()} for _ in range(ROUNDS)]
     costs = {name: min(each[name] for each in rounds) for name in runs}
@@ -38,7 +39,9 @@ def measure(tree: Path, scratch: Path) -> None:
     one, two, as_json = costs.get("compiled", costs["plain"]), costs["two"], costs["JSON"]
     show("cold, two processes", two, f"{one.seconds / two.seconds:.2f} times as fast as one")
     show("cold, one process, JSON", as_json, f"{as_json.seconds / one.seconds:.2f} times as long as text")
-    beside_a_floor("warm", (*timing.YAMLCHECK, tree), "imports, reading and hashing", (f"{IMPORTS}\n{HASH}", tree))
+    beside_a_floor(
+        "warm", (*timing.YAMLCHECK, tree, *MODEL), "imports, reading and hashing", (f"{IMPORTS}\n{HASH}", tree)
+    )
 
 
 def cold(command: Sequence[str], tree: Path, jobs: int, *flags: str) -> Cost:
