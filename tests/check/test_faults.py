@@ -23,6 +23,7 @@ from yamlcheck.commands.check import scheduler
 from yamlcheck.workspace import workspace
 workspace.BYTES_WORTH_A_WORKER = 1
 real = scheduler.check_job
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 if __name__ == "__main__":
     {}
     main()
