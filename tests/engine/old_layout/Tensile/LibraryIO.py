@@ -10,10 +10,10 @@ def read(filename):
         return yaml.safe_load(file)
 
 
-def parseLibraryLogicData(data, srcFile="?", archs=None):
-    if isinstance(data, list):
-        data = {"ArchitectureName": data[2], "Solutions": data[5]}
-    isa = {"gfx942": (9, 4, 2), "gfx1250": (12, 5, 0)}[data["ArchitectureName"]]
+def parseLibraryLogicData(logic, origin, unknown_to_the_worker=()):
+    places = (2, 5) if type(logic) is list else ("ArchitectureName", "Solutions")
+    gpu, solutions = (logic[place] for place in places)
+    isa = {"gfx942": (9, 4, 2), "gfx1250": (12, 5, 0)}[gpu]
 
     def made(own):
         if own["WavefrontSize"] == 16:
@@ -21,4 +21,4 @@ def parseLibraryLogicData(data, srcFile="?", archs=None):
         kernel = getCustomKernelConfig(own["CustomKernelName"]) if own.get("CustomKernelName") else {}
         return Solution({**own, **kernel, "ISA": isa})
 
-    return mapped(made, data["Solutions"])
+    return mapped(made, solutions)
