@@ -133,9 +133,7 @@ class SolutionReader:
         places: list[_Place] = []
         first, nested_at = 0, -1
         while first < len(written):
-            end, at = first + 1, len(lines)
-            if end < len(written) and written[end][:1] in _CONTINUES:  # most entries have one line, and save the call
-                end = _entry_end(written, first)
+            end, at = _entry_end(written, first), len(lines)
             whole = written[first] if end - first == 1 else margin.join(written[first:end])
             known = self._known(whole, indent)
             entries.append(known.entry)
