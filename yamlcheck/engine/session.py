@@ -12,6 +12,7 @@ from ..findings import WorkerLost
 from ..schema.gpus import GPUS
 from ..schema.tables import table
 from ..upstream.checkout import Store
+from ..upstream.sources import NEVER_IMPORTED
 from . import programs
 from .capabilities import STINKYTOFU_GPUS, capability_tables
 from .confinement import Unconfinable
@@ -22,7 +23,7 @@ MOST_LOSSES_IN_A_ROW = 3
 LARGEST_TEXT = 64 * 2**20  # of bytecode or assembly
 MOST_FILES_READ = 10_000
 ASK_A_BUILDS_PYTHON = "name the interpreter of a working build with --engine-python"
-_NEVER_IMPORTED = frozenset(("Tests", "Source", "CustomKernels", "__pycache__"))
+_UNLISTED = frozenset((*NEVER_IMPORTED, "Source", "__pycache__"))
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
@@ -163,7 +164,7 @@ class Session:
         """With the same files present, the same sources import the same others."""
         names = sorted(os.listdir(os.path.dirname(self.package)))
         for folder, subfolders, files in os.walk(self.package):
-            subfolders[:] = sorted(set(subfolders) - _NEVER_IMPORTED)
+            subfolders[:] = sorted(set(subfolders) - _UNLISTED)
             names += [folder[len(self.package) :], *subfolders, *sorted(files)]
         return "imports", self._generates, self._options.may_be_unconfined, names
 

@@ -19,6 +19,7 @@ DAT_READERS = tuple(f"{folder}/ContractionSolution.hpp" for folder in _HEADER_FO
 PREDICATE_FILES = tuple(f"{folder}/ContractionProblemPredicates.hpp" for folder in _HEADER_FOLDERS)
 VERSION_FILE = "__init__.py"
 DAT_WRITER = "Contractions.py"
+NEVER_IMPORTED = ("Tests", "CustomKernels")  # the large folders of a package
 LOADER = "LibraryIO.py"
 KERNEL_LOADER = "CustomKernels.py"
 GATES = ("TensileLogic/Run.py", "TensileLogic.py")

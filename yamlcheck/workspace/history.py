@@ -12,13 +12,13 @@ from pathlib import Path
 from ..analysis.renames import renames
 from ..logic.discovery import is_built, is_yaml
 from ..upstream.finding import package_in
+from ..upstream.sources import NEVER_IMPORTED
 from ..yaml.text import read_source
 from .git_changes import GitChanges, is_within
 from .patterns import portable_path
 from .settings import Settings
 
 _PATH_SETTINGS = ("config", "tensile_root", "custom_kernels", "known_bugs", "baseline")
-NEVER_IMPORTED = ("Tests", "CustomKernels")  # the large folders of a package
 
 
 class History(GitChanges):

@@ -15,9 +15,9 @@ from ....logic.discovery import LIBRARY, Found, is_yaml, tree_of
 from ....logic.place import surroundings_of
 from ....results import FileResult
 from ....upstream.finding import package_around, pinning_project_around
-from ....upstream.sources import TABLE_FILES, source_names
+from ....upstream.sources import NEVER_IMPORTED, TABLE_FILES, source_names
 from ....workspace.git_changes import is_within
-from ....workspace.history import NEVER_IMPORTED, History
+from ....workspace.history import History
 from ....workspace.outputs import waiver_files
 from ....workspace.patterns import portable_path
 from ....workspace.selection import jobs_for
